@@ -1,0 +1,3 @@
+//! Scanners: from bytes to names, values and ranges.
+
+mod xml;

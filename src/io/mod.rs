@@ -1,0 +1,1 @@
+//! Decoding, gzip and files that appear whole.

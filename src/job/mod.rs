@@ -1,0 +1,1 @@
+//! Job files and `--by` strings, checked into a plan.
