@@ -9,3 +9,4 @@ mod message;
 mod path;
 
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
+pub use io::{Input, OutputFile, Outputs, Tee};

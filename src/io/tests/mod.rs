@@ -1,0 +1,3 @@
+mod reading;
+#[cfg(unix)]
+mod writing;
