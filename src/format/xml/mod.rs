@@ -1,1 +1,3 @@
 //! XML.
+
+mod rules;

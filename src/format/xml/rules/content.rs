@@ -1,0 +1,69 @@
+//! Text between markup, and the text of an entity, which may hold markup.
+
+use quick_xml::parser::{ElementParser, Parser};
+
+use super::Entities;
+use super::attributes::read_judging;
+use super::cursor::Cursor;
+use super::markup::skip_aside;
+use super::references::{Context, check_reference};
+use crate::error::Flaw;
+use crate::message::excerpt;
+
+/// Checks the references in character data, and that it holds no `]]>`.
+pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Flaw> {
+    check_judging(text, |name| entities.check_use(name, Context::Text))
+}
+
+fn check_judging<'a>(text: &'a [u8], mut judge: impl FnMut(&'a [u8]) -> Result<(), String>) -> Result<(), Flaw> {
+    for at in memchr::memchr2_iter(b'&', b'>', text) {
+        if text[at] == b'&' {
+            check_reference(text, at, &mut judge)?;
+        } else if text[..at].ends_with(b"]]") {
+            return Err(Flaw::new(at - 2, "text cannot hold ]]>; write it as ]]&gt;"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks that an entity's text could be the content of an element, and lists the entities that it uses in turn.
+pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Flaw> {
+    let mut cursor = Cursor::new(text);
+    let (mut uses, mut open) = (Vec::new(), Vec::new());
+    let mut note = |name, context| {
+        uses.push((name, context));
+        Ok(())
+    };
+    while !cursor.is_done() {
+        if skip_aside(&mut cursor)? {
+            continue;
+        } else if cursor.skip("<![CDATA[") {
+            cursor.until("]]>")?;
+        } else if cursor.skip("</") {
+            let name = cursor.name("a name after </")?;
+            if open.pop() != Some(name) {
+                return Err(Flaw::new(cursor.at, format!("</{}> matches no start tag", excerpt(name))));
+            }
+            cursor.skip_blanks();
+            cursor.token(">")?;
+        } else if cursor.skip("<") {
+            let name = cursor.name("a name after <")?;
+            let length = ElementParser::default().feed(cursor.rest());
+            let tag = &cursor.rest()[..length.ok_or_else(|| Flaw::new(cursor.at, "a tag is never closed"))?];
+            let attributes = tag.strip_suffix(b"/").unwrap_or_else(|| {
+                open.push(name);
+                tag
+            });
+            read_judging(attributes, &mut |name| note(name, Context::Attribute), &mut Vec::new())?;
+            cursor.at += tag.len() + 1;
+        } else {
+            let length = memchr::memchr(b'<', cursor.rest()).unwrap_or(cursor.rest().len());
+            check_judging(&cursor.rest()[..length], |name| note(name, Context::Text))?;
+            cursor.at += length;
+        }
+    }
+    match open.last() {
+        Some(name) => Err(Flaw::new(cursor.at, format!("<{}> has no end tag", excerpt(name)))),
+        None => Ok(uses),
+    }
+}

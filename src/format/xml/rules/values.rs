@@ -1,0 +1,94 @@
+//! From the bytes of text and attributes to their values.
+
+use super::Entities;
+use super::characters::is_blank;
+use super::entities::Piece;
+use super::references::{Context, Reference, read_reference};
+
+/// Appends `raw` with each line end as one line feed.
+pub(crate) fn decode_cdata(raw: &[u8], out: &mut Vec<u8>) {
+    let mut start = 0;
+    for at in memchr::memchr_iter(b'\r', raw) {
+        out.extend_from_slice(&raw[start..at]);
+        if raw.get(at + 1) != Some(&b'\n') {
+            out.push(b'\n');
+        }
+        start = at + 1;
+    }
+    out.extend_from_slice(&raw[start..]);
+}
+
+impl Entities {
+    /// Appends the value of character data, but stops soon after `out` is longer than `limit`.
+    ///
+    /// The reason for a failure is worded to follow the name of a field.
+    pub fn decode_text(&self, raw: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), String> {
+        Decoder { entities: self, context: Context::Text, limit, out }.decode(raw)
+    }
+
+    /// Like [`Self::decode_text`], but a tab or line end becomes a space unless it is written as a reference.
+    pub fn decode_attribute(&self, raw: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), String> {
+        Decoder { entities: self, context: Context::Attribute, limit, out }.decode(raw)
+    }
+}
+
+struct Decoder<'a> {
+    entities: &'a Entities,
+    context: Context,
+    limit: usize,
+    out: &'a mut Vec<u8>,
+}
+
+impl Decoder<'_> {
+    fn decode(&mut self, mut raw: &[u8]) -> Result<(), String> {
+        loop {
+            let (literal, rest) = raw.split_at(memchr::memchr(b'&', raw).unwrap_or(raw.len()));
+            // Two bytes of a line end can shrink to one.
+            let most = self.room().saturating_mul(2);
+            self.push_literal(&literal[..literal.len().min(most)], decode_cdata);
+            if rest.is_empty() || self.room() == 0 {
+                return Ok(());
+            }
+            let (reference, end) = read_reference(rest, 0).map_err(|flaw| format!("is malformed: {}", flaw.message))?;
+            match reference {
+                Reference::Number(character) | Reference::Predefined(character) => self.push_character(character),
+                Reference::Entity(name) => {
+                    self.push_entity(self.entities.resolve(name).map_err(|fault| format!("uses the entity {fault}"))?);
+                }
+            }
+            raw = &rest[end..];
+        }
+    }
+
+    /// How many more bytes take the output past its limit.
+    fn room(&self) -> usize {
+        self.limit.saturating_add(1).saturating_sub(self.out.len())
+    }
+
+    fn push_entity(&mut self, index: usize) {
+        let (text, pieces) = self.entities.value(index);
+        for piece in pieces {
+            match piece {
+                _ if self.room() == 0 => return,
+                Piece::Literal(place) => {
+                    let literal = &text[place.clone()][..place.len().min(self.room())];
+                    self.push_literal(literal, |bytes, out| out.extend_from_slice(bytes));
+                }
+                Piece::Character(character) => self.push_character(*character),
+                Piece::Entity(index) => self.push_entity(*index),
+            }
+        }
+    }
+
+    fn push_literal(&mut self, literal: &[u8], append: impl Fn(&[u8], &mut Vec<u8>)) {
+        let start = self.out.len();
+        append(literal, self.out);
+        if self.context == Context::Attribute {
+            self.out[start..].iter_mut().for_each(|byte| *byte = if is_blank(*byte) { b' ' } else { *byte });
+        }
+    }
+
+    fn push_character(&mut self, character: char) {
+        self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+}
