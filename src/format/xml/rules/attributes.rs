@@ -98,7 +98,7 @@ pub(super) fn read_value<'a>(
 #[inline]
 fn next_special(bytes: &[u8], mut at: usize, quote: u8) -> usize {
     while let Some(&block) = bytes[at..].first_chunk() {
-        let block = u8x16::new(block);
+        let block = u8x16::from_array(block);
         let is = |byte| block.simd_eq(u8x16::splat(byte));
         let found = (is(quote) | is(b'&') | is(b'<') | block.simd_lt(u8x16::splat(b' '))).to_bitmask();
         if found != 0 {
