@@ -1,0 +1,25 @@
+//! Booleans.
+//!
+//! ```text
+//! false  01
+//! true   02
+//! ```
+
+use super::fault::Fault;
+
+const SPELLINGS: [[&str; 2]; 5] = [["false", "true"], ["0", "1"], ["no", "yes"], ["n", "y"], ["f", "t"]];
+
+pub(super) fn write(text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    let truth = SPELLINGS.iter().find_map(|pair| position(pair, text)).ok_or(Fault::NotBoolean)?;
+    out.push(1 + truth as u8);
+    Ok(())
+}
+
+/// Whether `text` is `true` or `false`, the only spellings that can mean nothing else.
+pub(super) fn is_spelt_out(text: &[u8]) -> bool {
+    position(&SPELLINGS[0], text).is_some()
+}
+
+fn position(pair: &[&str; 2], text: &[u8]) -> Option<usize> {
+    pair.iter().position(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+}

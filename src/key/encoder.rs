@@ -1,0 +1,213 @@
+//! One key's settings, checked and ready to turn values into bytes.
+
+use jiff::tz::TimeZone;
+
+use super::auto::{self, Reading};
+use super::collation::Collation;
+use super::fault::Fault;
+use super::float::{self, Precision};
+use super::number::{self, Number};
+use super::pattern::Pattern;
+use super::text::{self, TextOrder};
+use super::{
+    BadSetting, Direction, Invalid, KeySpec, KeyType, Nulls, Reject, Traits, Value, ValueKind, blank, boolean, date,
+    instant, invert, label, settings,
+};
+use crate::message::quoted;
+
+/// How values are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reader {
+    Auto,
+    Text,
+    Number,
+    Integer,
+    Float(Precision),
+    Datetime,
+    Boolean,
+    Label,
+}
+
+/// Turns the values of one key into bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Encoder {
+    spec: KeySpec,
+    pub(super) reader: Reader,
+    text: TextOrder,
+    pattern: Option<Pattern>,
+    zone: Option<TimeZone>,
+    null_byte: u8,
+    /// Whether values are matched against texts outside ASCII, which bytes of an unknown encoding might spell.
+    matches_characters: bool,
+}
+
+impl Encoder {
+    /// Checks the settings, and reports all that are wrong.
+    pub(crate) fn new(spec: KeySpec) -> Result<Encoder, Vec<BadSetting>> {
+        let mut bad = settings::clashes(&spec);
+        let mut refuse = |setting, message| bad.push(BadSetting { setting, message });
+        let natural = spec.key_type == KeyType::Natural;
+        let collation = spec.locale.as_deref().map(|name| Collation::new(name, natural));
+        let collation = collation.and_then(|made| made.map_err(|message| refuse("locale", message)).ok());
+        let pattern = spec.format.as_deref().map(Pattern::new);
+        let pattern = pattern.and_then(|made| made.map_err(|message| refuse("format", message)).ok());
+        let zone = spec.zone.as_deref().map(instant::find_zone);
+        let zone = zone.and_then(|made| made.map_err(|message| refuse("zone", message)).ok());
+        let mut text = TextOrder::new(natural, spec.ignore_case, collation);
+        for entry in &spec.order {
+            let listed = if spec.trim { entry.trim() } else { entry };
+            if listed.is_empty() {
+                refuse("order", "order lists an empty text, which is null; remove it, and place it with nulls=".into());
+            } else if !text.list(listed.as_bytes()) {
+                refuse("order", format!("order lists {} twice; remove one", quoted(entry)));
+            }
+        }
+        let reader = match settings::effective_type(&spec) {
+            KeyType::Auto => Reader::Auto,
+            KeyType::Text | KeyType::Natural | KeyType::Binary => Reader::Text,
+            KeyType::Number => Reader::Number,
+            KeyType::Integer => Reader::Integer,
+            KeyType::Double => Reader::Float(Precision::Double),
+            KeyType::Float => Reader::Float(Precision::Single),
+            KeyType::Datetime => Reader::Datetime,
+            KeyType::Boolean => Reader::Boolean,
+        };
+        if bad.is_empty() { Ok(Self { text, pattern, zone, ..Self::plain(spec, reader) }) } else { Err(bad) }
+    }
+
+    /// An encoder of ids for Complex Sort, whose keys [`split_label`](super::split_label) reads.
+    pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
+        let spec = KeySpec { key_type: KeyType::Text, trim: true, null_texts, ..KeySpec::default() };
+        Self::plain(spec, Reader::Label)
+    }
+
+    fn plain(spec: KeySpec, reader: Reader) -> Self {
+        let nulls_first = match spec.nulls {
+            Nulls::Smallest => spec.direction == Direction::Ascending,
+            Nulls::Largest => spec.direction == Direction::Descending,
+            Nulls::First => true,
+            Nulls::Last => false,
+        };
+        Self {
+            reader,
+            text: TextOrder::default(),
+            pattern: None,
+            zone: None,
+            null_byte: if nulls_first { 0x00 } else { 0xFF },
+            matches_characters: !spec.order.iter().chain(&spec.null_texts).all(|text| text.is_ascii()),
+            spec,
+        }
+    }
+
+    pub(crate) fn spec(&self) -> &KeySpec {
+        &self.spec
+    }
+
+    /// Appends the key of a field with no aggregate. A rejected value appends nothing.
+    #[inline]
+    pub(crate) fn encode(&self, value: Value<'_>, out: &mut Vec<u8>) -> Result<Traits, Reject> {
+        let start = out.len();
+        let written = self.write(value, out);
+        if let Ok(Some(traits)) = written {
+            self.direct(&mut out[start..]);
+            return Ok(traits);
+        }
+        out.truncate(start);
+        self.excuse(written)?;
+        self.encode_null(out);
+        Ok(Traits::NONE)
+    }
+
+    /// Appends the key of an absent field.
+    pub(crate) fn encode_null(&self, out: &mut Vec<u8>) {
+        out.push(self.null_byte);
+    }
+
+    /// Whether the key that `encoded` starts with is null.
+    pub(crate) fn is_null(&self, encoded: &[u8]) -> bool {
+        encoded.first() == Some(&self.null_byte)
+    }
+
+    /// Turns an ascending key in the key's direction.
+    #[inline]
+    pub(super) fn direct(&self, key: &mut [u8]) {
+        if self.spec.direction == Direction::Descending {
+            invert(key);
+        }
+    }
+
+    /// Turns a fault into a null where `invalid=null` covers it, and else into a message.
+    #[inline]
+    pub(super) fn excuse<T>(&self, outcome: Result<Option<T>, Fault>) -> Result<Option<T>, Reject> {
+        match outcome {
+            Err(fault) if fault.is_invalid() && self.spec.invalid == Invalid::Null => Ok(None),
+            outcome => outcome.map_err(|fault| fault.reject(&self.spec)),
+        }
+    }
+
+    /// The value as its reader wants it, or `None` if it is null.
+    #[inline]
+    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Value<'a>>, Fault> {
+        match value.kind {
+            ValueKind::Null => return Ok(None),
+            ValueKind::Container => return Err(Fault::Container),
+            ValueKind::Text | ValueKind::JsonNumber => {}
+        }
+        if self.matches_characters {
+            text::characters(value.bytes)?;
+        }
+        let keeps_blanks = self.reader == Reader::Text && !self.spec.trim;
+        let bytes = if keeps_blanks { value.bytes } else { blank::trim(value.bytes) };
+        let named = |null: &String| null.as_bytes() == bytes || null.as_bytes() == value.bytes;
+        Ok((!bytes.is_empty() && !self.spec.null_texts.iter().any(named)).then_some(Value { bytes, ..value }))
+    }
+
+    /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.
+    #[inline]
+    pub(super) fn write(&self, raw: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, Fault> {
+        let Some(value) = self.prepare(raw)? else { return Ok(None) };
+        let text = value.bytes;
+        let mut traits = Traits::NONE;
+        match self.reader {
+            Reader::Auto => match auto::read(value, self.spec.decimal)? {
+                Reading::Number(number) => {
+                    number.decimal.write(out);
+                    traits = Traits::NUMBER | number.traits;
+                }
+                Reading::Date(moment) => traits = Traits::DATE | moment.write(self.zone.as_ref(), out)?,
+                Reading::Text => {
+                    self.text.write(if self.spec.trim { text } else { raw.bytes }, out)?;
+                    traits = Traits::TEXT;
+                }
+            },
+            Reader::Text => self.text.write(text, out)?,
+            Reader::Number | Reader::Integer => {
+                let number = self.read_number(value)?;
+                number.decimal.write(out);
+                traits = number.traits;
+            }
+            Reader::Float(precision) => match float::read_special(text) {
+                Some(special) if special.is_nan() => return Ok(None),
+                Some(infinity) => precision.write(infinity, out),
+                None => {
+                    let number = self.read_number(value)?;
+                    precision.write_rounded(number.decimal, out);
+                    traits = number.traits;
+                }
+            },
+            Reader::Datetime => {
+                let moment = self.pattern.as_ref().map_or_else(|| date::read(text), |pattern| pattern.read(text))?;
+                traits = moment.write(self.zone.as_ref(), out)?;
+            }
+            Reader::Boolean => boolean::write(text, out)?,
+            Reader::Label => label::write(text, out),
+        }
+        Ok(Some(traits))
+    }
+
+    #[inline]
+    pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, Fault> {
+        let number = number::read(value, self.spec.decimal)?;
+        if self.reader == Reader::Integer && !number.decimal.is_whole() { Err(Fault::NotWhole) } else { Ok(number) }
+    }
+}
