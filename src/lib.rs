@@ -10,3 +10,7 @@ mod path;
 
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};
+pub use job::{
+    Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec, Nesting,
+    Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
+};

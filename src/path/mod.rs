@@ -1,5 +1,14 @@
 //! Paths to records and fields, as users write them.
 
+mod cursor;
+mod display;
+mod parse;
+
+pub(crate) use cursor::Cursor;
+
+/// The most steps in a path: no document nests deeper.
+pub(crate) const MOST_STEPS: usize = 1000;
+
 /// A parsed path. `.` has no steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Path {

@@ -1,0 +1,142 @@
+//! A job put together as the command line's flags do it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::findings::{Dialect, Findings, Pointer, Site};
+use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Purpose, Resources, TransactionSpec, by};
+use crate::error::{ProblemCode, Result};
+use crate::message::quoted;
+
+/// Builds a [`Job`] call by call, as flags do. [`JobBuilder::build`] reports every mistake.
+///
+/// [`at`](Self::at) opens a transaction, and the calls after it belong to that one. Calls before any `at` belong to
+/// `.`, the top list.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct JobBuilder {
+    spec: JobSpec,
+    opened: Vec<Opened>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Opened {
+    name: Option<String>,
+    spec: TransactionSpec,
+    by: Vec<Arc<str>>,
+}
+
+impl JobBuilder {
+    pub(super) fn complex(settings: ComplexSettings) -> Self {
+        Self { spec: JobSpec { complex: Some(settings), ..JobSpec::default() }, opened: Vec::new() }
+    }
+
+    /// Says how to read the input.
+    pub fn input(mut self, input: InputSettings) -> Self {
+        self.spec.input = input;
+        self
+    }
+
+    /// Says what a run may use.
+    pub fn resources(mut self, resources: Resources) -> Self {
+        self.spec.resources = resources;
+        self
+    }
+
+    /// Opens the transaction whose records are at `path`, such as `Orders/Order`.
+    pub fn at(mut self, path: &str) -> Self {
+        self.opened.push(Opened::default());
+        self.change(|opened| opened.spec.path = Some(path.to_owned()))
+    }
+
+    /// Names the transaction. Its name is otherwise its path, as written.
+    pub fn named(self, name: &str) -> Self {
+        self.change(|opened| opened.name = Some(name.to_owned()))
+    }
+
+    /// Adds keys, such as `Customer;Total(desc,number)`.
+    pub fn by(self, keys: &str) -> Self {
+        self.change(|opened| opened.by.push(keys.into()))
+    }
+
+    /// Within each list, keeps only the first of records with equal keys.
+    pub fn unique(self) -> Self {
+        self.change(|opened| opened.spec.unique = true)
+    }
+
+    /// Within each list, keeps only the first `records`.
+    pub fn limit(self, records: u64) -> Self {
+        self.change(|opened| opened.spec.limit = Some(records))
+    }
+
+    /// Allows the path to match nothing.
+    pub fn optional(self) -> Self {
+        self.change(|opened| opened.spec.optional = true)
+    }
+
+    fn change(mut self, change: impl FnOnce(&mut Opened)) -> Self {
+        let mut opened = self.opened.pop().unwrap_or_default();
+        change(&mut opened);
+        self.opened.push(opened);
+        self
+    }
+
+    /// Checks the job.
+    pub fn build(self) -> Result<Job> {
+        let mut spec = self.spec;
+        let mut findings = Findings::new(Dialect::Flags);
+        for opened in self.opened {
+            match &mut spec.complex {
+                Some(complex) => opened.add_to_complex(complex, &mut findings),
+                None => opened.add_to(&mut spec.transactions, &mut findings),
+            }
+        }
+        Job::checked(spec, Purpose::Sort, findings, None)
+    }
+}
+
+impl Opened {
+    fn add_to(mut self, transactions: &mut IndexMap<String, TransactionSpec>, findings: &mut Findings) {
+        let path = self.spec.path.get_or_insert_with(|| ".".to_owned());
+        let name = self.name.unwrap_or_else(|| path.trim().to_owned());
+        add_keys(&self.by, &mut self.spec.fields, &Pointer::to("transactions").join(&name), findings);
+        if transactions.contains_key(&name) {
+            let message = format!("{} is opened twice: put all of its keys after one --at", quoted(name));
+            findings.add(ProblemCode::BadValue, Site::Nowhere, message);
+        } else {
+            transactions.insert(name, self.spec);
+        }
+    }
+
+    fn add_to_complex(self, complex: &mut ComplexSettings, findings: &mut Findings) {
+        let mut refuse = |message| findings.add(ProblemCode::BadValue, Site::Nowhere, message);
+        if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
+            refuse("Complex Sort takes no --unique, --limit, --optional or name: remove it");
+        }
+        if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
+            refuse("Complex Sort orders one list: give only one --at");
+        }
+        add_keys(&self.by, &mut complex.fields, &Pointer::to("complex"), findings);
+    }
+}
+
+/// Numbers the keys of each `--by` in turn, after those that `fields` has.
+fn add_keys(texts: &[Arc<str>], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, findings: &mut Findings) {
+    let mut sort_key = fields.values().filter(|field| field.sort_key > 0).count() as u64;
+    for text in texts {
+        let (keys, flaws) = by::parse(text);
+        for flaw in flaws {
+            findings.add(ProblemCode::BadValue, Site::Argument(text.clone(), flaw.at), flaw.message);
+            findings.spoil(at.join("fields"));
+        }
+        for (mut name, field) in keys {
+            sort_key += 1;
+            // One field may give several keys, as in `price(min);price(max)`.
+            while fields.contains_key(&name) {
+                name = format!("{name} (key {sort_key})");
+            }
+            fields.insert(name, FieldSpec { sort_key, ..field });
+        }
+    }
+}

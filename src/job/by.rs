@@ -1,0 +1,210 @@
+//! Keys as `--by` writes them: `name(a);Total(desc,number,nulls=last)`.
+
+use serde::de::DeserializeOwned;
+
+use super::{FieldSpec, words};
+use crate::error::Flaw;
+use crate::key::{Aggregate, Direction, KeyType};
+use crate::message::{excerpt, quoted};
+use crate::path::{Cursor, Path, Select, Step};
+
+type Switch = fn(&mut FieldSpec);
+type Setter = fn(&mut FieldSpec, &mut Cursor) -> Result<(), Flaw>;
+
+/// The words that stand alone, besides directions, types and aggregates.
+const SWITCHES: [(&str, Switch); 3] = [
+    ("trim", |field| field.trim = true),
+    ("ignore-case", |field| field.ignore_case = true),
+    ("optional", |field| field.optional = true),
+];
+
+/// The words that take a value.
+const SETTERS: [(&str, Setter); 7] = [
+    ("nulls=", |field, cursor| choice(cursor).map(|nulls| field.nulls = nulls)),
+    ("locale=", |field, cursor| text(cursor).map(|locale| field.locale = Some(locale))),
+    ("order=", |field, cursor| texts(cursor).map(|order| field.order = order)),
+    ("format=", |field, cursor| text(cursor).map(|format| field.format = Some(format))),
+    ("zone=", |field, cursor| text(cursor).map(|zone| field.zone = Some(zone))),
+    ("decimal=", |field, cursor| choice(cursor).map(|mark| field.decimal = Some(mark))),
+    ("invalid=", |field, cursor| choice(cursor).map(|invalid| field.invalid = invalid)),
+];
+
+const NO_VALUE: &str = "a value is missing here; write \"\" for an empty one";
+
+/// The keys in `text`, each with a name and no number yet, and the flaws of those that cannot be read.
+pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Flaw>) {
+    let (mut keys, mut flaws) = (Vec::new(), Vec::new());
+    let mut cursor = Cursor::new(text);
+    loop {
+        match key(&mut cursor) {
+            Ok(key) => keys.push(key),
+            Err(flaw) => {
+                flaws.push(flaw);
+                // After an odd quote or bracket, a semicolon may not be the end of the key.
+                if cursor.until(&[';']).contains(['"', '\'', '[']) {
+                    break;
+                }
+            }
+        }
+        if !cursor.eat(";") || cursor.peek().is_none() {
+            break;
+        }
+    }
+    (keys, flaws)
+}
+
+fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Flaw> {
+    if matches!(cursor.peek(), None | Some(';')) {
+        return Err(cursor.flaw("a key is missing here: name a field, as in 'Customer;Total(d)'"));
+    }
+    let (start, mut ahead) = (cursor.offset(), *cursor);
+    let whole = ahead.until(&[';']);
+    let path = Path::read(cursor)?;
+    let written = cursor.since(start);
+    let mut field = FieldSpec { path: Some(written.to_owned()), ..FieldSpec::default() };
+    if cursor.eat("(") {
+        brackets(cursor, &mut field, start)?;
+    }
+    if !matches!(cursor.peek(), None | Some(';')) {
+        return Err(Path::stray(cursor, without_words(whole)));
+    }
+    let name = match path.steps.as_slice() {
+        [Step { select: Select::Name(name), any_depth: false, filter: None }] => name,
+        _ => written,
+    };
+    Ok((name.to_owned(), field))
+}
+
+/// A key's text without the brackets at its end, if they hold words for keys.
+fn without_words(key: &str) -> &str {
+    let holds_words = |rest| brackets(&mut Cursor::new(rest), &mut FieldSpec::default(), 0).is_ok();
+    key.rsplit_once('(').filter(|(_, rest)| rest.ends_with(')') && holds_words(rest)).map_or(key, |(name, _)| name)
+}
+
+/// Reads the words after a `(`, and the `)`, of the key that begins at `key_start`.
+fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Result<(), Flaw> {
+    let mut given: Vec<(&str, &str)> = Vec::new();
+    while !cursor.eat(")") {
+        let start = cursor.offset();
+        let mut word = cursor.until(&[',', ')', '=', ';']).to_owned();
+        if cursor.eat("=") {
+            word.push('=');
+        }
+        let Some(setting) = apply(&word, field, cursor)? else {
+            let mut message = unknown_word(&word);
+            let mut ahead = *cursor;
+            ahead.until(&[')', ';']);
+            if given.is_empty() && !word.is_empty() && ahead.eat(")") && !ahead.since(key_start).starts_with(['"', '\''])
+            {
+                ahead.until(&['(', ';']);
+                let name = excerpt(Path::quote_name(ahead.since(key_start)));
+                message += &format!(". If the brackets are part of the name, put it in quotes: {name}");
+            }
+            return Err(Flaw::new(start, message));
+        };
+        let written = cursor.since(start);
+        match given.iter().find(|(earlier, _)| *earlier == setting) {
+            Some((_, earlier)) if *earlier != written => {
+                return Err(Flaw::new(start, format!("{} clashes with {}: keep one", quoted(written), quoted(earlier))));
+            }
+            Some(_) => {}
+            None => given.push((setting, written)),
+        }
+        if !cursor.eat(",") && cursor.peek() != Some(')') {
+            return Err(cursor.flaw("a , or ) is missing here"));
+        }
+    }
+    Ok(())
+}
+
+/// Sets what `word` says, and names the setting. `None` if it is no word for keys.
+fn apply(word: &str, field: &mut FieldSpec, cursor: &mut Cursor) -> Result<Option<&'static str>, Flaw> {
+    Ok(Some(if let Ok(direction) = words::parse(word) {
+        field.direction = direction;
+        "direction"
+    } else if let Ok(key_type) = words::parse(word) {
+        field.key_type = Some(key_type);
+        "type"
+    } else if let Ok(aggregate) = words::parse(word) {
+        field.aggregate = Some(aggregate);
+        "aggregate"
+    } else if let Some((name, switch)) = SWITCHES.iter().find(|(name, _)| *name == word) {
+        switch(field);
+        name
+    } else if let Some((name, set)) = SETTERS.iter().find(|(name, _)| *name == word) {
+        set(field, cursor)?;
+        name
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn unknown_word(word: &str) -> String {
+    let mut valid =
+        [words::choices::<Direction>(), words::choices::<KeyType>(), words::choices::<Aggregate>()].concat();
+    valid.extend(SWITCHES.map(|(name, _)| name));
+    valid.extend(SETTERS.map(|(name, _)| name));
+    let what = if word.is_empty() { "a word is missing".to_owned() } else { format!("{} is no word for keys", quoted(word)) };
+    format!("{what}: {}", words::offer(word, &valid))
+}
+
+fn text(cursor: &mut Cursor) -> Result<String, Flaw> {
+    cursor.value(&[',', ')'], NO_VALUE)
+}
+
+fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Flaw> {
+    let mut texts = Vec::new();
+    while texts.is_empty() || cursor.eat("|") {
+        texts.push(cursor.value(&[',', ')', '|'], NO_VALUE)?);
+    }
+    Ok(texts)
+}
+
+fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Flaw> {
+    let start = cursor.offset();
+    words::parse(&text(cursor)?).map_err(|complaint| Flaw::new(start, complaint.message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::key::Nulls;
+
+    #[test]
+    fn words_and_quoted_values_become_settings() {
+        let (keys, flaws) =
+            parse(" 'Net (EUR)' ( desc , nulls = last ) ; p/@at(format='%b %d, %Y') ;s(order=a b|'c|d');x();");
+        assert_eq!(flaws, []);
+        let names: Vec<_> = keys.iter().map(|(name, _)| name.as_str()).collect();
+        assert_eq!(names, ["Net (EUR)", "p/@at", "s", "x"]);
+        assert_eq!((keys[0].1.direction, keys[0].1.nulls), (Direction::Descending, Nulls::Last));
+        assert_eq!(keys[1].1.format.as_deref(), Some("%b %d, %Y"));
+        assert_eq!(keys[2].1.order, ["a b", "c|d"]);
+    }
+
+    #[test]
+    fn mistakes_are_placed_and_explained() {
+        for (text, at, says) in [
+            ("", 0, "key is missing"),
+            ("a;;b", 2, "key is missing"),
+            ("k(r)", 2, "desc"),
+            ("k(decs)", 2, "did you mean desc?"),
+            ("a;Net (EUR)(d)", 7, "quotes: \"Net (EUR)\""),
+            ("Area (a) total(d)", 9, "quotes: \"Area (a) total\""),
+            ("in|out(d)", 2, "quotes: \"in|out\""),
+            ("k(a,d)", 4, "clashes"),
+            ("k(nulls=middle)", 8, "smallest"),
+            ("k(zone=)", 7, "value is missing"),
+            ("k(d", 3, ") is missing"),
+        ] {
+            let (_, flaws) = parse(text);
+            assert!(matches!(&flaws[..], [flaw] if flaw.at == at && flaw.message.contains(says)), "{text}: {flaws:?}");
+        }
+    }
+
+    #[test]
+    fn one_bad_key_hides_no_other() {
+        let (keys, flaws) = parse("a(x);b;c(y)");
+        assert_eq!((keys.len(), flaws.len()), (1, 2));
+    }
+}

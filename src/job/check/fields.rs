@@ -1,0 +1,117 @@
+//! Checks of one transaction's fields.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::Checker;
+use crate::error::ProblemCode;
+use crate::job::findings::{Dialect, Pointer, Site};
+use crate::job::{FieldPlan, FieldSpec, KeyPlan};
+use crate::key::{Encoder, KeySpec, KeyType};
+use crate::message::{excerpt, quoted};
+use crate::path::{Path, Select};
+
+impl Checker<'_> {
+    /// The keys of the transaction `at` in their order, and all of its fields.
+    pub(super) fn fields(
+        &mut self,
+        transaction: &str,
+        specs: &IndexMap<String, FieldSpec>,
+        at: &Pointer,
+    ) -> (Vec<KeyPlan>, Vec<FieldPlan>) {
+        self.numbering(transaction, specs, at);
+        let (mut keys, mut fields) = (Vec::new(), Vec::new());
+        for (name, spec) in specs {
+            let at = at.join("fields").join(name);
+            let is_key = spec.sort_key > 0;
+            if is_key {
+                self.key_type(name, spec, &at);
+            }
+            let encoder = self.encoder(name, spec, &at);
+            let Some((path, site)) = self.path_or_name(spec.path.as_deref(), name, &at) else { continue };
+            self.field_path(&path, is_key, site);
+            if let Some(encoder) = encoder.filter(|_| is_key) {
+                let key = KeyPlan { name: name.clone(), path: path.clone(), optional: spec.optional, encoder };
+                keys.push((spec.sort_key, key));
+            }
+            fields.push(FieldPlan { name: name.clone(), path });
+        }
+        keys.sort_by_key(|(number, _)| *number);
+        (keys.into_iter().map(|(_, key)| key).collect(), fields)
+    }
+
+    /// Checks the path of a field. `is_read` says that the run needs its value.
+    pub(super) fn field_path(&mut self, path: &Path, is_read: bool, site: Site) {
+        let shown = excerpt(path.to_string());
+        let headless = self.input.type_column.is_some() || self.input.header == Some(false);
+        let named = path.steps.first().is_some_and(|step| matches!(step.select, Select::Name(_)));
+        let message = if path.rooted {
+            format!("the field {shown} starts at its record: remove the leading /")
+        } else if is_read && headless && named {
+            format!("without a header row, no column is named {shown}: write its position, such as #2")
+        } else {
+            return;
+        };
+        self.findings.add(ProblemCode::BadValue, site, message);
+    }
+
+    fn key_type(&mut self, name: &str, spec: &FieldSpec, at: &Pointer) {
+        let (name, setting) = (quoted(name), at.join("type"));
+        match spec.key_type {
+            Some(KeyType::Binary) => {
+                let mend = match self.dialect {
+                    Dialect::Flags => "leave it out of --by".to_owned(),
+                    dialect => format!("write {}", dialect.set("sort-key", 0)),
+                };
+                let message = format!("{name} is binary, so it cannot be a key: {mend}, or give it another type");
+                self.findings.add(ProblemCode::KeyBinary, Site::Value(setting), message);
+            }
+            None if self.dialect != Dialect::Flags && !self.findings.is_spoilt(&setting) => {
+                let mend = match spec.evident_type() {
+                    Some(implied) => self.dialect.set("type", json!(implied)),
+                    None => self.dialect.set("type", "\"text\"") + ", or \"number\", \"datetime\", \"auto\" or another",
+                };
+                let message = format!("the key {name} has no type: add {mend}");
+                self.findings.add(ProblemCode::KeyUntyped, Site::Name(at.clone()), message);
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks the settings of a field, key or not, so that numbering it later brings no surprise.
+    fn encoder(&mut self, name: &str, spec: &FieldSpec, at: &Pointer) -> Option<Arc<Encoder>> {
+        let key_type = spec.evident_type();
+        if key_type == Some(KeyType::Binary) {
+            return None;
+        }
+        let is_key = spec.sort_key > 0;
+        let key = KeySpec {
+            key_type: key_type.unwrap_or_default(),
+            direction: spec.direction,
+            nulls: spec.nulls,
+            trim: spec.trim,
+            ignore_case: spec.ignore_case,
+            locale: spec.locale.clone(),
+            order: spec.order.clone(),
+            format: spec.format.clone(),
+            zone: spec.zone.clone(),
+            decimal: spec.decimal,
+            invalid: spec.invalid,
+            aggregate: spec.aggregate,
+            null_texts: if is_key { self.input.null.clone() } else { Vec::new() },
+        };
+        match Encoder::new(key) {
+            Ok(encoder) => return Some(Arc::new(encoder)),
+            // In a file, a missing type is its own problem; what clashes with `auto` in its place is not.
+            Err(_) if key_type.is_none() && self.dialect != Dialect::Flags => {}
+            Err(bad_settings) => {
+                for bad in bad_settings {
+                    self.findings.bad_value(at.join(bad.setting), format!("{}: {}", quoted(name), bad.message));
+                }
+            }
+        }
+        None
+    }
+}

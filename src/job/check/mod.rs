@@ -1,0 +1,128 @@
+//! The checks that every job passes, however it was written.
+//!
+//! Each check goes on after a problem, with whatever is left. The plan is only used if nothing was found.
+
+mod complex;
+mod fields;
+mod numbering;
+mod repeatable;
+mod settings;
+mod transactions;
+
+use indexmap::IndexMap;
+
+use super::findings::{Dialect, Findings, Pointer, Site};
+use super::{FieldSpec, InputSettings, JobSpec, Plan, TransactionSpec};
+use crate::error::ProblemCode;
+use crate::message::{excerpt, quoted};
+use crate::path::Path;
+
+/// What a job is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Sort,
+    /// Only to find records, for which it needs no keys.
+    Walk,
+}
+
+struct Checker<'a> {
+    input: &'a InputSettings,
+    dialect: Dialect,
+    findings: &'a mut Findings,
+}
+
+pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> Plan {
+    let mut checker = Checker { input: &spec.input, dialect: findings.dialect, findings };
+    checker.input_settings();
+    checker.resources(&spec.resources);
+    let complex = spec.complex.as_ref().map(|settings| checker.complex(settings));
+    if complex.is_some() && !spec.transactions.is_empty() {
+        let message = "Complex Sort takes no transactions: keep either `complex` or `transactions` in a job";
+        checker.findings.add(ProblemCode::BadValue, Site::Name(Pointer::to("transactions")), message);
+    }
+    let idle = complex.is_none() && purpose == Purpose::Sort && checker.is_idle(&spec.transactions);
+    let transactions = if spec.transactions.is_empty() && complex.is_none() && !idle {
+        checker.transactions(&IndexMap::from([(".".to_owned(), TransactionSpec::default())]))
+    } else {
+        checker.transactions(&spec.transactions)
+    };
+    Plan { transactions, complex, input: spec.input.clone(), resources: spec.resources.clone() }
+}
+
+impl Checker<'_> {
+    /// Reports a job that would do nothing, and each `--at` that would.
+    fn is_idle(&mut self, transactions: &IndexMap<String, TransactionSpec>) -> bool {
+        if self.input.record_ordering.is_some() {
+            return false;
+        }
+        let top = Pointer::to("transactions");
+        let idle: Vec<_> = transactions
+            .iter()
+            .filter(|(name, spec)| {
+                let at = top.join(name);
+                let limited = spec.limit.is_some() || self.findings.is_spoilt(&at.join("limit"));
+                !(limited || spec.unique || self.may_have_keys(&spec.fields, &at))
+            })
+            .collect();
+        let all_idle = idle.len() == transactions.len();
+        if self.dialect == Dialect::Flags && !idle.is_empty() && self.input.type_column.is_none() {
+            for (name, _) in idle {
+                let message = format!(
+                    "--at {} has nothing to do: put --by, --unique or --limit after it, since each belongs to the \
+                     --at before it",
+                    excerpt(name)
+                );
+                self.findings.add(ProblemCode::NoKeys, Site::Nowhere, message);
+            }
+        } else if all_idle {
+            self.no_keys(transactions);
+        }
+        all_idle
+    }
+
+    fn no_keys(&mut self, transactions: &IndexMap<String, TransactionSpec>) {
+        let top = Pointer::to("transactions");
+        let unread = [top.clone(), Pointer::to("complex"), Pointer::to("input").join("record-ordering")];
+        if unread.iter().any(|at| self.findings.is_spoilt(at)) {
+            return;
+        }
+        let key = format!("{} and a type", self.dialect.set("sort-key", 1));
+        let (site, mend) = match (self.dialect, transactions.first()) {
+            (Dialect::Flags, _) => (Site::Nowhere, "name the keys, as in --by 'Customer;Total(d)'".to_owned()),
+            (_, Some((name, _))) => (Site::Name(top.join(name)), format!("give a field {key}")),
+            (_, None) => (Site::Span(0..0), format!("add a transaction, and give one of its fields {key}")),
+        };
+        self.findings.add(ProblemCode::NoKeys, site, format!("the job would do nothing: {mend}"));
+    }
+
+    /// Whether the transaction `at` has keys, or has something unreadable that may have been one.
+    fn may_have_keys(&self, fields: &IndexMap<String, FieldSpec>, at: &Pointer) -> bool {
+        fields.values().any(|field| field.sort_key > 0) || self.lost_a_key(fields, at)
+    }
+
+    fn lost_a_key(&self, fields: &IndexMap<String, FieldSpec>, at: &Pointer) -> bool {
+        let at = at.join("fields");
+        self.findings.is_spoilt(&at) || fields.keys().any(|name| self.findings.is_spoilt(&at.join(name).join("sort-key")))
+    }
+
+    /// The path of the field or transaction `at`: the stated one, or else its name.
+    fn path_or_name(&mut self, stated: Option<&str>, name: &str, at: &Pointer) -> Option<(Path, Site)> {
+        let setting = at.join("path");
+        match stated {
+            Some(text) => Some((self.path(text, &setting)?, Site::Value(setting))),
+            None if self.findings.is_spoilt(&setting) => None,
+            None => Some((Path::parse(name).unwrap_or_else(|_| Path::of_name(name)), Site::Name(at.clone()))),
+        }
+    }
+
+    fn path(&mut self, text: &str, at: &Pointer) -> Option<Path> {
+        let flaw = match Path::parse(text) {
+            Ok(path) => return Some(path),
+            Err(flaw) => flaw,
+        };
+        let site =
+            if self.dialect == Dialect::Flags { Site::Argument(text.into(), flaw.at) } else { Site::Value(at.clone()) };
+        self.findings.add(ProblemCode::BadValue, site, format!("{} is not a path: {}", quoted(text), flaw.message));
+        None
+    }
+}

@@ -1,0 +1,97 @@
+//! The check that sorting twice equals sorting once, as far as the paths alone show it.
+//!
+//! What only may happen, such as an `//item` inside some key's element, is left to the run.
+
+use super::Checker;
+use crate::error::ProblemCode;
+use crate::job::findings::{Pointer, Site};
+use crate::job::{KeyPlan, TransactionPlan};
+use crate::key::{Aggregate, KeyType};
+use crate::message::{excerpt, quoted};
+use crate::path::{Filter, Select, Step};
+
+/// A transaction whose whole path is known.
+pub(super) struct Listing<'a> {
+    pub plan: &'a TransactionPlan,
+    pub at: Pointer,
+    pub sorts: bool,
+}
+
+impl Listing<'_> {
+    fn cuts(&self) -> bool {
+        self.plan.unique || self.plan.limit.is_some()
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn repeatable(&mut self, listings: &[Listing]) {
+        // Header and detail lines are not inside each other's fields.
+        if self.input.type_column.is_some() {
+            return;
+        }
+        let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.cuts()).collect();
+        for owner in listings {
+            for key in &owner.plan.keys {
+                if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
+                    let message = format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
+                    self.findings.add(ProblemCode::BadValue, Site::Name(owner.at.join("fields").join(&key.name)), message);
+                }
+            }
+        }
+    }
+}
+
+/// How changing `list` changes the `key` of the records at `record`, and what to do instead.
+fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
+    let pattern = &list.plan.path.steps;
+    let shown = || excerpt(list.plan.path.to_string());
+    if is_text_around(record, key, pattern) {
+        return Some(format!("is the text around {}, which the job changes; name a field outside that list", shown()));
+    }
+    let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_)));
+    if !list.cuts() && !key.path.steps.iter().any(positioned) {
+        return None;
+    }
+    let mut progress = record.iter().fold(vec![0], |progress, step| advance(pattern, &progress, step));
+    for step in &key.path.steps {
+        progress = advance(pattern, &progress, step);
+        let is_in_list = progress.contains(&pattern.len());
+        let tests_list = matches!(&step.filter, Some(Filter::Equals { select, .. }) if {
+            let tested = Step { any_depth: false, select: select.clone(), filter: None };
+            advance(pattern, &progress, &tested).contains(&pattern.len())
+        });
+        if list.cuts() && (is_in_list || tests_list) {
+            return Some(format!("reads {}, which the job cuts with unique or limit; do that in a second run", shown()));
+        }
+        if is_in_list && positioned(step) {
+            return Some(format!("uses a position in {}, which the job sorts; use min or max instead", shown()));
+        }
+    }
+    None
+}
+
+/// Whether the key is all the text of an element, and every record of `pattern` lies inside such an element.
+fn is_text_around(record: &[Step], key: &KeyPlan, pattern: &[Step]) -> bool {
+    let spec = key.encoder.spec();
+    spec.key_type == KeyType::Text
+        && spec.aggregate != Some(Aggregate::Count)
+        && pattern.len() > record.len() + key.path.steps.len()
+        && record.iter().chain(&key.path.steps).zip(pattern).all(|(step, other)| step == other)
+}
+
+/// Given how many steps of `pattern` are sure to have matched, in ascending order, the same after one more `step`.
+fn advance(pattern: &[Step], progress: &[usize], step: &Step) -> Vec<usize> {
+    let mut next = Vec::new();
+    for (matched, wanted) in progress.iter().filter_map(|&matched| Some((matched, pattern.get(matched)?))) {
+        if wanted.any_depth {
+            next.push(matched);
+        }
+        let is_named = matches!(step.select, Select::Name(_) | Select::Any);
+        let fits = is_named && (wanted.select == Select::Any || wanted.select == step.select);
+        if fits && (wanted.any_depth || !step.any_depth) {
+            next.push(matched + 1);
+        }
+    }
+    next.dedup();
+    next
+}

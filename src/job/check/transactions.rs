@@ -1,0 +1,189 @@
+//! Checks of transactions: their paths, their tree of parents, `unique` and `limit`.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::Checker;
+use super::repeatable::Listing;
+use crate::error::ProblemCode;
+use crate::job::findings::{Dialect, Pointer, Site};
+use crate::job::render::MOST_SHOWN;
+use crate::job::{TransactionPlan, TransactionSpec, words};
+use crate::key::{Aggregate, KeyType};
+use crate::message::{excerpt, quoted};
+use crate::path::{MOST_STEPS, Path, Select};
+
+type Specs = IndexMap<String, TransactionSpec>;
+
+/// The most names of a cycle that a message shows.
+const MOST_IN_CYCLE: usize = 8;
+
+fn pointer(name: &str) -> Pointer {
+    Pointer::to("transactions").join(name)
+}
+
+impl Checker<'_> {
+    pub(super) fn transactions(&mut self, specs: &Specs) -> Vec<TransactionPlan> {
+        let mut plans = Vec::new();
+        // Whether each path is known. One that is not takes no part in checks that compare paths.
+        let mut known = Vec::new();
+        for (name, spec) in specs {
+            let at = pointer(name);
+            let path = self.record_path(spec.path.as_deref(), name, spec.parent.is_some(), &at);
+            let parent = spec.parent.as_ref().and_then(|parent| self.parent(parent, name, specs));
+            let has_its_parent =
+                parent.is_some() == spec.parent.is_some() && !self.findings.is_spoilt(&at.join("parent"));
+            known.push(path.is_some() && has_its_parent);
+            let path = path.unwrap_or_default();
+            let (keys, fields) = self.fields(name, &spec.fields, &at);
+            self.cuts(name, spec, &at);
+            let TransactionSpec { optional, unique, limit, .. } = *spec;
+            let (name, from_top) = (name.clone(), path.steps.is_empty());
+            plans.push(TransactionPlan { name, path, from_top, parent, optional, unique, limit, keys, fields });
+        }
+        self.join_paths(&mut plans, &mut known);
+
+        let listings: Vec<_> = (plans.iter().zip(specs.values()).zip(known))
+            .filter(|(_, known)| *known)
+            .map(|((plan, spec), _)| Listing {
+                plan,
+                at: pointer(&plan.name),
+                sorts: spec.fields.values().any(|field| field.sort_key > 0),
+            })
+            .collect();
+        self.distinct_paths(&listings);
+        self.repeatable(&listings);
+        plans
+    }
+
+    /// The transaction's own steps, if they can choose records.
+    pub(super) fn record_path(&mut self, stated: Option<&str>, name: &str, has_parent: bool, at: &Pointer) -> Option<Path> {
+        let (path, site) = self.path_or_name(stated, name, at)?;
+        let has_wildcard = path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
+        let value = path.steps.iter().find(|step| matches!(step.select, Select::Attribute(_) | Select::Index(_)));
+        let mistake = if path.steps.iter().any(|step| step.filter.is_some()) {
+            "positions and tests are for fields: remove the square brackets, or put the name in quotes".to_owned()
+        } else if let Some(step) = value {
+            let step = step.select.to_string();
+            format!("{} is a field, not a record; for that name, write {}", excerpt(&step), excerpt(Path::quote_name(&step)))
+        } else if path.rooted && has_parent {
+            "it starts at the records of its parent: remove the leading /".to_owned()
+        } else if self.input.type_column.is_some() && (has_wildcard || path.steps.is_empty()) {
+            let setting = self.dialect.name("type-column");
+            format!("with {setting} a path is made of row types, without ., * or //: write one such as H or H/D")
+        } else {
+            return Some(path);
+        };
+        self.findings.add(ProblemCode::BadValue, site, format!("the path {}: {mistake}", excerpt(path.to_string())));
+        None
+    }
+
+    fn parent(&mut self, parent: &str, child: &str, specs: &Specs) -> Option<usize> {
+        let index = specs.get_index_of(parent);
+        if index.is_none() {
+            // Searching all names for each of thousands of mistakes would take minutes.
+            let searched = if self.findings.list.len() < MOST_SHOWN { specs.len() } else { 0 };
+            let others = specs.keys().take(searched).map(String::as_str).filter(|name| *name != child);
+            let mend = match words::meant(parent, others) {
+                Some(name) => format!("did you mean {}?", quoted(name)),
+                None => "add it, or remove the parent and write the whole path".to_owned(),
+            };
+            let message = format!("the parent {} of {} is not a transaction: {mend}", quoted(parent), quoted(child));
+            self.findings.add(ProblemCode::UnknownParent, Site::Value(pointer(child).join("parent")), message);
+        }
+        index
+    }
+
+    /// Puts each parent's steps before its children's, and reports the parents that go round in a circle.
+    fn join_paths(&mut self, plans: &mut [TransactionPlan], known: &mut [bool]) {
+        let mut visited = vec![false; plans.len()];
+        for start in 0..plans.len() {
+            let mut chain = Vec::new();
+            let mut next = Some(start);
+            while let Some(index) = next.filter(|&index| !visited[index]) {
+                visited[index] = true;
+                chain.push(index);
+                next = plans[index].parent;
+            }
+            if let Some(from) = chain.iter().position(|&index| Some(index) == next) {
+                self.cycle(&chain[from..].iter().map(|&index| plans[index].name.as_str()).collect::<Vec<_>>());
+                chain.iter().for_each(|&index| known[index] = false);
+            }
+            for &index in chain.iter().rev() {
+                let Some(parent) = plans[index].parent else { continue };
+                known[index] &= known[parent];
+                if known[index] && plans[parent].path.steps.len() + plans[index].path.steps.len() > MOST_STEPS {
+                    let name = &plans[index].name;
+                    let message = format!("{} lies deeper than the limit of {MOST_STEPS} levels", quoted(name));
+                    self.findings.bad_value(pointer(name).join("parent"), message);
+                    known[index] = false;
+                }
+                if known[index] {
+                    let mut path = plans[parent].path.clone();
+                    path.steps.append(&mut plans[index].path.steps);
+                    (plans[index].path, plans[index].from_top) = (path, plans[parent].from_top);
+                }
+            }
+        }
+    }
+
+    fn cycle(&mut self, names: &[&str]) {
+        let mut shown: Vec<_> = names.iter().take(MOST_IN_CYCLE).map(quoted).collect();
+        if names.len() > MOST_IN_CYCLE {
+            shown.push("…".to_owned());
+        }
+        let message = format!(
+            "the parents go round in a circle, {} -> {}: remove the parent of the outermost",
+            shown.join(" -> "),
+            shown[0]
+        );
+        self.findings.add(ProblemCode::ParentCycle, Site::Value(pointer(names[0]).join("parent")), message);
+    }
+
+    fn distinct_paths(&mut self, listings: &[Listing]) {
+        let mut first_with = HashMap::new();
+        for Listing { plan, at, .. } in listings {
+            let path = Path { rooted: false, steps: plan.path.steps.clone() }.to_string();
+            let first = *first_with.entry((plan.from_top, path)).or_insert(&plan.name);
+            if *first != plan.name {
+                let (first, second, path) = (quoted(first), quoted(&plan.name), excerpt(plan.path.to_string()));
+                let message = format!("{first} and {second} both have the path {path}: make them one transaction");
+                self.findings.add(ProblemCode::BadValue, Site::Name(at.clone()), message);
+            }
+        }
+    }
+
+    fn cuts(&mut self, name: &str, spec: &TransactionSpec, at: &Pointer) {
+        let (dialect, unique) = (self.dialect, self.dialect.name("unique"));
+        if spec.limit == Some(0) {
+            let message = format!("{} must be at least 1; remove it to keep every record", dialect.name("limit"));
+            self.findings.bad_value(at.join("limit"), message);
+        }
+        if !spec.unique {
+            return;
+        }
+        if !self.may_have_keys(&spec.fields, at) {
+            let mend = if dialect == Dialect::Flags { "add --by" } else { "give a field a sort-key" };
+            let message = format!("{unique} compares keys, and {} has none: {mend}", quoted(name));
+            self.findings.bad_value(at.join("unique"), message);
+        }
+        for (name, field) in &spec.fields {
+            // In a file, a missing type has been reported already.
+            let is_auto = field.evident_type().map_or(dialect == Dialect::Flags, |stated| stated == KeyType::Auto);
+            let is_counted = matches!(field.aggregate, Some(Aggregate::Sum | Aggregate::Count));
+            if field.sort_key > 0 && is_auto && !is_counted {
+                let mend = match dialect {
+                    Dialect::Flags => format!("{0}(text) or {0}(number)", excerpt(field.path.as_ref().unwrap_or(name))),
+                    _ => format!("{} or \"number\"", dialect.set("type", "\"text\"")),
+                };
+                let message = format!(
+                    "{unique} drops records, so the key {} must state a type that says whether 7 equals 007: \
+                     write {mend}, for example",
+                    quoted(name)
+                );
+                self.findings.bad_value(at.join("fields").join(name).join("type"), message);
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The JSON Schemas in `schemas/`, generated from the serde types.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::nesting::NestingFile;
+use super::{JobSpec, words};
+use crate::error::Problem;
+use crate::key::{Direction, KeyType};
+
+/// The JSON Schema of each file that nestsort reads or prints, with its name in `schemas/`.
+pub fn json_schemas() -> Vec<(&'static str, Value)> {
+    let mut job = read::<JobSpec>();
+    add_aliases::<KeyType>(&mut job);
+    add_aliases::<Direction>(&mut job);
+    let mut problems = printed::<Vec<Problem>>();
+    problems["title"] = "nestsort problems".into();
+    problems["description"] = "What `nestsort validate --json` prints: every mistake in a job.".into();
+    vec![
+        ("job.schema.json", job),
+        ("complex-schema.schema.json", read::<NestingFile>()),
+        ("problems.schema.json", problems),
+    ]
+}
+
+// Draft 7 is the newest that both TOML and JSON editors follow in full.
+fn read<T: JsonSchema>() -> Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value()
+}
+
+fn printed<T: JsonSchema>() -> Value {
+    SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// Lists the other words for each choice of `T`, which schemars leaves out.
+fn add_aliases<T: JsonSchema + Serialize + DeserializeOwned>(schema: &mut Value) {
+    let Some(choices) = schema["definitions"][&*T::schema_name()]["oneOf"].as_array_mut() else { return };
+    for word in words::choices::<T>() {
+        let main = json!(words::parse::<T>(word).ok());
+        if main != *word {
+            choices.push(json!({ "description": format!("The same as {main}."), "type": "string", "const": word }));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! A job after its checks: what the engine runs.
+
+use std::sync::Arc;
+
+use super::{InputSettings, Nesting, Resources};
+use crate::key::Encoder;
+use crate::path::Path;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    /// In the job's order, so a parent may follow its children. Empty for Complex Sort.
+    pub transactions: Vec<TransactionPlan>,
+    pub complex: Option<ComplexPlan>,
+    pub input: InputSettings,
+    pub resources: Resources,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TransactionPlan {
+    pub name: String,
+    /// The parent's steps, then its own.
+    pub path: Path,
+    /// It is `.`, or its chain of parents starts at `.`: the steps begin at the top list's records in XML too.
+    pub from_top: bool,
+    /// The parent that the job states. Flags state none.
+    pub parent: Option<usize>,
+    pub optional: bool,
+    pub unique: bool,
+    pub limit: Option<u64>,
+    /// In key order.
+    pub keys: Vec<KeyPlan>,
+    /// Every declared field, keys too.
+    pub fields: Vec<FieldPlan>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct KeyPlan {
+    pub name: String,
+    pub path: Path,
+    pub optional: bool,
+    pub encoder: Arc<Encoder>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FieldPlan {
+    pub name: String,
+    pub path: Path,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ComplexPlan {
+    /// The flat list, and the keys that order siblings.
+    pub transaction: TransactionPlan,
+    pub id: FieldPlan,
+    pub parent: FieldPlan,
+    /// The parents that mark a root, besides null.
+    pub roots: Vec<String>,
+    pub links_only: bool,
+    pub max_errors: Option<u64>,
+    pub schema: Option<Nesting>,
+}

@@ -1,0 +1,102 @@
+//! Findings as one error: each problem with its code, its place, and a caret under its line.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::findings::{Finding, Findings, Site};
+use super::source::Source;
+use super::tree::Span;
+use crate::error::{Error, Problem};
+use crate::message::printable;
+
+/// The most problems that a report spells out. [`Error::problems`] has all.
+pub(super) const MOST_SHOWN: usize = 100;
+
+/// The most bytes of a line shown on either side of a problem's start.
+const REACH: usize = 100;
+
+impl Findings {
+    /// The error that reports every finding, in the order of the file.
+    pub fn into_error(self, source: Option<&Source>) -> Error {
+        let mut findings = self.list;
+        findings.sort_by_key(|finding| span_of(finding).map_or(usize::MAX, |span| span.start));
+        let mut position = Position::default();
+        let (mut problems, mut shown) = (Vec::new(), Vec::new());
+        for finding in &findings {
+            let mut problem =
+                Problem { code: finding.code, message: finding.message.clone(), line: None, column: None, span: None };
+            if let Some((source, span)) = source.zip(span_of(finding)) {
+                position.advance(&source.text, span.start);
+                problem.line = Some(position.line as u64 + 1);
+                problem.column = Some(position.column as u64 + 1);
+                problem.span = Some(source.offset + position.offset..source.offset + span.end.max(position.offset));
+            }
+            if shown.len() < MOST_SHOWN {
+                shown.push(render(finding, source, &position));
+            }
+            problems.push(problem);
+        }
+        if problems.len() > shown.len() {
+            shown.push(format!("and {} more problems", problems.len() - shown.len()));
+        }
+        Error::job(shown.join("\n\n")).with_problems(problems)
+    }
+}
+
+fn span_of(finding: &Finding) -> Option<&Span> {
+    match &finding.site {
+        Site::Span(span) => Some(span),
+        _ => None,
+    }
+}
+
+/// A place in a text, counted from 0. It only moves forward, so any number of problems take one pass.
+#[derive(Default)]
+struct Position {
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Position {
+    fn advance(&mut self, text: &str, to: usize) {
+        let to = text.floor_char_boundary(to);
+        for character in text[self.offset..to].chars() {
+            (self.line, self.column) = if character == '\n' { (self.line + 1, 0) } else { (self.line, self.column + 1) };
+        }
+        self.offset = to;
+    }
+}
+
+fn render(finding: &Finding, source: Option<&Source>, position: &Position) -> String {
+    let mut group = Group::with_title(Level::ERROR.primary_title(&finding.message).id(finding.code.to_string()));
+    match (&finding.site, source) {
+        (Site::Span(span), Some(source)) => {
+            let origin = Origin::path(printable(&source.name)).line(position.line + 1).char_column(position.column + 1);
+            let line = snippet(&source.text, position.offset..span.end).line_start(position.line + 1);
+            group = group.element(origin).element(line);
+        }
+        (Site::Argument(text, at), _) => group = group.element(snippet(text, *at..*at).line_numbering(false)),
+        _ => {}
+    }
+    Renderer::plain().term_width(8 * REACH).render(&[group])
+}
+
+/// The line on which `span` starts, cut short and made printable, with the span marked.
+fn snippet(text: &str, span: Span) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+    let (before, after) = text.split_at(span.start);
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let after = after.split(['\r', '\n']).next().unwrap_or_default();
+    let from = before.ceil_char_boundary(before.len().saturating_sub(REACH));
+    let to = after.floor_char_boundary(REACH);
+    let (marked, rest) = after[..to].split_at(after.floor_char_boundary(span.len().min(to)));
+    let shown = |part: &str| printable(&part.replace('\t', "    "));
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+
+    let mut line = ellipsis(from > 0).to_owned() + &shown(&before[from..]);
+    let start = line.len();
+    line += &shown(marked);
+    let end = line.len();
+    line += &shown(rest);
+    line += ellipsis(to < after.len());
+    Snippet::source(line).annotation(AnnotationKind::Primary.span(start..end))
+}
