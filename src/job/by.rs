@@ -94,7 +94,10 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
             let mut message = unknown_word(&word);
             let mut ahead = *cursor;
             ahead.until(&[')', ';']);
-            if given.is_empty() && !word.is_empty() && ahead.eat(")") && !ahead.since(key_start).starts_with(['"', '\''])
+            if given.is_empty()
+                && !word.is_empty()
+                && ahead.eat(")")
+                && !ahead.since(key_start).starts_with(['"', '\''])
             {
                 ahead.until(&['(', ';']);
                 let name = excerpt(Path::quote_name(ahead.since(key_start)));
@@ -105,7 +108,10 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
         let written = cursor.since(start);
         match given.iter().find(|(earlier, _)| *earlier == setting) {
             Some((_, earlier)) if *earlier != written => {
-                return Err(Flaw::new(start, format!("{} clashes with {}: keep one", quoted(written), quoted(earlier))));
+                return Err(Flaw::new(
+                    start,
+                    format!("{} clashes with {}: keep one", quoted(written), quoted(earlier)),
+                ));
             }
             Some(_) => {}
             None => given.push((setting, written)),
@@ -144,7 +150,8 @@ fn unknown_word(word: &str) -> String {
         [words::choices::<Direction>(), words::choices::<KeyType>(), words::choices::<Aggregate>()].concat();
     valid.extend(SWITCHES.map(|(name, _)| name));
     valid.extend(SETTERS.map(|(name, _)| name));
-    let what = if word.is_empty() { "a word is missing".to_owned() } else { format!("{} is no word for keys", quoted(word)) };
+    let what =
+        if word.is_empty() { "a word is missing".to_owned() } else { format!("{} is no word for keys", quoted(word)) };
     format!("{what}: {}", words::offer(word, &valid))
 }
 

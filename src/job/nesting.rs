@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::findings::{Findings, Pointer, Site};
-use super::source::Source;
 use super::sift;
+use super::source::Source;
 use crate::error::{ProblemCode, Result};
 
 /// Which `__Type` may stand where. A record out of place is unmatched; the order is never affected.

@@ -61,7 +61,8 @@ impl Position {
     fn advance(&mut self, text: &str, to: usize) {
         let to = text.floor_char_boundary(to);
         for character in text[self.offset..to].chars() {
-            (self.line, self.column) = if character == '\n' { (self.line + 1, 0) } else { (self.line, self.column + 1) };
+            (self.line, self.column) =
+                if character == '\n' { (self.line + 1, 0) } else { (self.line, self.column + 1) };
         }
         self.offset = to;
     }

@@ -46,7 +46,7 @@ fn named(node: &mut Node, at: &Pointer, findings: &mut Findings, sift: fn(&mut N
     for (name, member) in node.table().into_iter().flatten() {
         let at = at.join(name);
         if member.table().is_none() {
- let complaint = member.misfit(A_TABLE);
+            let complaint = member.misfit(A_TABLE);
             findings.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {complaint}", excerpt(name)));
             findings.spoil(at.clone());
             member.value = Value::Table(Default::default());

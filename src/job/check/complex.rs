@@ -20,7 +20,8 @@ impl Checker<'_> {
         let parent = self.link(settings.parent.as_deref(), PARENT, at.join("parent"));
         if id.path == parent.path {
             let setting = if settings.parent.is_some() { "parent" } else { "id" };
-            let message = format!("{} cannot be both a record's id and its parent's: name two fields", quoted(&id.name));
+            let message =
+                format!("{} cannot be both a record's id and its parent's: name two fields", quoted(&id.name));
             self.findings.bad_value(at.join(setting), message);
         }
         let names_links = settings.id.is_some() || settings.parent.is_some();
@@ -40,8 +41,17 @@ impl Checker<'_> {
         let path = self.record_path(settings.path.as_deref(), &name, false, &at).unwrap_or_default();
         let (keys, fields) = self.fields(&name, &specs, &at);
         let from_top = path.steps.is_empty();
-        let transaction =
-            TransactionPlan { name, path, from_top, parent: None, optional: false, unique: false, limit: None, keys, fields };
+        let transaction = TransactionPlan {
+            name,
+            path,
+            from_top,
+            parent: None,
+            optional: false,
+            unique: false,
+            limit: None,
+            keys,
+            fields,
+        };
         self.repeatable(&[Listing { plan: &transaction, at, sorts: true }]);
         ComplexPlan {
             transaction,

@@ -102,7 +102,8 @@ impl Checker<'_> {
 
     fn lost_a_key(&self, fields: &IndexMap<String, FieldSpec>, at: &Pointer) -> bool {
         let at = at.join("fields");
-        self.findings.is_spoilt(&at) || fields.keys().any(|name| self.findings.is_spoilt(&at.join(name).join("sort-key")))
+        self.findings.is_spoilt(&at)
+            || fields.keys().any(|name| self.findings.is_spoilt(&at.join(name).join("sort-key")))
     }
 
     /// The path of the field or transaction `at`: the stated one, or else its name.
@@ -124,5 +125,71 @@ impl Checker<'_> {
             if self.dialect == Dialect::Flags { Site::Argument(text.into(), flaw.at) } else { Site::Value(at.clone()) };
         self.findings.add(ProblemCode::BadValue, site, format!("{} is not a path: {}", quoted(text), flaw.message));
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::job::{ComplexSettings, Job, JobSpec, TransactionPlan};
+    use crate::key::{KeyType, Nulls};
+
+    fn key_paths(transaction: &TransactionPlan) -> Vec<String> {
+        transaction.keys.iter().map(|key| key.path.to_string()).collect()
+    }
+
+    #[test]
+    fn a_plan_has_whole_paths_and_keys_in_order() {
+        let job = Job::from_toml(
+            r#"
+            input.null = ["NULL"]
+            transactions.Part = { parent = "Line", path = ".//part" }
+            transactions.Line = { parent = "Order", path = "lines" }
+            transactions.Order.path = "."
+            transactions."/r/o".fields."Net (EUR)" = { sort-key = 2, type = "number" }
+            transactions."/r/o".fields."@id" = {}
+            transactions."/r/o".fields.Name = { path = "a/b", sort-key = 1, type = "text" }
+            "#,
+        )
+        .unwrap();
+        let plans = &job.plan().transactions;
+        let paths: Vec<_> = plans.iter().map(|plan| (plan.path.to_string(), plan.from_top, plan.parent)).collect();
+        let expected =
+            [("lines//part", true, Some(1)), ("lines", true, Some(2)), (".", true, None), ("/r/o", false, None)];
+        assert_eq!(paths, expected.map(|(path, from_top, parent)| (path.to_owned(), from_top, parent)));
+        assert_eq!(key_paths(&plans[3]), ["a/b", "\"Net (EUR)\""]);
+        assert_eq!(plans[3].fields.len(), 3);
+        assert_eq!(plans[3].keys[0].encoder.spec().null_texts, ["NULL"]);
+    }
+
+    #[test]
+    fn one_field_can_give_two_keys() {
+        let job = Job::builder().by("name(ignore-case)").by("name").build().unwrap();
+        let transaction = &job.plan().transactions[0];
+        assert_eq!(key_paths(transaction), ["name", "name"]);
+        let types: Vec<_> = transaction.keys.iter().map(|key| key.encoder.spec().key_type).collect();
+        assert_eq!(types, [KeyType::Text, KeyType::Auto]);
+    }
+
+    #[test]
+    fn a_job_that_is_only_walked_needs_no_keys() {
+        let job = Job::keyless(JobSpec::default()).unwrap();
+        assert!(matches!(&job.plan().transactions[..], [top] if top.name == "." && top.keys.is_empty()));
+    }
+
+    #[test]
+    fn siblings_follow_the_sequence_unless_the_job_says_otherwise() {
+        let plan = |builder: crate::job::JobBuilder| builder.build().unwrap().plan().complex.clone().unwrap();
+        let standard = plan(Job::complex(ComplexSettings::default()));
+        let sequence = standard.transaction.keys[0].encoder.spec();
+        assert_eq!(key_paths(&standard.transaction), ["__Sequence"]);
+        assert_eq!((sequence.key_type, sequence.nulls), (KeyType::Number, Nulls::First));
+        assert_eq!((standard.links_only, standard.roots), (false, vec!["0".to_owned()]));
+
+        let by_name = plan(Job::complex(ComplexSettings::default()).at("rows").by("name"));
+        assert_eq!(key_paths(&by_name.transaction), ["name"]);
+        assert_eq!(by_name.transaction.path.to_string(), "rows");
+
+        let renamed = plan(Job::complex(ComplexSettings { id: Some("@id".into()), ..ComplexSettings::default() }));
+        assert!(renamed.links_only && renamed.transaction.keys.is_empty());
     }
 }

@@ -37,7 +37,7 @@ impl Checker<'_> {
                 let missing = match number - expected {
                     1 => format!("sort key {expected} is"),
                     2 => format!("sort keys {expected} and {} are", number - 1),
-                    _ => format!("sort keys {expected} to {} are"  , number - 1),
+                    _ => format!("sort keys {expected} to {} are", number - 1),
                 };
                 let message = format!("{missing} missing from {}: {mend}", quoted(transaction));
                 self.findings.add(ProblemCode::KeyGap, site(first), message);

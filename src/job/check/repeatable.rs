@@ -33,8 +33,13 @@ impl Checker<'_> {
         for owner in listings {
             for key in &owner.plan.keys {
                 if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
-                    let message = format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
-                    self.findings.add(ProblemCode::BadValue, Site::Name(owner.at.join("fields").join(&key.name)), message);
+                    let message =
+                        format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
+                    self.findings.add(
+                        ProblemCode::BadValue,
+                        Site::Name(owner.at.join("fields").join(&key.name)),
+                        message,
+                    );
                 }
             }
         }
@@ -61,7 +66,10 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
             advance(pattern, &progress, &tested).contains(&pattern.len())
         });
         if list.cuts() && (is_in_list || tests_list) {
-            return Some(format!("reads {}, which the job cuts with unique or limit; do that in a second run", shown()));
+            return Some(format!(
+                "reads {}, which the job cuts with unique or limit; do that in a second run",
+                shown()
+            ));
         }
         if is_in_list && positioned(step) {
             return Some(format!("uses a position in {}, which the job sorts; use min or max instead", shown()));

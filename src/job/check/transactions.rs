@@ -58,7 +58,13 @@ impl Checker<'_> {
     }
 
     /// The transaction's own steps, if they can choose records.
-    pub(super) fn record_path(&mut self, stated: Option<&str>, name: &str, has_parent: bool, at: &Pointer) -> Option<Path> {
+    pub(super) fn record_path(
+        &mut self,
+        stated: Option<&str>,
+        name: &str,
+        has_parent: bool,
+        at: &Pointer,
+    ) -> Option<Path> {
         let (path, site) = self.path_or_name(stated, name, at)?;
         let has_wildcard = path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
         let value = path.steps.iter().find(|step| matches!(step.select, Select::Attribute(_) | Select::Index(_)));
@@ -66,7 +72,11 @@ impl Checker<'_> {
             "positions and tests are for fields: remove the square brackets, or put the name in quotes".to_owned()
         } else if let Some(step) = value {
             let step = step.select.to_string();
-            format!("{} is a field, not a record; for that name, write {}", excerpt(&step), excerpt(Path::quote_name(&step)))
+            format!(
+                "{} is a field, not a record; for that name, write {}",
+                excerpt(&step),
+                excerpt(Path::quote_name(&step))
+            )
         } else if path.rooted && has_parent {
             "it starts at the records of its parent: remove the leading /".to_owned()
         } else if self.input.type_column.is_some() && (has_wildcard || path.steps.is_empty()) {
