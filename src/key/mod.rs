@@ -27,6 +27,8 @@ mod pattern;
 mod settings;
 mod spec;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod text;
 mod traits;
 
