@@ -68,8 +68,7 @@ fn a_gap_is_shown_under_its_line_with_the_mend() {
                b = { sort-key = 2, type = 'text' }\n\
                late = { sort-key = 4, type = 'text' }\n";
     let report = "\
-error[key-gap]: sort key 3 is missing from \"Order\": renumber \"late\" from 4 to 3
- --> <job>:4:21
+<job>:4:21: error[key-gap]: sort key 3 is missing from \"Order\": renumber \"late\" from 4 to 3
   |
 4 | late = { sort-key = 4, type = 'text' }
   |                     ^";
@@ -157,6 +156,8 @@ fn one_mistake_is_one_problem() {
         (with_key("input = { format = 'xml', skip = 1 }"), BadValue, "only for csv"),
         (with_key("[complex]"), BadValue, "no transactions"),
         (with_key(KEY), Syntax, "given twice"),
+        (key("type = text"), Syntax, "goes in quotes"),
+        (with_key(r#"resources.temp-dir = "C:\spill""#), Syntax, "single quotes"),
         (with_key("oops"), Syntax, "not TOML"),
         ("#".repeat((1 << 20) + 1), Syntax, "1 MiB"),
     ] {

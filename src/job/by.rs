@@ -103,6 +103,9 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
                 let name = excerpt(Path::quote_name(ahead.since(key_start)));
                 message += &format!(". If the brackets are part of the name, put it in quotes: {name}");
             }
+            if given.last().is_some_and(|(setting, _)| matches!(*setting, "format=" | "order=")) {
+                message += ". A value with a comma goes in quotes, as in format=\"%b %d, %Y\"";
+            }
             return Err(Flaw::new(start, message));
         };
         let written = cursor.since(start);
@@ -199,6 +202,7 @@ mod tests {
             ("a;Net (EUR)(d)", 7, "quotes: \"Net (EUR)\""),
             ("Area (a) total(d)", 9, "quotes: \"Area (a) total\""),
             ("in|out(d)", 2, "quotes: \"in|out\""),
+            ("k(format=%d, %Y)", 13, "comma goes in quotes"),
             ("k(a,d)", 4, "clashes"),
             ("k(nulls=middle)", 8, "smallest"),
             ("k(zone=)", 7, "value is missing"),

@@ -1,7 +1,8 @@
 //! The JSON Schemas in `schemas/`, generated from the serde types.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -26,13 +27,24 @@ pub fn json_schemas() -> Vec<(&'static str, Value)> {
     ]
 }
 
-// Draft 7 is the newest that both TOML and JSON editors follow in full.
 fn read<T: JsonSchema>() -> Value {
-    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value()
+    settings().into_generator().into_root_schema_for::<T>().to_value()
 }
 
 fn printed<T: JsonSchema>() -> Value {
-    SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
+    settings().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// Draft 7 is the one that editors and validators follow most widely.
+fn settings() -> SchemaSettings {
+    SchemaSettings::draft07().with_transform(RecursiveTransform(|schema: &mut Schema| {
+        // Strict validators refuse formats such as `uint64`.
+        schema.remove("format");
+        // An editor would complete a setting with its default, and TOML has no null.
+        if schema.get("default").is_some_and(Value::is_null) {
+            schema.remove("default");
+        }
+    }))
 }
 
 /// Lists the other words for each choice of `T`, which schemars leaves out.

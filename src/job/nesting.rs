@@ -4,15 +4,15 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::findings::{Findings, Pointer, Site};
 use super::sift;
 use super::source::Source;
 use crate::error::{ProblemCode, Result};
 
-/// Which `__Type` may stand where. A record out of place is unmatched; the order is never affected.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The checked schema of a Complex Sort: which `__Type` may stand where.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Nesting {
     /// The types that a root may have.
     pub roots: Vec<String>,

@@ -1,6 +1,6 @@
 //! Findings as one error: each problem with its code, its place, and a caret under its line.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
 use super::findings::{Finding, Findings, Site};
 use super::source::Source;
@@ -69,21 +69,21 @@ impl Position {
 }
 
 fn render(finding: &Finding, source: Option<&Source>, position: &Position) -> String {
-    let mut group = Group::with_title(Level::ERROR.primary_title(&finding.message).id(finding.code.to_string()));
-    match (&finding.site, source) {
-        (Site::Span(span), Some(source)) => {
-            let origin = Origin::path(printable(&source.name)).line(position.line + 1).char_column(position.column + 1);
-            let line = snippet(&source.text, position.offset..span.end).line_start(position.line + 1);
-            group = group.element(origin).element(line);
-        }
-        (Site::Argument(text, at), _) => group = group.element(snippet(text, *at..*at).line_numbering(false)),
-        _ => {}
-    }
-    Renderer::plain().term_width(8 * REACH).render(&[group])
+    // The renderer would count the column in the shortened line, so the place is ours to write.
+    let (place, line) = match (&finding.site, source) {
+        (Site::Span(span), Some(source)) => (
+            format!("{}:{}:{}: ", printable(&source.name), position.line + 1, position.column + 1),
+            Some(snippet(&source.text, position.offset..span.end).line_start(position.line + 1)),
+        ),
+        (Site::Argument(text, at), _) => (String::new(), Some(snippet(text, *at..*at).line_numbering(false))),
+        _ => (String::new(), None),
+    };
+    let title = Level::ERROR.primary_title(&finding.message).id(finding.code.to_string());
+    place + &Renderer::plain().term_width(8 * REACH).render(&[title.elements(line)])
 }
 
 /// The line on which `span` starts, cut short and made printable, with the span marked.
-fn snippet(text: &str, span: Span) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+fn snippet(text: &str, span: Span) -> Snippet<'static, Annotation<'static>> {
     let (before, after) = text.split_at(span.start);
     let before = before.rsplit('\n').next().unwrap_or_default();
     let after = after.split(['\r', '\n']).next().unwrap_or_default();

@@ -8,7 +8,7 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
-use crate::message::{excerpt, quoted};
+use crate::message::{excerpt, printable, quoted};
 
 pub(super) type Span = Range<usize>;
 pub(super) type Table = IndexMap<String, Node>;
@@ -72,11 +72,22 @@ pub(super) fn from_toml(text: &str) -> Parsed {
     });
     let explain = |(span, message): (Span, &str)| match message {
         DUPLICATE => (span.clone(), given_twice(text.get(span).unwrap_or_default())),
-        _ => (span, format!("this is not TOML: {}", crate::message::printable(message))),
+        _ => (span, format!("this is not TOML: {}{}", printable(message), toml_hint(message))),
     };
     Parsed {
         root: sound.then(|| toml_node(text, 0..0, DeValue::Table(table.into_inner()))),
         errors: errors.into_iter().map(explain).collect(),
+    }
+}
+
+/// The mend for the slips whose cause the parser's message does not name.
+fn toml_hint(message: &str) -> &'static str {
+    if message.contains("escape") || message.contains("unicode value") {
+        "; put a text with backslashes in single quotes"
+    } else if message.starts_with("invalid boolean") || message.starts_with("invalid float") {
+        "; a text goes in quotes"
+    } else {
+        ""
     }
 }
 

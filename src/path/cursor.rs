@@ -67,7 +67,7 @@ impl<'a> Cursor<'a> {
         Err(self.flaw(format!("a quote is not closed: add {quote} after the text, and double any {quote} inside it")))
     }
 
-    /// Reads a quoted text, or else a bare one up to the first of `stops`. `missing` is the message if neither is there.
+    /// Reads a quoted text, or else a bare one up to the first of `stops`. With neither, the flaw says `missing`.
     pub fn value(&mut self, stops: &[char], missing: &str) -> Result<String, Flaw> {
         if let Some(text) = self.quoted()? {
             return Ok(text);

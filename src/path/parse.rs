@@ -200,7 +200,8 @@ mod tests {
             attribute in prop::option::of(AWKWARD),
             rooted: bool,
         ) {
-            steps.extend(attribute.map(|name| Step { any_depth: false, select: Select::Attribute(name), filter: None }));
+            let attribute = attribute.map(Select::Attribute);
+            steps.extend(attribute.map(|select| Step { any_depth: false, select, filter: None }));
             let path = Path { rooted: rooted && steps.first().is_some_and(|step| !step.any_depth), steps };
             prop_assert_eq!(Path::parse(&path.to_string()), Ok(path));
         }
