@@ -11,6 +11,7 @@ mod path;
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};
 pub use job::{
-    Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec, Nesting,
-    Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
+    Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec,
+    Nesting, Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
+pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
