@@ -12,7 +12,7 @@ pub(super) enum Reading<'a> {
 }
 
 /// Reads a trimmed value. One that is a number or a date, but not clearly which, is a fault rather than text.
-#[inline]
+#[inline(always)]
 pub(super) fn read(value: Value<'_>, mark: Option<DecimalMark>) -> Result<Reading<'_>, Fault> {
     let text = value.bytes;
     let like_iso_date = matches!(text, [_, _, _, b'0'..=b'9', b'-', _, _, b'-', ..]);

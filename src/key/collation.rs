@@ -57,6 +57,8 @@ impl Collation {
         self.dotless_i
     }
 
+    // Inlined, its large stack frame would be set up for texts with no locale too.
+    #[inline(never)]
     pub(super) fn write(&self, text: &str, out: &mut Vec<u8>) {
         let Ok(()) = self.collator.write_sort_key_to(text, out);
         out.push(END);

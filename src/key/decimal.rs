@@ -63,7 +63,7 @@ impl<'a> Decimal<'a> {
         self.exponent - self.digits().count() as i64
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&self, out: &mut Vec<u8>) {
         if self.is_zero() {
             return out.push(ZERO);

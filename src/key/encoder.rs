@@ -146,7 +146,7 @@ impl Encoder {
     }
 
     /// The value as its reader wants it, or `None` if it is null.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Value<'a>>, Fault> {
         match value.kind {
             ValueKind::Null => return Ok(None),
@@ -163,7 +163,7 @@ impl Encoder {
     }
 
     /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&self, raw: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, Fault> {
         let Some(value) = self.prepare(raw)? else { return Ok(None) };
         let text = value.bytes;
@@ -205,7 +205,7 @@ impl Encoder {
         Ok(Some(traits))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, Fault> {
         let number = number::read(value, self.spec.decimal)?;
         if self.reader == Reader::Integer && !number.decimal.is_whole() { Err(Fault::NotWhole) } else { Ok(number) }

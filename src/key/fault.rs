@@ -12,6 +12,8 @@ pub(crate) struct Reject {
 
 /// What a reader found wrong. It costs nothing to make, as `auto` and `invalid=null` discard most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As a single byte it makes the compiler copy results in unaligned pieces, which stalls the processor at every value.
+#[repr(u64)]
 pub(super) enum Fault {
     NotNumber,
     NotWhole,

@@ -20,7 +20,7 @@ pub(super) struct Number<'a> {
 }
 
 /// Reads a trimmed value.
-#[inline]
+#[inline(always)]
 pub(super) fn read(value: Value<'_>, stated: Option<DecimalMark>) -> Result<Number<'_>, Fault> {
     let mark = if value.kind == ValueKind::JsonNumber { Some(DecimalMark::Point) } else { stated };
     match read_plain(value.bytes, mark) {
@@ -36,7 +36,7 @@ pub(super) fn can_start(byte: u8) -> bool {
 }
 
 /// The common case: `12`, `-12.50`.
-#[inline]
+#[inline(always)]
 fn read_plain(text: &[u8], mark: Option<DecimalMark>) -> Option<Number<'_>> {
     let negative = text.first() == Some(&b'-');
     let digits = &text[usize::from(negative)..];

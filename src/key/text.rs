@@ -107,13 +107,23 @@ pub(super) fn characters(text: &[u8]) -> Result<&str, Fault> {
 
 #[inline]
 fn write_code_points(text: &[u8], out: &mut Vec<u8>) {
-    // Without an early exit, this compiles to vector instructions.
-    if text.iter().fold(false, |found, &byte| found | (byte <= ESCAPE)) {
+    if needs_escapes(text) {
         text.iter().for_each(|&byte| push_escaped(byte, out));
     } else {
         out.extend_from_slice(text);
     }
     out.push(END);
+}
+
+/// Tests eight bytes at a time: subtracting 2 from each sets a high bit that was clear only if one is 00 or 01.
+#[inline]
+fn needs_escapes(text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk::<8>() else { return text.iter().any(|&byte| byte <= ESCAPE) };
+    let borrows = |chunk: &[u8; 8]| {
+        let word = u64::from_le_bytes(*chunk);
+        word.wrapping_sub(u64::from_le_bytes([ESCAPE + 1; 8])) & !word & u64::from_le_bytes([0x80; 8]) != 0
+    };
+    borrows(last) || text.as_chunks().0.iter().any(borrows)
 }
 
 #[inline]

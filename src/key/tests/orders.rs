@@ -103,7 +103,7 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn text_is_by_code_point(rows in texts("[\\x00-\\x02aé\u{ffff}😀]{1,3}")) {
+    fn text_is_by_code_point(rows in texts("(abcdefg|é{6})?[\\x00-\\x02aé\u{ffff}😀]{1,3}(abcdefgh)?")) {
         check("text", &rows, |left, right| left.chars().cmp(right.chars()));
         check("auto", &rows, |left, right| left.chars().cmp(right.chars()));
     }
