@@ -7,6 +7,8 @@ mod job;
 mod key;
 mod message;
 mod path;
+mod sort;
+mod store;
 
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};

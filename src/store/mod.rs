@@ -1,0 +1,162 @@
+//! Bytes that wait for their turn: in memory while the budget allows, else in one temporary file.
+
+mod rope;
+mod temp_file;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::error::Result;
+pub(crate) use rope::{Destination, Rope, RopeReader};
+use temp_file::TempFile;
+
+/// How much a [`Store`] may hold, and where the rest goes.
+#[derive(Clone, Debug)]
+pub(crate) struct Allowance {
+    /// Bytes of memory for everything that waits.
+    pub budget: usize,
+    /// The size that pages are filled to.
+    pub page_size: usize,
+    /// A list that holds this many records in memory is spilled.
+    pub max_records: usize,
+    /// The most spilled runs that are merged at once.
+    pub fan_in: usize,
+    pub compress: bool,
+    pub folder: Option<PathBuf>,
+}
+
+/// A handle to stored bytes. It is plain data, so that a sorted record can refer to a large body without moving it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Page {
+    /// An offset in the file, or an index among the resident pages.
+    address: u64,
+    length: u32,
+    /// The bytes taken in the file: fewer than `length` if compressed, 0 for a resident page.
+    stored: u32,
+}
+
+impl Page {
+    pub const ENCODED_LENGTH: usize = 16;
+
+    pub fn len(self) -> usize {
+        self.length as usize
+    }
+
+    pub fn to_bytes(self) -> [u8; Self::ENCODED_LENGTH] {
+        (u128::from(self.address) << 64 | u128::from(self.length) << 32 | u128::from(self.stored)).to_le_bytes()
+    }
+
+    pub fn from_bytes(bytes: [u8; Self::ENCODED_LENGTH]) -> Self {
+        let packed = u128::from_le_bytes(bytes);
+        Self { address: (packed >> 64) as u64, length: (packed >> 32) as u32, stored: packed as u32 }
+    }
+}
+
+#[derive(Default)]
+struct Resident {
+    pages: Vec<Vec<u8>>,
+    vacant: Vec<usize>,
+    bytes: usize,
+}
+
+/// The pages of one run of the program.
+pub(crate) struct Store {
+    pub allowance: Allowance,
+    resident: Mutex<Resident>,
+    file: Mutex<TempFile>,
+    /// Memory that sorters and unfinished pages hold, as last reported.
+    held_elsewhere: AtomicUsize,
+    spilled_runs: AtomicU64,
+}
+
+impl Store {
+    pub fn new(allowance: Allowance) -> Self {
+        Self {
+            file: Mutex::new(TempFile::new(allowance.folder.clone(), allowance.compress)),
+            allowance,
+            resident: Mutex::default(),
+            held_elsewhere: AtomicUsize::new(0),
+            spilled_runs: AtomicU64::new(0),
+        }
+    }
+
+    /// Notes the memory that is held outside the store, and tells whether the total is within the budget.
+    pub fn fits(&self, held_elsewhere: usize) -> bool {
+        self.held_elsewhere.store(held_elsewhere, Relaxed);
+        lock(&self.resident).bytes.saturating_add(held_elsewhere) <= self.allowance.budget
+    }
+
+    /// Takes the content of `bytes`, which must not be empty, as a page.
+    ///
+    /// Pages get at most half the budget, so that they never squeeze the sorters into tiny runs.
+    pub fn put(&self, bytes: &mut Vec<u8>) -> Result<Page> {
+        let mut resident = lock(&self.resident);
+        let (total, budget) = (resident.bytes + bytes.len(), self.allowance.budget);
+        if total > budget / 2 || total.saturating_add(self.held_elsewhere.load(Relaxed)) > budget {
+            drop(resident);
+            return self.put_on_disk(bytes);
+        }
+        resident.bytes = total;
+        let index = resident.vacant.pop().unwrap_or_else(|| {
+            resident.pages.push(Vec::new());
+            resident.pages.len() - 1
+        });
+        let page = Page { address: index as u64, length: bytes.len() as u32, stored: 0 };
+        bytes.shrink_to_fit();
+        resident.pages[index] = std::mem::take(bytes);
+        Ok(page)
+    }
+
+    /// As [`Self::put`], for bytes that must leave memory.
+    pub fn put_on_disk(&self, bytes: &mut Vec<u8>) -> Result<Page> {
+        let page = lock(&self.file).write(bytes)?;
+        bytes.clear();
+        Ok(page)
+    }
+
+    /// Replaces the content of `into` with the page's, and keeps the page.
+    pub fn read(&self, page: Page, into: &mut Vec<u8>) -> Result<()> {
+        if page.stored > 0 {
+            return lock(&self.file).read(page, into);
+        }
+        into.clone_from(&lock(&self.resident).pages[page.address as usize]);
+        Ok(())
+    }
+
+    /// Replaces the content of `into` with the page's, and frees the page.
+    pub fn take(&self, page: Page, into: &mut Vec<u8>) -> Result<()> {
+        if page.stored > 0 {
+            self.read(page, into)?;
+        }
+        if let Some(bytes) = self.release(page) {
+            *into = bytes;
+        }
+        Ok(())
+    }
+
+    /// Frees a page, and returns its bytes if they were in memory.
+    pub fn release(&self, page: Page) -> Option<Vec<u8>> {
+        if page.stored > 0 {
+            lock(&self.file).release(page);
+            return None;
+        }
+        let mut resident = lock(&self.resident);
+        resident.bytes -= page.len();
+        resident.vacant.push(page.address as usize);
+        Some(std::mem::take(&mut resident.pages[page.address as usize]))
+    }
+
+    pub fn count_spilled_run(&self) {
+        self.spilled_runs.fetch_add(1, Relaxed);
+    }
+
+    pub fn spilled_runs(&self) -> u64 {
+        self.spilled_runs.load(Relaxed)
+    }
+}
+
+/// A panic on another thread reaches the caller through that thread's scope, so poison adds nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
