@@ -1,3 +1,191 @@
-//! Scanners: from bytes to names, values and ranges.
+//! Scanners: from bytes to names, values and ranges. They know nothing of keys or order.
+//!
+//! A scanner reads whole *tokens*: a separator with the tag, value or row after it. It stops only between tokens, and
+//! all that it remembers is in its own state, so it can go on in another buffer, or be cloned to start from a guess.
 
-mod xml;
+pub(crate) mod csv;
+pub(crate) mod envelope;
+pub(crate) mod json;
+pub(crate) mod xml;
+
+use std::ops::Range;
+
+use crate::error::Flaw;
+
+/// The most levels of nesting in XML or JSON.
+pub(crate) const DEEPEST: usize = 1000;
+
+/// The bytes that one call of a scanner may read.
+#[derive(Clone, Copy)]
+pub(crate) struct Window<'a> {
+    pub bytes: &'a [u8],
+    /// The scanner pauses before the first token that begins here or later.
+    pub until: usize,
+    /// The input ends with these bytes.
+    pub is_last: bool,
+}
+
+/// Why a scanner stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// It reached [`Window::until`], or its sink is full.
+    #[default]
+    Paused,
+    /// The next token does not end within the window.
+    Starved,
+    /// The input has ended, and is complete.
+    Finished,
+}
+
+/// The bytes that a scanner consumed, and why it stopped.
+pub(crate) type Scanned = Result<(usize, Stop), Flaw>;
+
+/// Why a token could not be read.
+pub(crate) enum Halt {
+    Starved,
+    Flaw(Flaw),
+}
+
+impl From<Flaw> for Halt {
+    fn from(flaw: Flaw) -> Self {
+        Self::Flaw(flaw)
+    }
+}
+
+/// What a node of a document is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Element,
+    Attribute,
+    /// A JSON member. Its children are the items of its array, or else its one value.
+    Member,
+    Object,
+    /// An array that is an item of another.
+    Array,
+    Text,
+    Number,
+    Null,
+}
+
+impl Shape {
+    /// Whether this is a JSON value, which has no name of its own.
+    #[inline]
+    pub fn is_item(self) -> bool {
+        !matches!(self, Self::Element | Self::Attribute | Self::Member)
+    }
+}
+
+/// A node's shape, and its name as the document spells it.
+#[derive(Clone, Copy)]
+pub(crate) struct Name<'a> {
+    pub shape: Shape,
+    pub bytes: &'a [u8],
+    /// The namespaces in scope, in XML.
+    pub scope: Option<&'a xml::Scope>,
+}
+
+/// Where a node begins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Start {
+    /// The start of the separator before the node.
+    pub lead: usize,
+    /// The start of the node, with the comments that it takes along.
+    pub at: usize,
+    /// The node stands alone where no second one could: a JSON value outside an array, or XML's root.
+    pub is_lone: bool,
+}
+
+impl Start {
+    pub fn bare(at: usize) -> Self {
+        Self { lead: at, at, is_lone: false }
+    }
+}
+
+/// All or part of a value.
+#[derive(Clone, Debug)]
+pub(crate) enum Text<'a> {
+    /// Bytes of the window that need no decoding.
+    Plain(Range<usize>),
+    Decoded(&'a [u8]),
+    /// Text that cannot be known, and why.
+    Unreadable(String),
+}
+
+/// What a sink wants of a child.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interest {
+    Nothing,
+    /// Only what is inside it, if it has children.
+    Children,
+    /// If it is a plain value, a call of [`Sink::value`] with this handle is as good as opening it.
+    Value(u32),
+    Everything,
+}
+
+/// Receives the nodes of an XML or JSON document.
+pub(crate) trait Sink {
+    /// Asked of each element, attribute and member whose parent is open.
+    fn interest(&mut self, name: Name<'_>) -> Interest;
+
+    /// Takes the whole value of a child, which begins at `at`.
+    fn value(&mut self, handle: u32, shape: Shape, text: Text<'_>, at: usize);
+
+    /// Opens a child. After `false`, nothing more is told of it, not even its end.
+    fn open(&mut self, name: Name<'_>, start: Start) -> bool;
+
+    /// Whether the open node is a record, which takes its comments along.
+    fn is_in_record(&self) -> bool;
+
+    fn wants_attributes(&self) -> bool;
+
+    fn wants_text(&self) -> bool;
+
+    /// Takes the next part of the open node's text.
+    fn text(&mut self, text: Text<'_>);
+
+    /// Tells that the open element is `xsi:nil`.
+    fn nil(&mut self);
+
+    /// Closes the open node, whose last token begins at `last_token` and ends at `end`.
+    fn close(&mut self, last_token: usize, end: usize);
+
+    /// Whether the scanner should pause.
+    fn is_full(&self) -> bool;
+}
+
+/// The length of the line end that `bytes` begin with, or 0.
+#[inline]
+pub(crate) fn line_end_length(bytes: &[u8]) -> usize {
+    match bytes {
+        [b'\r', b'\n', ..] => 2,
+        [b'\r' | b'\n', ..] => 1,
+        _ => 0,
+    }
+}
+
+/// Whether XML and JSON take this byte for white space.
+#[inline]
+pub(crate) fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+}
+
+#[cold]
+fn too_deep(at: usize) -> Flaw {
+    Flaw::new(at, "the document is nested too deeply: the limit is 1,000 levels")
+}
+
+/// Equality for short names, where a call of `memcmp` would cost more than the comparison.
+#[inline(always)]
+pub(crate) fn same_name(left: &[u8], right: &[u8]) -> bool {
+    fn ends_agree<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
+    }
+    left.len() == right.len()
+        && match left.len() {
+            0 | 1 => left.first() == right.first(),
+            2..4 => ends_agree::<2>(left, right),
+            4..8 => ends_agree::<4>(left, right),
+            8..=16 => ends_agree::<8>(left, right),
+            _ => left == right,
+        }
+}

@@ -1,3 +1,202 @@
-//! XML.
+//! The XML scanner. A token is a stretch of text with the markup that follows it.
 
+mod comments;
+mod lexer;
 mod rules;
+mod scope;
+mod tags;
+
+use std::sync::Arc;
+
+use super::{Halt, Scanned, Sink, Stop, Text, Window, is_blank};
+use crate::error::Flaw;
+use crate::key::LONGEST_VALUE;
+use crate::message::excerpt;
+use comments::LeadingComments;
+use lexer::{Aside, CharacterData};
+pub(crate) use rules::first_bad_character;
+use rules::{Attribute, Entities};
+pub(crate) use scope::Scope;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Progress {
+    Nothing,
+    Prolog,
+    AfterDoctype,
+    Root,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct XmlScanner {
+    moves_comments: bool,
+    progress: Progress,
+    is_standalone: bool,
+    entities: Arc<Entities>,
+    scope: Scope,
+    /// The names of the open elements, one after the other, and where each begins.
+    names: Vec<u8>,
+    name_starts: Vec<usize>,
+    /// How many of the open elements, from the root down, are open in the sink.
+    watched: usize,
+}
+
+/// One call of the scanner.
+struct Pass<'a, S> {
+    state: &'a mut XmlScanner,
+    window: Window<'a>,
+    sink: &'a mut S,
+    comments: LeadingComments,
+    attributes: Vec<Attribute>,
+    decoded: Vec<u8>,
+}
+
+impl XmlScanner {
+    pub fn new(moves_comments: bool) -> Self {
+        Self {
+            moves_comments,
+            progress: Progress::Nothing,
+            is_standalone: false,
+            entities: Arc::default(),
+            scope: Scope::default(),
+            names: Vec::new(),
+            name_starts: Vec::new(),
+            watched: 0,
+        }
+    }
+
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.name_starts.len()
+    }
+
+    /// Whether a record means the same here as where `other` is: under the same namespaces and entities.
+    pub fn has_context_of(&self, other: &Self) -> bool {
+        self.scope.bindings() == other.scope.bindings() && self.entities == other.entities
+    }
+
+    pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
+        let comments = LeadingComments::default();
+        let mut pass = Pass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
+        let mut at = 0;
+        while (at < window.until && !pass.sink.is_full()) || pass.comments.first_token().is_some() {
+            match pass.token(at) {
+                Ok(end) => at = end,
+                Err(Halt::Flaw(flaw)) => return Err(flaw),
+                Err(Halt::Starved) if window.is_last => return self.finish(window.bytes, at),
+                // Comments that may belong to the next record are read again with it.
+                Err(Halt::Starved) => return Ok((pass.comments.first_token().unwrap_or(at), Stop::Starved)),
+            }
+        }
+        Ok((at, Stop::Paused))
+    }
+
+    fn finish(&self, bytes: &[u8], at: usize) -> Scanned {
+        let problem = if let Some(name) = self.open_name() {
+            format!("the XML ends inside <{}>: is the file cut short?", excerpt(name))
+        } else if !bytes[at..].iter().all(|&byte| is_blank(byte)) {
+            "the XML ends in the middle of its markup: is the file cut short?".to_owned()
+        } else if self.progress != Progress::Root {
+            "the input holds no element, so it is no XML".to_owned()
+        } else {
+            return Ok((bytes.len(), Stop::Finished));
+        };
+        Err(Flaw::new(bytes.len(), problem))
+    }
+
+    #[inline]
+    fn open_name(&self) -> Option<&[u8]> {
+        Some(&self.names[*self.name_starts.last()?..])
+    }
+
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.watched == self.depth()
+    }
+}
+
+impl<S: Sink> Pass<'_, S> {
+    #[inline(always)]
+    fn token(&mut self, start: usize) -> Result<usize, Halt> {
+        let bytes = self.window.bytes;
+        if self.state.depth() == 0 {
+            refuse_text(bytes, start)?;
+        }
+        let text = lexer::character_data(bytes, start)?;
+        self.check_text(text)?;
+        match *bytes.get(text.end + 1).ok_or(Halt::Starved)? {
+            b'/' => self.end_tag(text),
+            b'!' | b'?' => self.aside(text),
+            _ => self.start_tag(text),
+        }
+    }
+
+    #[inline(always)]
+    fn check_text(&self, text: CharacterData) -> Result<(), Flaw> {
+        if text.is_plain {
+            return Ok(());
+        }
+        rules::check_text(text.of(self.window.bytes), &self.state.entities).map_err(|flaw| flaw.after(text.start))
+    }
+
+    #[inline(always)]
+    fn wants_text(&self) -> bool {
+        self.state.is_watched() && self.sink.wants_text()
+    }
+
+    /// Hands over a token's text. This must wait until the whole token has been read, or it could happen twice.
+    #[inline(always)]
+    fn report_text(&mut self, text: CharacterData) {
+        if self.wants_text() && text.start < text.end {
+            self.sink.text(text.decode(self.window.bytes, &self.state.entities, &mut self.decoded));
+        }
+    }
+
+    /// Reads a comment, a CDATA section, a processing instruction, the declaration or the DOCTYPE.
+    fn aside(&mut self, text: CharacterData) -> Result<usize, Halt> {
+        let (bytes, at) = (self.window.bytes, text.end);
+        let (aside, end) = lexer::aside(bytes, at)?;
+        if aside == Aside::Comment && self.state.moves_comments && self.state.is_watched() && !self.wants_text() {
+            self.comments.add(bytes, text, end);
+        } else {
+            self.comments.clear();
+        }
+        self.report_text(text);
+        let state = &mut *self.state;
+        match aside {
+            Aside::Comment | Aside::Instruction => {}
+            Aside::Cdata if state.depth() == 0 => return Err(Flaw::new(at, "CDATA outside the root element").into()),
+            Aside::Cdata if state.is_watched() && self.sink.wants_text() => {
+                let content = &bytes[at + "<![CDATA[".len()..end - "]]>".len()];
+                self.decoded.clear();
+                rules::decode_cdata(&content[..content.len().min(4 * LONGEST_VALUE)], &mut self.decoded);
+                self.sink.text(Text::Decoded(&self.decoded));
+            }
+            Aside::Cdata => {}
+            Aside::Declaration { is_standalone } if state.progress == Progress::Nothing && text.start == at => {
+                state.is_standalone = is_standalone;
+            }
+            Aside::Declaration { .. } => {
+                return Err(Flaw::new(at, "the XML declaration must be the very first thing in the file").into());
+            }
+            Aside::Doctype if matches!(state.progress, Progress::Nothing | Progress::Prolog) => {
+                let entities = Entities::from_doctype(&bytes[at..end], state.is_standalone);
+                state.entities = Arc::new(entities.map_err(|flaw| flaw.after(at))?);
+                state.progress = Progress::AfterDoctype;
+            }
+            Aside::Doctype => {
+                return Err(Flaw::new(at, "a DOCTYPE may stand only once, before the root element").into());
+            }
+        }
+        if state.progress == Progress::Nothing {
+            state.progress = Progress::Prolog;
+        }
+        Ok(end)
+    }
+}
+
+fn refuse_text(bytes: &[u8], start: usize) -> Result<(), Flaw> {
+    match bytes[start..].iter().position(|&byte| !is_blank(byte)).map(|offset| start + offset) {
+        Some(at) if bytes[at] != b'<' => Err(Flaw::new(at, "malformed XML: text outside the root element")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,7 @@
+//! Delimited text: rows, cells, and where the header is.
+
+mod layout;
+mod rows;
+
+pub(crate) use layout::{Header, Layout, Wanted};
+pub(crate) use rows::{Row, Rows};

@@ -1,0 +1,120 @@
+//! Finds the ends of text and of markup. Markup is delimited by quick-xml.
+
+use quick_xml::events::Event;
+use quick_xml::parser::{ElementParser, Parser};
+use quick_xml::{Error, Reader};
+use wide::u8x16;
+
+use super::rules::{self, Entities};
+use crate::error::Flaw;
+use crate::format::{Halt, Text};
+use crate::key::LONGEST_VALUE;
+
+/// The text between two pieces of markup, which may be empty.
+#[derive(Clone, Copy)]
+pub(super) struct CharacterData {
+    pub start: usize,
+    /// The offset of the `<` after it.
+    pub end: usize,
+    /// It holds neither `&` nor `]`, so it needs no further check.
+    pub is_plain: bool,
+}
+
+impl CharacterData {
+    #[inline]
+    pub fn of(self, bytes: &[u8]) -> &[u8] {
+        &bytes[self.start..self.end]
+    }
+
+    #[inline]
+    pub fn decode<'a>(self, bytes: &[u8], entities: &Entities, decoded: &'a mut Vec<u8>) -> Text<'a> {
+        if self.is_plain && self.of(bytes).iter().all(|&byte| byte != b'\r') {
+            return Text::Plain(self.start..self.end);
+        }
+        decoded.clear();
+        entities
+            .decode_text(self.of(bytes), LONGEST_VALUE, decoded)
+            .map_or_else(Text::Unreadable, |()| Text::Decoded(decoded))
+    }
+}
+
+#[inline(always)]
+pub(super) fn character_data(bytes: &[u8], start: usize) -> Result<CharacterData, Halt> {
+    let (mut at, mut is_plain) = (start, true);
+    while let Some(&chunk) = bytes[at..].first_chunk() {
+        let chunk = u8x16::new(chunk);
+        let markup = chunk.simd_eq(u8x16::splat(b'<')).to_bitmask();
+        let special = (chunk.simd_eq(u8x16::splat(b'&')) | chunk.simd_eq(u8x16::splat(b']'))).to_bitmask();
+        is_plain &= special & (markup ^ markup.wrapping_sub(1)) == 0;
+        if markup != 0 {
+            return Ok(CharacterData { start, end: at + markup.trailing_zeros() as usize, is_plain });
+        }
+        at += 16;
+    }
+    let length = bytes[at..].iter().position(|&byte| byte == b'<').ok_or(Halt::Starved)?;
+    is_plain &= !bytes[at..at + length].iter().any(|byte| matches!(byte, b'&' | b']'));
+    Ok(CharacterData { start, end: at + length, is_plain })
+}
+
+/// The offset of the `>` of a tag whose name ends at `at`.
+#[inline(always)]
+pub(super) fn tag_end(bytes: &[u8], at: usize) -> Result<usize, Halt> {
+    if bytes.get(at) == Some(&b'>') {
+        return Ok(at);
+    }
+    ElementParser::Outside.feed(&bytes[at..]).map(|length| at + length).ok_or_else(|| unclosed_tag(bytes, at))
+}
+
+/// A tag holds no `<`, so one shows that more input will not close it.
+#[cold]
+fn unclosed_tag(bytes: &[u8], at: usize) -> Halt {
+    match memchr::memchr(b'<', &bytes[at..]) {
+        Some(offset) => {
+            Flaw::new(at + offset, "malformed XML: \"<\" inside a tag; is a quote or \">\" missing?").into()
+        }
+        None => Halt::Starved,
+    }
+}
+
+/// Markup that is no tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aside {
+    Comment,
+    Cdata,
+    Instruction,
+    Declaration { is_standalone: bool },
+    Doctype,
+}
+
+/// The checked markup that begins with the `<!` or `<?` at `at`, and its end.
+pub(super) fn aside(bytes: &[u8], at: usize) -> Result<(Aside, usize), Halt> {
+    let rest = &bytes[at..];
+    let openings = ["<?", "<!--", "<![CDATA[", "<!DOCTYPE"].map(str::as_bytes);
+    if !openings.iter().any(|opening| rest.starts_with(opening) || opening.starts_with(rest)) {
+        return Err(Flaw::new(at, "malformed XML: \"<!\" must begin a comment, CDATA or the DOCTYPE").into());
+    }
+    let mut reader = Reader::from_reader(rest);
+    let event = reader.read_event();
+    let length = reader.buffer_position() as usize;
+    let aside = match event {
+        Ok(Event::Comment(_)) => {
+            rules::check_comment(&rest[4..length - 3]).map_err(|flaw| flaw.after(at + 4))?;
+            Aside::Comment
+        }
+        Ok(Event::PI(_)) => {
+            rules::check_instruction(&rest[2..length - 2]).map_err(|flaw| flaw.after(at + 2))?;
+            Aside::Instruction
+        }
+        Ok(Event::Decl(_)) => {
+            let is_standalone = rules::check_declaration(&rest[2..length - 2]).map_err(|flaw| flaw.after(at + 2))?;
+            Aside::Declaration { is_standalone }
+        }
+        Ok(Event::CData(_)) => Aside::Cdata,
+        Ok(_) => Aside::Doctype,
+        Err(Error::Syntax(_)) if length == rest.len() || rest.len() < "<![CDATA[".len() => return Err(Halt::Starved),
+        // The check of the encoding finds the same byte, and names the mend.
+        Err(Error::Encoding(_)) => return Err(Flaw::new(at + length, "the markup is not UTF-8").into()),
+        Err(error) => return Err(Flaw::new(at, format!("malformed XML: {error}")).into()),
+    };
+    Ok((aside, at + length))
+}

@@ -1,0 +1,254 @@
+//! Start and end tags.
+
+use std::ops::Range;
+
+use super::comments::end_with_comments;
+use super::lexer::{self, CharacterData};
+use super::rules::{self, Attribute, Entities};
+use super::{Pass, Progress, Scope};
+use crate::error::Flaw;
+use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, is_blank, too_deep};
+use crate::key::LONGEST_VALUE;
+use crate::message::excerpt;
+
+const SCHEMA_INSTANCE: &[u8] = b"http://www.w3.org/2001/XMLSchema-instance";
+
+/// A checked start tag. Its attributes are in [`Pass::attributes`], counted from the end of its name.
+struct Tag {
+    name: Range<usize>,
+    is_empty: bool,
+    end: usize,
+}
+
+impl<S: Sink> Pass<'_, S> {
+    #[inline(always)]
+    pub(super) fn start_tag(&mut self, text: CharacterData) -> Result<usize, Halt> {
+        let (bytes, depth) = (self.window.bytes, self.state.depth());
+        let tag = self.read_start_tag(text.end)?;
+        let name = &bytes[tag.name.clone()];
+        if !self.state.is_watched() {
+            return self.skip(&tag);
+        }
+        let end = if tag.is_empty { self.end_of_record(tag.end)? } else { tag.end };
+        self.report_text(text);
+        let is_nil = !self.attributes.is_empty() && self.read_namespaces(&tag);
+        let interest = self.sink.interest(Name { shape: Shape::Element, bytes: name, scope: Some(&self.state.scope) });
+        if let Interest::Value(_) | Interest::Children = interest
+            && let Some((content, end)) = self.leaf(&tag)?
+        {
+            if let Interest::Value(handle) = interest {
+                let value = content.decode(bytes, &self.state.entities, &mut self.decoded);
+                self.sink.value(handle, if is_nil { Shape::Null } else { Shape::Text }, value, content.start);
+            }
+            self.comments.clear();
+            self.state.scope.leave(depth);
+            return Ok(end);
+        }
+        let is_open = interest != Interest::Nothing && {
+            let start = Start { is_lone: depth == 0, ..self.comments.start_of_record(bytes, text) };
+            self.sink.open(Name { shape: Shape::Element, bytes: name, scope: Some(&self.state.scope) }, start)
+        };
+        self.comments.clear();
+        if !is_open {
+            self.state.scope.leave(depth);
+            return self.skip(&tag);
+        }
+        if is_nil {
+            self.sink.nil();
+        }
+        if self.sink.wants_attributes() {
+            self.report_attributes(&tag);
+        }
+        if tag.is_empty {
+            return Ok(self.close(tag.end, tag.end, end));
+        }
+        self.push(name);
+        self.state.watched += 1;
+        Ok(tag.end)
+    }
+
+    #[inline(always)]
+    pub(super) fn end_tag(&mut self, text: CharacterData) -> Result<usize, Halt> {
+        let bytes = self.window.bytes;
+        let tag_end = match self.state.open_name().and_then(|name| bare_end_tag(bytes, text.end, name)) {
+            Some(end) => end,
+            None => other_end_tag(bytes, text.end, self.state.open_name())?,
+        };
+        let is_watched = self.state.is_watched();
+        let end = if is_watched && self.sink.is_in_record() { self.end_of_record(tag_end)? } else { tag_end };
+        self.report_text(text);
+        self.state.names.truncate(self.state.name_starts.pop().unwrap_or(0));
+        if !is_watched {
+            return Ok(tag_end);
+        }
+        self.comments.clear();
+        self.state.watched -= 1;
+        Ok(self.close(text.start, tag_end, end))
+    }
+
+    #[inline(always)]
+    fn read_start_tag(&mut self, at: usize) -> Result<Tag, Halt> {
+        let bytes = self.window.bytes;
+        let name = at + 1..at + 1 + rules::name_length(&bytes[at + 1..]);
+        // Fewer bytes than this may be the start of a character.
+        if name.is_empty() && (bytes.len() > at + 4 || bytes[at + 1].is_ascii()) {
+            return Err(Flaw::new(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
+        }
+        let bracket = lexer::tag_end(bytes, name.end)?;
+        let is_empty = bytes[bracket - 1] == b'/';
+        let rest = &bytes[name.end..bracket - usize::from(is_empty)];
+        self.attributes.clear();
+        if !rest.is_empty() {
+            rules::read_attributes(rest, &self.state.entities, &mut self.attributes)
+                .map_err(|flaw| flaw.after(name.end))?;
+        }
+        match self.state.depth() {
+            0 if self.state.progress == Progress::Root => {
+                Err(Flaw::new(at, "malformed XML: a second root element; a document has only one").into())
+            }
+            DEEPEST => Err(too_deep(at).into()),
+            _ => Ok(Tag { name, is_empty, end: bracket + 1 }),
+        }
+    }
+
+    /// The content and the end of an element that holds only text, if the window shows that it does.
+    #[inline(always)]
+    fn leaf(&mut self, tag: &Tag) -> Result<Option<(CharacterData, usize)>, Flaw> {
+        let bytes = self.window.bytes;
+        if self.state.depth() == 0 {
+            return Ok(None);
+        }
+        if tag.is_empty {
+            return Ok(Some((CharacterData { start: tag.end, end: tag.end, is_plain: true }, tag.end)));
+        }
+        let Ok(content) = lexer::character_data(bytes, tag.end) else { return Ok(None) };
+        let Some(end) = bare_end_tag(bytes, content.end, &bytes[tag.name.clone()]) else { return Ok(None) };
+        self.check_text(content)?;
+        Ok(Some((content, end)))
+    }
+
+    /// Goes on with an element of which the sink wants nothing.
+    #[inline(always)]
+    fn skip(&mut self, tag: &Tag) -> Result<usize, Halt> {
+        if let Some((_, end)) = self.leaf(tag)? {
+            return Ok(end);
+        }
+        self.state.progress = Progress::Root;
+        if !tag.is_empty {
+            self.push(&self.window.bytes[tag.name.clone()]);
+        }
+        Ok(tag.end)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, name: &[u8]) {
+        self.state.progress = Progress::Root;
+        self.state.name_starts.push(self.state.names.len());
+        self.state.names.extend_from_slice(name);
+    }
+
+    #[inline(always)]
+    fn end_of_record(&self, tag_end: usize) -> Result<usize, Halt> {
+        if self.state.moves_comments {
+            end_with_comments(self.window.bytes, tag_end, self.window.is_last)
+        } else {
+            Ok(tag_end)
+        }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, last_token: usize, tag_end: usize, end_of_record: usize) -> usize {
+        let end = if self.sink.is_in_record() { end_of_record } else { tag_end };
+        self.sink.close(last_token, end);
+        self.state.progress = Progress::Root;
+        self.state.scope.leave(self.state.depth());
+        end
+    }
+
+    /// Binds the tag's namespaces, and tells whether it is `xsi:nil`.
+    #[inline]
+    fn read_namespaces(&mut self, tag: &Tag) -> bool {
+        let (bytes, depth) = (self.window.bytes, self.state.depth());
+        let rest = &bytes[tag.name.end..];
+        let mut nil_prefix = None;
+        for attribute in &self.attributes {
+            let name = &rest[attribute.name.clone()];
+            if let Some(prefix) = Scope::bound_by(name) {
+                let uri = match attribute_value(attribute, bytes, tag, &self.state.entities, &mut self.decoded) {
+                    Text::Decoded(uri) => uri,
+                    _ => &rest[attribute.value.clone()],
+                };
+                self.state.scope.bind(depth, prefix, uri);
+            } else if name.ends_with(b":nil") && matches!(rest[attribute.value.clone()].trim_ascii(), b"true" | b"1") {
+                nil_prefix = name.strip_suffix(b":nil");
+            }
+        }
+        nil_prefix
+            .is_some_and(|prefix| self.state.scope.uri(prefix).map_or(prefix == b"xsi", |uri| uri == SCHEMA_INSTANCE))
+    }
+
+    #[inline]
+    fn report_attributes(&mut self, tag: &Tag) {
+        let bytes = self.window.bytes;
+        for attribute in &self.attributes {
+            let name = &bytes[tag.name.end..][attribute.name.clone()];
+            if Scope::bound_by(name).is_some() {
+                continue;
+            }
+            let name = Name { shape: Shape::Attribute, bytes: name, scope: Some(&self.state.scope) };
+            let interest = self.sink.interest(name);
+            if matches!(interest, Interest::Nothing | Interest::Children) {
+                continue;
+            }
+            let value = attribute_value(attribute, bytes, tag, &self.state.entities, &mut self.decoded);
+            let at = tag.name.end + attribute.value.start;
+            if let Interest::Value(handle) = interest {
+                self.sink.value(handle, Shape::Text, value, at);
+            } else if self.sink.open(name, Start::bare(at)) {
+                self.sink.text(value);
+                self.sink.close(at, at);
+            }
+        }
+    }
+}
+
+#[inline]
+fn attribute_value<'a>(
+    attribute: &Attribute,
+    bytes: &[u8],
+    tag: &Tag,
+    entities: &Entities,
+    decoded: &'a mut Vec<u8>,
+) -> Text<'a> {
+    let range = tag.name.end + attribute.value.start..tag.name.end + attribute.value.end;
+    if attribute.plain {
+        return Text::Plain(range);
+    }
+    decoded.clear();
+    entities
+        .decode_attribute(&bytes[range], LONGEST_VALUE, decoded)
+        .map_or_else(Text::Unreadable, |()| Text::Decoded(decoded))
+}
+
+/// The end of `</name>`, if exactly that stands at `at`.
+#[inline(always)]
+fn bare_end_tag(bytes: &[u8], at: usize, name: &[u8]) -> Option<usize> {
+    let end = at + name.len() + 3;
+    matches!(bytes.get(at..end)?, [b'<', b'/', found @ .., b'>'] if crate::format::same_name(found, name))
+        .then_some(end)
+}
+
+/// The end of an end tag with blanks in it, or what is wrong with it.
+#[cold]
+fn other_end_tag(bytes: &[u8], at: usize, open: Option<&[u8]>) -> Result<usize, Halt> {
+    let bracket = at + 2 + memchr::memchr2(b'>', b'<', &bytes[at + 2..]).ok_or(Halt::Starved)?;
+    let inner = &bytes[at + 2..bracket];
+    let found = &inner[..inner.iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1)];
+    let problem = match open {
+        _ if bytes[bracket] == b'<' => "this end tag lacks its \">\"".to_owned(),
+        Some(open) if open == found => return Ok(bracket + 1),
+        Some(open) => format!("expected </{}>, found </{}>", excerpt(open), excerpt(found)),
+        None => format!("</{}> closes no element", excerpt(found)),
+    };
+    Err(Flaw::new(at, format!("malformed XML: {problem}")).into())
+}
