@@ -1,0 +1,1 @@
+"""Runs commands on generated files, measures them and checks what they wrote."""

@@ -1,0 +1,44 @@
+"""The programs that the benchmarks need."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+SAXON = "/usr/share/java/Saxon-HE.jar"
+TIME = "/usr/bin/time"
+PACKAGES = {
+    SAXON: "libsaxonhe-java",
+    TIME: "time",
+    "gzip": "gzip",
+    "iconv": "libc-bin",
+    "java": "default-jre-headless",
+    "jq": "jq",
+}
+
+
+def require(*needs: str) -> None:
+    """Exits with the packages to install unless every program or file is there."""
+    missing = [need for need in needs if not (Path(need).exists() if "/" in need else shutil.which(need))]
+    if missing:
+        packages = " ".join(PACKAGES[need] for need in missing)
+        sys.exit(f"Missing: {', '.join(missing)}. On Debian or Ubuntu, run: sudo apt-get install {packages}")
+
+
+def build_release() -> Path:
+    if shutil.which("cargo") is None:
+        sys.exit("Missing: cargo. Install Rust, or name a built program with --binary")
+    command = ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics"]
+    build = subprocess.run(command, cwd=PROJECT, stdout=subprocess.PIPE, check=False)
+    if build.returncode != 0:
+        sys.exit("The release build failed")
+    messages = map(json.loads, build.stdout.splitlines())
+    return next(Path(message["executable"]) for message in messages if message.get("executable"))
+
+
+def first_line(*command: str | Path) -> str:
+    """The first line that a command prints, on either stream."""
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    return result.stdout.partition("\n")[0]

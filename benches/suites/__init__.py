@@ -1,0 +1,1 @@
+"""The cases that are measured, and the goals that they must meet."""
