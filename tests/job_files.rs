@@ -288,3 +288,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_problem_spans_whole_characters() {
+    for text in ["{\"a\": \"é", "{\"a\": \"\\ué\"}", "{\"a\": \"é\\é\"}"] {
+        let error = Job::from_json(text).unwrap_err();
+        assert!(text.get(error.problems()[0].span.clone().unwrap()).is_some(), "{text}");
+    }
+}

@@ -28,7 +28,8 @@ impl Findings {
                 position.advance(&source.text, span.start);
                 problem.line = Some(position.line as u64 + 1);
                 problem.column = Some(position.column as u64 + 1);
-                problem.span = Some(source.offset + position.offset..source.offset + span.end.max(position.offset));
+                let end = source.text.ceil_char_boundary(span.end).max(position.offset);
+                problem.span = Some(source.offset + position.offset..source.offset + end);
             }
             if shown.len() < MOST_SHOWN {
                 shown.push(render(finding, source, &position));
