@@ -138,6 +138,11 @@ impl Error {
         self
     }
 
+    /// Gives a fault of the data a place, unless it has one.
+    pub(crate) fn or_at(self, place: impl FnOnce() -> Place) -> Self {
+        if self.kind() == ErrorKind::Data && self.place().is_none() { self.at(place()) } else { self }
+    }
+
     pub(crate) fn with_problems(mut self, problems: Vec<Problem>) -> Self {
         self.0.problems = problems;
         self

@@ -1,15 +1,24 @@
 //! Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte.
 
+mod arrange;
+mod assemble;
+mod batch;
+mod engine;
 mod error;
 mod format;
 mod io;
 mod job;
 mod key;
+mod keying;
+mod matcher;
 mod message;
 mod path;
+mod program;
+mod scan;
 mod sort;
 mod store;
 
+pub use engine::{Counts, Report, check, emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};
 pub use job::{

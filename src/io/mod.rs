@@ -12,10 +12,8 @@ mod tests;
 
 use std::path::Path;
 
-pub(crate) use encode::Encoded;
 pub(crate) use encoding::{TextEncoding, check_encoding};
 pub use input::Input;
-pub(crate) use input::Source;
 pub use outputs::{OutputFile, Outputs};
 pub use tee::Tee;
 

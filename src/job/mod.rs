@@ -119,6 +119,14 @@ impl Job {
         &self.0.resources
     }
 
+    /// The same job, reading `bytes` at a time. This lets tests cut a small input anywhere.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_batch_size(mut self, bytes: usize) -> Self {
+        Arc::make_mut(&mut self.0).batch_size = Some(bytes.max(1));
+        self
+    }
+
     /// Checks a job that only finds records, so that it needs no keys. Without transactions it has `.`.
     pub(crate) fn keyless(spec: JobSpec) -> Result<Self> {
         Self::checked(spec, Purpose::Walk, Findings::new(Dialect::Toml), None)

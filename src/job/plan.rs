@@ -13,9 +13,11 @@ pub(crate) struct Plan {
     pub complex: Option<ComplexPlan>,
     pub input: InputSettings,
     pub resources: Resources,
+    /// Replaces the number of bytes that are scanned at a time.
+    pub batch_size: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct TransactionPlan {
     pub name: String,
     /// The parent's steps, then its own.

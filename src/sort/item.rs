@@ -140,6 +140,30 @@ impl Block {
         Self { bytes: Vec::with_capacity(count * HEADER + length), count: 0 }
     }
 
+    /// A block of one item.
+    pub fn of(item: Item<'_>) -> Self {
+        let mut bytes = Vec::with_capacity(item.encoded_length());
+        item.encode(&mut bytes);
+        Self { bytes, count: 1 }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        let layouts = std::iter::successors(Layout::at(&self.bytes, 0), |layout| Layout::at(&self.bytes, layout.end));
+        layouts.map(|layout| layout.item(&self.bytes, 0))
+    }
+
+    /// The same items, each with the key that its ordinal gives. That must not change their order.
+    pub fn rekeyed<const LENGTH: usize>(&self, key: impl Fn(u64) -> [u8; LENGTH]) -> Self {
+        let mut bytes = Vec::with_capacity(self.bytes.len() + self.count * LENGTH);
+        self.items().for_each(|item| Item { key: &key(item.ordinal), ..item }.encode(&mut bytes));
+        Self { bytes, count: self.count }
+    }
+
+    /// Gives back the room of items that were left out.
+    pub fn shrink_to_fit(&mut self) {
+        self.bytes.shrink_to_fit();
+    }
+
     /// Appends an item whose body `write_body` appends.
     #[inline]
     pub fn push(&mut self, key: &[u8], ordinal: u64, write_body: impl FnOnce(&mut Vec<u8>)) {

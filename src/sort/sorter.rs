@@ -38,6 +38,10 @@ impl<'s> Sorter<'s> {
         }
     }
 
+    pub fn store(&self) -> &'s Store {
+        self.store
+    }
+
     /// Adds one item. Items with equal keys must be pushed in the order of their ordinals.
     pub fn push(&mut self, item: Item<'_>) -> Result<()> {
         if self.unsorted.len() + item.encoded_length() > UNSORTED_LIMIT {

@@ -46,7 +46,7 @@ impl Marks<'_> {
             return rest.iter().rev().fold(0, |found, byte| found << 1 | u64::from(marks.contains(byte)));
         };
         block.as_chunks().0.iter().rev().fold(0, |found, &chunk| {
-            let [first, second, third, fourth] = marks.map(|mark| u8x16::new(chunk).simd_eq(u8x16::splat(mark)));
+            let [first, second, third, fourth] = marks.map(|mark| u8x16::from_array(chunk).simd_eq(u8x16::splat(mark)));
             found << 16 | u64::from((first | second | third | fourth).to_bitmask())
         })
     }

@@ -24,7 +24,7 @@ pub(super) fn string(bytes: &[u8], start: usize) -> Result<(usize, bool), Halt> 
 #[inline(always)]
 fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
     while let Some(&chunk) = bytes.get(at..)?.first_chunk() {
-        let chunk = u8x16::new(chunk);
+        let chunk = u8x16::from_array(chunk);
         let is_control = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
         let found = (chunk.simd_eq(u8x16::splat(b'"')) | chunk.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask();
         if found != 0 {
@@ -74,7 +74,7 @@ pub(super) fn number(bytes: &[u8], start: usize, is_last: bool) -> Result<usize,
 fn digits(bytes: &[u8], start: usize) -> Result<usize, Halt> {
     let mut at = start;
     while let Some(&chunk) = bytes[at..].first_chunk() {
-        let values = u8x16::new(chunk) - u8x16::splat(b'0');
+        let values = u8x16::from_array(chunk) - u8x16::splat(b'0');
         let count = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask().trailing_ones() as usize;
         at += count;
         if count < 16 {

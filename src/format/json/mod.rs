@@ -103,10 +103,6 @@ impl JsonScanner {
         Self { dialect, progress: Progress::Nothing, containers: Vec::new(), is_empty: false }
     }
 
-    pub fn depth(&self) -> usize {
-        self.containers.len()
-    }
-
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
         let (mut at, mut decoded) = (0, Vec::new());
         while at < window.until && !sink.is_full() {

@@ -42,7 +42,7 @@ impl CharacterData {
 pub(super) fn character_data(bytes: &[u8], start: usize) -> Result<CharacterData, Halt> {
     let (mut at, mut is_plain) = (start, true);
     while let Some(&chunk) = bytes[at..].first_chunk() {
-        let chunk = u8x16::new(chunk);
+        let chunk = u8x16::from_array(chunk);
         let markup = chunk.simd_eq(u8x16::splat(b'<')).to_bitmask();
         let special = (chunk.simd_eq(u8x16::splat(b'&')) | chunk.simd_eq(u8x16::splat(b']'))).to_bitmask();
         is_plain &= special & (markup ^ markup.wrapping_sub(1)) == 0;

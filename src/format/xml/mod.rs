@@ -16,7 +16,7 @@ use comments::LeadingComments;
 use lexer::{Aside, CharacterData};
 pub(crate) use rules::first_bad_character;
 use rules::{Attribute, Entities};
-pub(crate) use scope::Scope;
+pub(crate) use scope::{Bindings, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Progress {
@@ -65,13 +65,12 @@ impl XmlScanner {
     }
 
     #[inline]
-    pub fn depth(&self) -> usize {
+    fn depth(&self) -> usize {
         self.name_starts.len()
     }
 
-    /// Whether a record means the same here as where `other` is: under the same namespaces and entities.
-    pub fn has_context_of(&self, other: &Self) -> bool {
-        self.scope.bindings() == other.scope.bindings() && self.entities == other.entities
+    pub fn has_entities_of(&self, other: &Self) -> bool {
+        self.entities == other.entities
     }
 
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {

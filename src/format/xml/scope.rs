@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+pub(crate) type Bindings = BTreeMap<Vec<u8>, Vec<u8>>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Binding {
     depth: usize,
@@ -38,7 +40,9 @@ impl Scope {
         bound.or((prefix == b"xml").then_some(b"http://www.w3.org/XML/1998/namespace"))
     }
 
-    pub(super) fn bindings(&self) -> BTreeMap<&[u8], &[u8]> {
-        self.0.iter().map(|binding| (binding.prefix.as_slice(), binding.uri.as_slice())).collect()
+    /// The URI of each prefix that the ancestors of an element at `depth` bind.
+    pub fn inherited(&self, depth: usize) -> Bindings {
+        let inherited = self.0.iter().filter(|binding| binding.depth < depth);
+        inherited.map(|binding| (binding.prefix.clone(), binding.uri.clone())).collect()
     }
 }

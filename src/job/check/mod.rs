@@ -46,7 +46,7 @@ pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> 
     } else {
         checker.transactions(&spec.transactions)
     };
-    Plan { transactions, complex, input: spec.input.clone(), resources: spec.resources.clone() }
+    Plan { transactions, complex, input: spec.input.clone(), resources: spec.resources.clone(), batch_size: None }
 }
 
 impl Checker<'_> {

@@ -1,0 +1,72 @@
+//! The one list of an input whose records are handed to a collector.
+
+use crate::error::{Error, Result};
+use crate::format::is_blank;
+use crate::job::Format;
+use crate::scan::Position;
+use crate::sort::Block;
+
+/// Some of the claimed records.
+pub(crate) struct Arrival {
+    /// For a joined list: sorted, cut, and with ordinals from 0. For any other: in input order, and with ordinals
+    /// for [`Position::of`] on `origin`.
+    pub block: Block,
+    pub origin: Position,
+    /// How many records it stands for.
+    pub count: u64,
+}
+
+/// Receives the records of the claimed list, in input order, on whichever worker's turn it is.
+pub(crate) trait Collector: Send {
+    fn take(&mut self, arrival: Arrival) -> Result<()>;
+
+    /// The memory that [`Self::spill`] would free.
+    fn held(&self) -> usize;
+
+    fn spill(&mut self) -> Result<()>;
+}
+
+/// Checks that the claimed records are one list.
+#[derive(Default)]
+pub(super) struct OneList {
+    /// The depth of its holder, once it has begun.
+    depth: Option<usize>,
+    is_closed: bool,
+    /// Something that is no separator has followed its last record.
+    is_interrupted: bool,
+}
+
+impl OneList {
+    /// Notes places of the list in the holder at `depth`.
+    pub fn add_places(&mut self, depth: usize, is_joined: bool) -> Result<()> {
+        if self.is_closed || *self.depth.get_or_insert(depth) != depth {
+            let purpose = if is_joined { "inputs are joined at" } else { "Complex Sort orders" };
+            let problem =
+                format!("the path matches a second list here, but {purpose} one list; give a path that matches one");
+            return Err(Error::data(problem));
+        }
+        if is_joined && self.is_interrupted {
+            let problem = "something stands between this record and the one before it, and would have no place in a \
+                           joined list; sort each input on its own, or give a path that matches all of them, such as r/*";
+            return Err(Error::data(problem));
+        }
+        Ok(())
+    }
+
+    /// Notes text that is outside all claimed records.
+    pub fn add_text(&mut self, text: &[u8], format: Format) {
+        let is_filler = |&byte: &u8| is_blank(byte) || (format == Format::Csv && b",;|".contains(&byte));
+        if self.depth.is_some() && !self.is_interrupted {
+            self.is_interrupted = !text.iter().all(is_filler);
+        }
+    }
+
+    /// Notes a record of another list that is outside all claimed records.
+    pub fn add_other_record(&mut self) {
+        self.is_interrupted = self.depth.is_some();
+    }
+
+    pub fn close_holder(&mut self, depth: usize) {
+        self.is_closed |= self.depth == Some(depth);
+    }
+}

@@ -1,0 +1,110 @@
+//! The frame of a holder: its text, and the records of each list in it.
+
+use super::{Outlet, Tape};
+use crate::arrange::{Changes, Cut};
+use crate::error::Result;
+use crate::job::TransactionPlan;
+use crate::program::Program;
+use crate::sort::{Merge, Sorter};
+use crate::store::{Destination, Store};
+
+pub(super) struct List<'s> {
+    transaction: usize,
+    pub sorter: Sorter<'s>,
+    /// The records that were read, kept or not.
+    pub count: u64,
+}
+
+pub(super) struct Holder<'s> {
+    store: &'s Store,
+    /// How many holders were open when it was, itself included.
+    pub depth: usize,
+    pub tape: Tape<'s>,
+    lists: Vec<List<'s>>,
+}
+
+impl<'s> Holder<'s> {
+    pub fn new(store: &'s Store, depth: usize) -> Self {
+        Self { store, depth, tape: Tape::new(store), lists: Vec::new() }
+    }
+
+    pub fn list(&mut self, transaction: usize) -> &mut List<'s> {
+        let index = self.lists.iter().position(|list| list.transaction == transaction).unwrap_or_else(|| {
+            self.lists.push(List { transaction, sorter: Sorter::new(self.store), count: 0 });
+            self.lists.len() - 1
+        });
+        &mut self.lists[index]
+    }
+
+    pub fn held(&self) -> usize {
+        self.tape.held() + self.lists.iter().map(|list| list.sorter.held()).sum::<usize>()
+    }
+
+    /// Spills the largest of its parts.
+    pub fn spill(&mut self) -> Result<()> {
+        match self.lists.iter_mut().max_by_key(|list| list.sorter.held()) {
+            Some(list) if list.sorter.held() > self.tape.held() => list.sorter.spill(),
+            _ => self.tape.spill(),
+        }
+    }
+
+    /// Writes the text with the sorted records in their places.
+    pub fn weave(self, program: &Program, changes: &mut [Changes], outlet: &mut impl Outlet) -> Result<()> {
+        let (sharers, mut lists) = (self.lists.len(), Vec::new());
+        for List { transaction, sorter, count } in self.lists {
+            lists.push((transaction, count, Survivors::new(sorter, sharers, &program.transactions[transaction].plan)?));
+        }
+        let mut tape = self.tape.into_reader()?;
+        while let Some(places) = tape.next(outlet)? {
+            let Some((.., survivors)) = lists.iter_mut().find(|list| list.0 == places.transaction) else {
+                outlet.put_places(places.transaction, &places.separator, places.count)?;
+                continue;
+            };
+            for _ in 0..places.count {
+                if !survivors.write_next(&places.separator, outlet)? {
+                    break;
+                }
+            }
+        }
+        for (transaction, count, survivors) in lists {
+            changes[transaction].add(survivors.changes(count));
+        }
+        Ok(())
+    }
+}
+
+/// The records of a list that are kept, in order.
+pub(crate) struct Survivors<'s> {
+    store: &'s Store,
+    merge: Merge<'s>,
+    cut: Cut,
+    kept: u64,
+    moved: u64,
+}
+
+impl<'s> Survivors<'s> {
+    /// `sharers` is the number of lists that are read side by side.
+    pub fn new(sorter: Sorter<'s>, sharers: usize, plan: &TransactionPlan) -> Result<Self> {
+        Ok(Self { store: sorter.store(), merge: sorter.finish(sharers)?, cut: Cut::new(plan), kept: 0, moved: 0 })
+    }
+
+    /// Writes `separator` and the next record, unless there is none.
+    #[inline(always)]
+    pub fn write_next(&mut self, separator: &[u8], destination: &mut impl Destination) -> Result<bool> {
+        while let Some((item, repeats)) = self.merge.next()? {
+            if self.cut.keeps(item.key, || repeats) {
+                self.moved += u64::from(item.ordinal != self.kept);
+                self.kept += 1;
+                destination.put(separator)?;
+                return item.body.write_to(destination, self.store).map(|()| true);
+            }
+            item.body.release(self.store);
+        }
+        Ok(false)
+    }
+
+    /// What happened to the list, which had `count` records.
+    pub fn changes(&self, count: u64) -> Changes {
+        Changes { moved: self.moved, dropped: count - self.kept }
+    }
+}

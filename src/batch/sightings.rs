@@ -1,0 +1,75 @@
+//! What each step of each path has met, from which misspellings are told from empty batches.
+
+use indexmap::IndexSet;
+
+use crate::program::Program;
+
+/// The most names that one step remembers, and the most bytes of each.
+const MOST_NAMES: usize = 512;
+const LONGEST_NAME: usize = 256;
+
+#[derive(Clone, Default)]
+pub(crate) struct Sighting {
+    pub has_chosen: bool,
+    /// Some parent that it looked into was not empty.
+    pub had_choice: bool,
+    /// The first names that it passed over.
+    pub names: IndexSet<Vec<u8>, foldhash::fast::RandomState>,
+}
+
+impl Sighting {
+    pub fn note(&mut self, name: &[u8]) {
+        let name = &name[..name.len().min(LONGEST_NAME)];
+        if self.names.len() < MOST_NAMES && !self.names.contains(name) {
+            self.names.insert(name.to_vec());
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Sightings {
+    pub steps: Vec<Sighting>,
+    /// For each field, whether some record has it.
+    pub fields: Vec<bool>,
+    /// The required steps that have chosen nothing yet.
+    waiting: usize,
+}
+
+impl Sightings {
+    pub fn new(program: &Program) -> Self {
+        Self {
+            steps: vec![Sighting::default(); program.steps.len()],
+            fields: vec![false; program.fields.len()],
+            waiting: program.steps.iter().filter(|step| step.is_required).count(),
+        }
+    }
+
+    /// Whether names are still worth noting.
+    #[inline(always)]
+    pub fn is_waiting(&self) -> bool {
+        self.waiting > 0
+    }
+
+    #[inline(always)]
+    pub fn choose(&mut self, program: &Program, step: usize) {
+        if !self.steps[step].has_chosen {
+            self.steps[step].has_chosen = true;
+            self.waiting -= usize::from(program.steps[step].is_required);
+        }
+    }
+
+    /// The sighting of a step that is required and has chosen nothing yet.
+    pub fn of_waiting(&mut self, program: &Program, step: usize) -> Option<&mut Sighting> {
+        Some(&mut self.steps[step]).filter(|sighting| !sighting.has_chosen && program.steps[step].is_required)
+    }
+
+    /// Adds what was seen later in the input, and takes the names out of `later`.
+    pub fn absorb(&mut self, later: &mut Self) {
+        for (own, other) in self.steps.iter_mut().zip(&mut later.steps) {
+            own.has_chosen |= other.has_chosen;
+            own.had_choice |= other.had_choice;
+            other.names.drain(..).for_each(|name| own.note(&name));
+        }
+        self.fields.iter_mut().zip(&later.fields).for_each(|(own, other)| *own |= other);
+    }
+}

@@ -1,0 +1,55 @@
+//! Reads an input in numbered chunks, each cut where a record probably begins.
+
+use std::sync::Arc;
+
+use super::hint::Hint;
+use crate::batch::Batch;
+use crate::error::Error;
+use crate::program::Program;
+use crate::scan::Document;
+
+pub(super) struct Chunk {
+    pub number: u64,
+    /// Where the next chunk begins. The bytes after it are in both, so that a scan can look ahead.
+    pub cut: usize,
+    /// What the scanner is probably like at its first byte.
+    pub guess: Option<Arc<Hint>>,
+    /// No chunk follows.
+    pub is_final: bool,
+    /// Why none does, if the input has not ended.
+    pub failure: Option<Error>,
+}
+
+pub(super) struct Feed<'a, 'd> {
+    document: &'a mut Document<'d>,
+    /// `None` once there are no more chunks.
+    number: Option<u64>,
+    overlap: Vec<u8>,
+    guess: Option<Arc<Hint>>,
+}
+
+impl<'a, 'd> Feed<'a, 'd> {
+    pub fn new(document: &'a mut Document<'d>) -> Self {
+        Self { document, number: Some(0), overlap: Vec::new(), guess: None }
+    }
+
+    /// Fills `buffer` with the next chunk, which has up to `size` new bytes.
+    pub fn next(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        size: usize,
+        hint: Option<Arc<Hint>>,
+        program: &Program,
+        spare: &mut Batch,
+    ) -> Option<Chunk> {
+        let number = self.number?;
+        let is_final = !self.document.read(buffer, self.overlap.len(), size);
+        buffer[..self.overlap.len()].copy_from_slice(&self.overlap);
+        let found = hint.filter(|_| !is_final).and_then(|hint| Some((hint.find(program, buffer, spare)?, hint)));
+        let (cut, next_guess) = found.map_or((buffer.len(), None), |(cut, hint)| (cut, Some(hint)));
+        buffer[cut..].clone_into(&mut self.overlap);
+        self.number = (!is_final).then_some(number + 1);
+        let failure = if is_final { self.document.take_failure() } else { None };
+        Some(Chunk { number, cut, guess: std::mem::replace(&mut self.guess, next_guess), is_final, failure })
+    }
+}

@@ -1,0 +1,64 @@
+//! What a run did.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// What a run did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(title = "nestsort report")]
+#[non_exhaustive]
+pub struct Report {
+    /// The records of each transaction, by its name.
+    pub transactions: IndexMap<String, Counts>,
+    /// How many sorted runs went to disk.
+    pub spilled_runs: u64,
+    /// The time that it took.
+    pub seconds: f64,
+    /// In a Complex Sort, the records that no root reaches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmatched: Option<u64>,
+    /// The optional paths and keys that were never found.
+    pub absent: Vec<String>,
+}
+
+/// The records of one transaction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Counts {
+    /// How many there were.
+    pub read: u64,
+    /// How many were kept, but in another place of their list.
+    pub moved: u64,
+    /// How many `unique` or `limit` left out.
+    pub dropped: u64,
+}
+
+impl Report {
+    /// Adds the report of the same job on another input.
+    pub fn add(&mut self, other: &Self) {
+        if self.transactions.is_empty() {
+            self.absent.clone_from(&other.absent);
+        }
+        self.absent.retain(|name| other.absent.contains(name));
+        for (name, counts) in &other.transactions {
+            let own = self.transactions.entry(name.clone()).or_default();
+            own.read += counts.read;
+            own.moved += counts.moved;
+            own.dropped += counts.dropped;
+        }
+        self.spilled_runs += other.spilled_runs;
+        self.seconds += other.seconds;
+        self.unmatched = self.unmatched.into_iter().chain(other.unmatched).reduce(|own, other| own + other);
+    }
+
+    /// Whether any record was moved, dropped or unmatched.
+    pub fn changed(&self) -> bool {
+        self.unmatched > Some(0) || self.transactions.values().any(|counts| counts.moved + counts.dropped > 0)
+    }
+
+    /// The dropped records of all transactions.
+    pub fn dropped(&self) -> u64 {
+        self.transactions.values().map(|counts| counts.dropped).sum()
+    }
+}

@@ -1,0 +1,101 @@
+//! One run of a job, over one input or several.
+
+use std::time::Instant;
+
+use super::budget::Shares;
+use super::pipeline::{Consumer, Pipeline};
+use super::{Counts, Report};
+use crate::arrange::Changes;
+use crate::assemble::{Assembler, Collector, Surroundings, Tape};
+use crate::error::Result;
+use crate::io::Input;
+use crate::job::Job;
+use crate::keying::Ledger;
+use crate::program::{Program, Purpose};
+use crate::scan::{Document, Scanner};
+use crate::store::Store;
+
+pub(crate) struct Run<'j> {
+    pub job: &'j Job,
+    pub store: Store,
+    pub threads: usize,
+    pub(super) batch_size: usize,
+    started: Instant,
+}
+
+/// What is left of an input whose claimed list has been collected.
+pub(super) struct Remains<'s> {
+    pub surroundings: Surroundings<'s>,
+    /// At the input's end.
+    pub scanner: Scanner,
+}
+
+/// The outcome of [`Run::collect`].
+pub(crate) struct Collected<'s> {
+    pub surroundings: Surroundings<'s>,
+    /// With the records read. [`Run::stamp`] brings it up to date.
+    pub report: Report,
+}
+
+impl<'j> Run<'j> {
+    pub fn new(job: &'j Job) -> Self {
+        let started = Instant::now();
+        let Shares { allowance, threads, batch_size } = Shares::of(job.plan());
+        Self { job, store: Store::new(allowance), threads, batch_size, started }
+    }
+
+    /// Reads the only input of a Complex Sort, and hands its records to `collector`.
+    pub fn collect(&self, input: Input<'_>, collector: &mut dyn Collector) -> Result<Collected<'_>> {
+        let mut document = Document::open(input, self.job.input())?;
+        let program = Program::new(self.job.plan(), document.format, Purpose::Sort)?;
+        let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
+        let remains = self.claim(&mut document, &program, &mut ledger, collector, &mut changes, true)?;
+        Ok(Collected { surroundings: remains.surroundings, report: self.report(&program, &ledger, &changes) })
+    }
+
+    /// Reads an input of a program that claims a list, and adds what happened to its other lists to `changes`.
+    pub(super) fn claim(
+        &self,
+        document: &mut Document<'_>,
+        program: &Program,
+        ledger: &mut Ledger<'_>,
+        collector: &mut dyn Collector,
+        changes: &mut Vec<Changes>,
+        is_last: bool,
+    ) -> Result<Remains<'_>> {
+        let mut tape = Tape::new(&self.store);
+        let mut assembler = Assembler::new(program, &self.store, &mut tape, Some(collector));
+        let scanner = self.read(document, program, ledger, &mut assembler, is_last)?;
+        changes.resize(program.transactions.len(), Changes::default());
+        changes.iter_mut().zip(assembler.changes).for_each(|(all, own)| all.add(own));
+        Ok(Remains { surroundings: Surroundings::new(tape, document, &scanner.claim_site(), self.threads), scanner })
+    }
+
+    /// Takes an input through `consumer`, and returns the scanner at its end. `is_last` says that no other follows.
+    pub(super) fn read(
+        &self,
+        document: &mut Document<'_>,
+        program: &Program,
+        ledger: &mut Ledger<'_>,
+        consumer: &mut dyn Consumer,
+        is_last: bool,
+    ) -> Result<Scanner> {
+        let scanner = Scanner::new(document, program, self.job.input())?;
+        ledger.begin_input(&document.name);
+        Pipeline::new(self, program, document, scanner, (ledger, consumer), is_last).run()
+    }
+
+    pub(super) fn report(&self, program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
+        let named = program.transactions.iter().enumerate().filter(|(_, transaction)| !transaction.is_implicit);
+        let transactions = named.map(|(index, transaction)| {
+            let Changes { moved, dropped } = changes.get(index).copied().unwrap_or_default();
+            (transaction.plan.name.clone(), Counts { read: ledger.read[index], moved, dropped })
+        });
+        self.stamp(Report { transactions: transactions.collect(), absent: ledger.absent(), ..Report::default() })
+    }
+
+    /// `report` with the time and the spilled runs up to now.
+    pub fn stamp(&self, report: Report) -> Report {
+        Report { spilled_runs: self.store.spilled_runs(), seconds: self.started.elapsed().as_secs_f64(), ..report }
+    }
+}

@@ -1,0 +1,117 @@
+//! Tells a misspelt path or field from a batch that is merely empty.
+
+use std::ops::Range;
+
+use crate::batch::{Sightings, UnlikeChildren};
+use crate::message::{excerpt, nearest, quoted};
+use crate::path::Path;
+use crate::program::{Axis, Program, Transaction, local_name};
+
+const MOST_SUGGESTED: usize = 5;
+const MOST_LISTED: usize = 20;
+
+/// The first path or field that is mistaken, with the transaction if it is a field.
+pub(super) fn first_fault(program: &Program, sightings: &Sightings, read: &[u64]) -> Option<(Option<usize>, String)> {
+    let transactions = || program.transactions.iter().enumerate();
+    let is_below_nothing = |transaction: &Transaction| {
+        let steps = &transaction.plan.path.steps;
+        transactions().any(|(index, other)| {
+            let above = &other.plan.path.steps;
+            read[index] == 0 && above.len() < steps.len() && steps.starts_with(above)
+        })
+    };
+    let path = transactions()
+        .find_map(|(index, transaction)| of_path(program, sightings, index).filter(|_| !is_below_nothing(transaction)));
+    path.map(|problem| (None, problem)).or_else(|| {
+        transactions().filter(|&(index, _)| read[index] > 0).find_map(|(index, transaction)| {
+            let problem =
+                transaction.fields.clone().find_map(|field| of_field(program, sightings, transaction, field))?;
+            Some((Some(index), problem))
+        })
+    })
+}
+
+pub(super) fn of_path(program: &Program, sightings: &Sightings, transaction: usize) -> Option<String> {
+    let transaction = &program.transactions[transaction];
+    let step = first_idle(program, sightings, &transaction.steps)?;
+    sightings.steps[step].had_choice.then(|| {
+        let (path, nearest) = (excerpt(transaction.plan.path.to_string()), suggestions(program, sightings, step));
+        format!(
+            "the path {path} matches nothing{nearest}. If it may be absent, add --optional, or optional in a job file"
+        )
+    })
+}
+
+fn of_field(program: &Program, sightings: &Sightings, transaction: &Transaction, index: usize) -> Option<String> {
+    let field = &program.fields[index];
+    if field.optional || sightings.fields[index] {
+        return None;
+    }
+    let nearest = match first_idle(program, sightings, &field.steps) {
+        Some(step) => {
+            let ends_in_emptiness = !sightings.steps[step].had_choice && program.steps[step].axis != Axis::Attribute;
+            if ends_in_emptiness && step > field.steps.start {
+                return None;
+            }
+            suggestions(program, sightings, step)
+        }
+        // Each step chose something, but perhaps only under nodes that failed a test.
+        None if program.steps[field.steps.clone()].iter().rev().skip(1).any(|step| step.equals.is_some()) => {
+            String::new()
+        }
+        None => return None,
+    };
+    let record =
+        if transaction.plan.name == "." { String::new() } else { format!(" of {}", excerpt(&transaction.plan.name)) };
+    Some(format!("no record{record} has the field {}{nearest}. {}", excerpt(&field.name), field.if_absent))
+}
+
+/// The first step that could be misspelt and never chose anything.
+fn first_idle(program: &Program, sightings: &Sightings, steps: &Range<usize>) -> Option<usize> {
+    steps.clone().find(|&step| program.steps[step].spelling.is_some() && !sightings.steps[step].has_chosen)
+}
+
+fn suggestions(program: &Program, sightings: &Sightings, step: usize) -> String {
+    let wanted = program.steps[step].spelling.as_deref().unwrap_or_default();
+    let names: Vec<_> = sightings.steps[step].names.iter().map(|name| String::from_utf8_lossy(name)).collect();
+    let near: Vec<_> = nearest(wanted, names.iter().map(AsRef::as_ref), MOST_SUGGESTED);
+    let is_filtered = program.steps[step].has_filter() && !wanted.starts_with('#');
+    match near.first() {
+        _ if is_filtered && near.first().is_none_or(|name| local_name(name.as_bytes()) == wanted.as_bytes()) => {
+            format!(": no {} has that position or passes that test", quoted(wanted))
+        }
+        None => String::new(),
+        Some(_) => {
+            let near: Vec<_> = near.into_iter().map(quoted).collect();
+            format!(": the nearest names to {} are {}", quoted(wanted), near.join(", "))
+        }
+    }
+}
+
+/// The optional paths and fields that were never found.
+pub(super) fn optional(program: &Program, sightings: &Sightings, read: &[u64]) -> Vec<String> {
+    let mut names = Vec::new();
+    for (transaction, &read) in
+        program.transactions.iter().zip(read).filter(|(transaction, _)| !transaction.is_implicit)
+    {
+        if read == 0 {
+            names.extend(transaction.plan.optional.then(|| transaction.plan.name.clone()));
+            continue;
+        }
+        let absent =
+            transaction.fields.clone().filter(|&field| program.fields[field].optional && !sightings.fields[field]);
+        names.extend(absent.map(|field| program.fields[field].name.clone()));
+    }
+    names
+}
+
+pub(super) fn of_top_list(unlike: &UnlikeChildren, sightings: &Sightings) -> String {
+    let step = |name: &[u8]| excerpt(Path::quote_name(&String::from_utf8_lossy(local_name(name))));
+    let names = std::iter::once(&unlike.first).chain(&sightings.steps[unlike.step].names);
+    let root = step(&unlike.root);
+    let paths: Vec<_> = names.take(MOST_LISTED).map(|name| format!("{root}/{}", step(name))).collect();
+    format!(
+        "the root has children of different names; say which to sort with --at: {}, or {root}/* for all",
+        paths.join(", ")
+    )
+}

@@ -1,0 +1,220 @@
+//! What has been read so far, and the earliest fault in it.
+
+use super::absence;
+use super::draft::{Draft, ValueReader};
+use super::findings::{Site, Witness};
+use super::keys::write_key;
+use super::{Keyed, Keys};
+use crate::batch::{Batch, Sightings, UnlikeChildren};
+use crate::error::{Error, Flaw, Place, Result};
+use crate::key::{Traits, conflict};
+use crate::message::{excerpt, printable};
+use crate::program::Program;
+use crate::scan::Position;
+
+/// A node that spans batches.
+#[derive(Default)]
+struct OpenNode {
+    number: u64,
+    position: Position,
+    drafts: Vec<Draft>,
+    /// Set in the batch that closes it.
+    key: Vec<u8>,
+}
+
+/// Why a batch was not accepted.
+pub(crate) struct Refusal {
+    pub error: Error,
+    /// The records that end by this offset are sound.
+    pub at: usize,
+}
+
+pub(crate) struct Ledger<'p> {
+    program: &'p Program,
+    pub file: String,
+    /// Where the current batch begins.
+    pub position: Position,
+    /// For each transaction: the records of this input before the current batch, and those of all inputs.
+    numbers: Vec<u64>,
+    pub read: Vec<u64>,
+    first_records: Vec<Option<Place>>,
+    /// The nodes that were open when the current batch began, and those that began in it and stay open.
+    continued: Vec<OpenNode>,
+    opened: Vec<OpenNode>,
+    /// For each field, the first value to show each trait.
+    witnesses: Vec<Vec<(Traits, String, Place)>>,
+    input_sightings: Sightings,
+    sightings: Sightings,
+    /// This fault is reported only at the end, when all the names to choose from are known.
+    unlike_children: Option<(UnlikeChildren, Place)>,
+}
+
+impl<'p> Ledger<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let transactions = program.transactions.len();
+        Self {
+            program,
+            file: String::new(),
+            position: Position::default(),
+            numbers: vec![0; transactions],
+            read: vec![0; transactions],
+            first_records: vec![None; transactions],
+            continued: Vec::new(),
+            opened: Vec::new(),
+            witnesses: vec![Vec::new(); program.fields.len()],
+            input_sightings: Sightings::new(program),
+            sightings: Sightings::new(program),
+            unlike_children: None,
+        }
+    }
+
+    pub fn begin_input(&mut self, file: &str) {
+        (self.file, self.position) = (file.to_owned(), Position::default());
+        self.numbers.fill(0);
+    }
+
+    /// Takes in the next batch. Until [`Self::leave`], questions about nodes are about this batch's.
+    pub fn enter(&mut self, bytes: &[u8], batch: &mut Batch, keys: &mut Keys) -> Result<(), Refusal> {
+        self.input_sightings.absorb(&mut batch.sightings);
+        if self.unlike_children.is_none() {
+            self.add_to_open_nodes(bytes, batch, keys);
+        }
+        let keyed = Keyed { bytes, batch, keys };
+        let mut flaw = batch.flaw.clone();
+        if self.unlike_children.is_none() {
+            let faults = keys.findings.fault.clone().into_iter().chain(self.cross_examine(keyed));
+            let fault = faults.min().map(|(site, problem)| self.flaw_of_value(keyed, site, &problem));
+            flaw = flaw.into_iter().chain(fault).min_by_key(|flaw| flaw.at);
+            let unlike =
+                batch.unlike_children.clone().filter(|unlike| flaw.as_ref().is_none_or(|flaw| unlike.at <= flaw.at));
+            self.unlike_children = unlike.map(|unlike| (unlike.clone(), self.place(bytes, unlike.at)));
+        }
+        if self.unlike_children.is_some() {
+            flaw.clone_from(&batch.flaw);
+        }
+        if let Some(Flaw { at, message }) = flaw {
+            let error = self.unlike_children().unwrap_or_else(|| Error::data(message).at(self.place(bytes, at)));
+            return Err(Refusal { error, at });
+        }
+        for (transaction, &count) in keys.counts.iter().enumerate() {
+            if count > 0 && self.read[transaction] == 0 {
+                let first = batch.nodes.iter().find(|node| node.role.transaction() == Some(transaction));
+                self.first_records[transaction] = first.map(|node| self.place(bytes, node.start()));
+            }
+            self.read[transaction] += count;
+        }
+        Ok(())
+    }
+
+    /// Whether the input is known to be refused, although it is still being read.
+    pub fn is_doomed(&self) -> bool {
+        self.unlike_children.is_some()
+    }
+
+    pub fn leave(&mut self, batch: &Batch, keys: &Keys) {
+        self.continued.truncate(batch.open.iter().take_while(|&&node| node < batch.continued).count());
+        self.continued.append(&mut self.opened);
+        self.position = self.position.then(keys.extent);
+        self.numbers.iter_mut().zip(&keys.counts).for_each(|(number, count)| *number += count);
+    }
+
+    /// Judges an input whose last batch has been entered, and after the last input the whole run.
+    pub fn end_input(&mut self, is_last: bool) -> Result<()> {
+        if let Some(error) = self.unlike_children() {
+            return Err(error);
+        }
+        let (program, top) = (self.program, Position::default().in_file(&self.file));
+        let mut sightings = std::mem::replace(&mut self.input_sightings, Sightings::new(program));
+        // Under --envelope first, nothing else would show that an input's records were overlooked.
+        let joined = program.claim.and_then(|claim| absence::of_path(program, &sightings, claim.transaction));
+        self.sightings.absorb(&mut sightings);
+        let fault = || absence::first_fault(program, &self.sightings, &self.read).filter(|_| is_last);
+        let Some((transaction, problem)) = joined.map(|problem| (None, problem)).or_else(fault) else { return Ok(()) };
+        Err(Error::data(problem).at(transaction.and_then(|index| self.first_records[index].clone()).unwrap_or(top)))
+    }
+
+    /// The optional paths and fields that were never found.
+    pub fn absent(&self) -> Vec<String> {
+        absence::optional(self.program, &self.sightings, &self.read)
+    }
+
+    /// The key of a record that this batch closes.
+    #[inline]
+    pub fn key<'a>(&'a self, keys: &'a Keys, node: usize) -> &'a [u8] {
+        self.continued.get(node).map_or_else(|| keys.of(node), |open| &open.key)
+    }
+
+    pub fn position_of(&self, keyed: Keyed<'_>, node: usize) -> Position {
+        let within = || self.position.after(&keyed.bytes[..keyed.batch.nodes[node].start()]);
+        self.continued.get(node).map_or_else(within, |open| open.position)
+    }
+
+    /// How messages name a record.
+    pub fn record(&self, batch: &Batch, node: usize) -> String {
+        let role = batch.nodes[node].role;
+        let transaction = role.transaction().unwrap_or(0);
+        let within = || batch.nodes[batch.continued..=node].iter().filter(|other| other.role == role).count() as u64;
+        let number = self.continued.get(node).map_or_else(|| self.numbers[transaction] + within(), |open| open.number);
+        self.program.transactions[transaction].record(number)
+    }
+
+    pub fn place(&self, bytes: &[u8], at: usize) -> Place {
+        self.position.after(&bytes[..at]).in_file(&self.file)
+    }
+
+    fn add_to_open_nodes(&mut self, bytes: &[u8], batch: &Batch, keys: &mut Keys) {
+        let program = self.program;
+        self.opened.resize_with(keys.opened.len(), OpenNode::default);
+        let opened_nodes = &batch.open[batch.open.len() - keys.opened.len()..];
+        for ((open, &node), &(number, position)) in self.opened.iter_mut().zip(opened_nodes).zip(&keys.opened) {
+            let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
+            (open.number, open.position) = (self.numbers[transaction] + number, self.position.then(position));
+            open.drafts.resize_with(program.fields_of(transaction).len(), Draft::default);
+        }
+        let mut reader = ValueReader { program, bytes, batch, findings: &mut keys.findings };
+        let nodes = (0..batch.continued).chain(opened_nodes.iter().copied());
+        for (open, node) in self.continued.iter_mut().chain(&mut self.opened).zip(nodes) {
+            let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
+            for (field, draft) in program.transactions[transaction].fields.clone().zip(&mut open.drafts) {
+                if let Some(encoder) = &program.fields[field].encoder {
+                    reader.add(node, field, encoder, draft);
+                }
+            }
+            if batch.nodes[node].is_closed {
+                write_key(program, transaction, &mut open.key, |_, slot, encoder, out| {
+                    open.drafts[slot].finish(encoder, out)
+                });
+            }
+        }
+    }
+
+    /// Adds the batch's witnesses to those of the run, up to the first that contradicts an earlier one.
+    fn cross_examine(&mut self, keyed: Keyed<'_>) -> Option<(Site, String)> {
+        let is_new =
+            |witness: &&Witness| self.witnesses[witness.site.field].iter().all(|known| known.0 != witness.shows);
+        let mut new: Vec<_> = keyed.keys.findings.witnesses.iter().filter(is_new).collect();
+        new.sort_by_key(|witness| (witness.site, witness.shows));
+        for Witness { site, shows, quoted } in new {
+            for (earlier_shows, earlier, place) in &self.witnesses[site.field] {
+                if let Some(reason) = conflict(*earlier_shows, *shows) {
+                    let file =
+                        if place.file == self.file { String::new() } else { format!("{}, ", printable(&place.file)) };
+                    return Some((*site, format!("{quoted} and {earlier} ({file}line {}) {reason}", place.line)));
+                }
+            }
+            let place = self.place(keyed.bytes, site.at);
+            self.witnesses[site.field].push((*shows, quoted.clone(), place));
+        }
+        None
+    }
+
+    fn flaw_of_value(&self, keyed: Keyed<'_>, site: Site, problem: &str) -> Flaw {
+        let field = excerpt(&self.program.fields[site.field].name);
+        Flaw::new(site.at, format!("{}, field {field}: {problem}", self.record(keyed.batch, site.node)))
+    }
+
+    fn unlike_children(&self) -> Option<Error> {
+        let (unlike, place) = self.unlike_children.as_ref()?;
+        Some(Error::data(absence::of_top_list(unlike, &self.input_sightings)).at(place.clone()))
+    }
+}

@@ -1,0 +1,44 @@
+//! The check of characters, which is done apart from scanning so that it can be done on any thread.
+
+use super::Document;
+use crate::batch::Batch;
+use crate::error::Flaw;
+use crate::format::xml::first_bad_character;
+use crate::job::Format;
+
+/// What an input may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CharacterSet {
+    /// CSV of unnamed encoding is sorted as its bytes.
+    AnyBytes,
+    Utf8,
+    Xml,
+}
+
+impl CharacterSet {
+    pub fn of(document: &Document<'_>) -> Self {
+        match document.format {
+            Format::Csv if !document.encoding.is_named() => Self::AnyBytes,
+            Format::Xml => Self::Xml,
+            _ => Self::Utf8,
+        }
+    }
+
+    /// Notes the first bad character among the scanned `bytes`. It outranks a flaw of the syntax at the same place.
+    pub fn check(self, bytes: &[u8], batch: &mut Batch) {
+        if self == Self::AnyBytes {
+            return;
+        }
+        let last = batch.flaw.as_ref().map_or(usize::MAX, |flaw| flaw.at);
+        let bytes = &bytes[..batch.length.min(last.saturating_add(4))];
+        let malformed = simdutf8::compat::from_utf8(bytes).err();
+        let valid = malformed.map_or(bytes, |error| &bytes[..error.valid_up_to()]);
+        let forbidden = if self == Self::Xml { first_bad_character(valid) } else { None };
+        let problem = "this is not UTF-8; name the encoding, such as --encoding windows-1252";
+        if let Some(flaw) =
+            forbidden.or_else(|| malformed.map(|_| Flaw::new(valid.len(), problem))).filter(|flaw| flaw.at <= last)
+        {
+            batch.flaw = Some(flaw);
+        }
+    }
+}

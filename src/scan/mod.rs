@@ -1,0 +1,109 @@
+//! Opens an input, recognises its format, and scans it into batches.
+
+mod characters;
+mod document;
+mod position;
+mod table;
+mod table_scanner;
+
+use std::sync::Arc;
+
+use crate::batch::{Batch, Role};
+use crate::error::Result;
+use crate::format::json::JsonScanner;
+use crate::format::xml::XmlScanner;
+use crate::format::{Stop, Window};
+use crate::job::{Comments, Format, InputSettings};
+pub(crate) use crate::matcher::ClaimSite;
+use crate::matcher::Matcher;
+use crate::program::Program;
+pub(crate) use characters::CharacterSet;
+pub(crate) use document::Document;
+pub(crate) use position::Position;
+use table::Table;
+use table_scanner::TableScanner;
+
+#[derive(Clone, PartialEq)]
+enum Syntax {
+    Xml(XmlScanner, Matcher),
+    Json(JsonScanner, Matcher),
+    Csv(TableScanner),
+}
+
+/// A point between two tokens of an input. Scanners that are equal make the same of the same bytes.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Scanner {
+    syntax: Syntax,
+    open: Vec<Role>,
+}
+
+impl Scanner {
+    /// A scanner at the start of `document`.
+    pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
+        let syntax = match document.format {
+            Format::Xml => {
+                Syntax::Xml(XmlScanner::new(settings.comments != Some(Comments::Stay)), Matcher::new(program))
+            }
+            Format::Json | Format::Jsonl => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
+            Format::Csv => Syntax::Csv(TableScanner::new(Arc::new(Table::new(document, program, settings)?))),
+        };
+        Ok(Self { syntax, open: Vec::new() })
+    }
+
+    /// Replaces the content of `batch` with what comes next. After a flaw there, the scanner is of no further use.
+    pub fn scan(&mut self, program: &Program, window: Window<'_>, batch: &mut Batch) -> Stop {
+        batch.begin(program, &self.open);
+        let scanned = match &mut self.syntax {
+            Syntax::Xml(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
+            Syntax::Json(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
+            Syntax::Csv(scanner) => scanner.scan(program, window, batch),
+        };
+        let (length, stop) = scanned.unwrap_or_else(|flaw| {
+            batch.refuse(flaw);
+            (window.bytes.len(), Stop::Paused)
+        });
+        while stop == Stop::Finished && !batch.open.is_empty() {
+            batch.close(length);
+        }
+        batch.end(length);
+        self.open.clear();
+        self.open.extend(batch.open.iter().map(|&index| batch.nodes[index].role));
+        stop
+    }
+
+    /// Where the claimed list stands, once its first record has been scanned.
+    pub fn claim_site(&self) -> ClaimSite {
+        match &self.syntax {
+            Syntax::Xml(_, matcher) | Syntax::Json(_, matcher) => matcher.claim_site.clone().unwrap_or_default(),
+            Syntax::Csv(_) => ClaimSite { is_top: true, ..ClaimSite::default() },
+        }
+    }
+
+    /// The delimiter of CSV.
+    pub fn delimiter(&self) -> Option<u8> {
+        if let Syntax::Csv(scanner) = &self.syntax { Some(scanner.table.layout.delimiter) } else { None }
+    }
+
+    /// Whether a row of CSV can be of any kind.
+    pub fn has_plain_rows(&self) -> bool {
+        matches!(&self.syntax, Syntax::Csv(scanner) if scanner.table.type_column.is_none())
+    }
+
+    /// What keeps the records that `other` has scanned from meaning the same in this scanner's input.
+    pub fn difference(&self, other: &Self, both_have_records: bool) -> Option<&'static str> {
+        match (&self.syntax, &other.syntax) {
+            (Syntax::Csv(own), Syntax::Csv(other)) => {
+                let (own, other) = (&own.table.layout, &other.table.layout);
+                // Without a header or rows, a file shows no delimiter.
+                let shows_layout = both_have_records || own.header.is_some();
+                (shows_layout && !own.agrees_with(other)).then_some("its columns or delimiter")
+            }
+            (Syntax::Xml(own, Matcher { claim_site: Some(site), .. }), Syntax::Xml(scanner, matcher)) => {
+                let other_site = matcher.claim_site.as_ref()?;
+                let entities = (!own.has_entities_of(scanner)).then_some("its entities");
+                (site.namespaces != other_site.namespaces).then_some("its namespace bindings").or(entities)
+            }
+            _ => None,
+        }
+    }
+}
