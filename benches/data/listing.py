@@ -81,6 +81,10 @@ class Listing:
 
 
 def filled(scale: Scale, build: Callable[[np.random.Generator, int], Listing]) -> Listing:
-    """As many records as make up the size, judging by a small probe."""
-    probe = sum(map(len, build(scale.dice(), PROBE_RECORDS).given()))
-    return build(scale.dice(), max(4, scale.size * PROBE_RECORDS // probe))
+    """As many records as make up the size. Numbers get longer as they get more, so the last probe is a large one."""
+
+    def estimate(probe: int) -> int:
+        return scale.size * probe // sum(map(len, build(scale.dice(), probe).given()))
+
+    count = estimate(max(PROBE_RECORDS, estimate(PROBE_RECORDS) // 10))
+    return build(scale.dice(), max(4, count))
