@@ -26,3 +26,4 @@ pub use job::{
     Nesting, Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
+pub use message::printable;

@@ -3,8 +3,8 @@
 /// The most characters of one name or value that a message shows.
 const SHOWN: usize = 80;
 
-/// `text` with control and direction characters spelt as escapes.
-pub(crate) fn printable(text: &str) -> String {
+/// `text` with control and direction characters spelt as escapes, so that it is safe to show on a terminal.
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {

@@ -1,0 +1,89 @@
+//! The commands and their arguments. The doc comments are the help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::flags::{JobFlags, ModeFlags, OutputFlags};
+use super::help;
+use super::key_flags::KeyFlags;
+
+/// Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte
+#[derive(Parser)]
+#[command(name = "nestsort", version, max_term_width = 110, before_help = help::EXAMPLES, after_help = help::EXIT_CODES)]
+#[command(help_template = help::TEMPLATE, mut_subcommands = |command| command.help_template(help::TEMPLATE))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sort records within their parents, at any level
+    #[command(before_help = help::SORT_EXAMPLES, after_help = help::KEY_WORDS)]
+    Sort(Sort),
+    /// Print each JSON Lines record after its key in hexadecimal, for another sorter
+    #[command(before_help = help::EMIT_KEYS_EXAMPLES, after_help = help::KEY_WORDS)]
+    EmitKeys(EmitKeys),
+    /// Report every problem of a job file
+    #[command(before_help = help::VALIDATE_EXAMPLES)]
+    Validate(Validate),
+    /// Print a shell's completion script
+    #[command(before_help = help::COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Print a manual page
+    #[command(before_help = help::MAN_EXAMPLES)]
+    Man {
+        /// The command whose page to print, instead of the overview
+        command: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Sort {
+    /// The files to read, which are joined into one result. None, or -, is standard input
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub keys: KeyFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub mode: ModeFlags,
+    #[command(flatten)]
+    pub job: JobFlags,
+}
+
+#[derive(Args)]
+pub struct EmitKeys {
+    /// The JSON Lines files to read. None, or -, is standard input
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub keys: KeyFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub job: JobFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("job", |job| job.long(None).value_name("JOB").required(true).help_heading(None).help("The job file")))]
+pub struct Validate {
+    /// Print the problems to standard output, as a JSON list
+    #[arg(long)]
+    pub json: bool,
+    /// Also run the job on this file, writing nothing
+    #[arg(long, value_name = "FILE")]
+    pub against: Option<PathBuf>,
+    #[command(flatten)]
+    pub job: JobFlags,
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

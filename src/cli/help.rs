@@ -1,0 +1,55 @@
+//! The parts of `--help` and the manual pages that belong to no flag.
+
+/// Puts the examples first.
+pub const TEMPLATE: &str =
+    "{about-with-newline}\nExamples:\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+pub const EXAMPLES: &str = "  \
+  nestsort sort orders.xml --at Orders/Order --by 'Customer;Total(d)'
+  nestsort sort orders.xml --job orders.toml -o sorted.xml
+  nestsort complex stream.csv --errors unmatched.csv
+  nestsort validate orders.toml --against orders.xml
+  nestsort inspect orders.xml";
+
+pub const EXIT_CODES: &str = "\
+Exit codes:
+  0  done
+  1  --check found records out of order
+  2  the call or the job is wrong, whatever the data
+  3  the input is malformed or does not fit the job
+  4  the system failed: a missing file, a full disk";
+
+pub const SORT_EXAMPLES: &str = "  \
+  nestsort sort ledger.csv --by 'Account;Amount(d)' -o sorted.csv
+  nestsort sort orders.xml --at Orders/Order --by 'Customer;Total(d)' \\
+    --at Orders/Order/Line --by 'Qty(d);Sku'
+  nestsort sort orders.json --at orders/lines --by 'qty(d)' --limit 3
+  nestsort sort monday.jsonl tuesday.jsonl --by placed -o week.jsonl.gz
+  nestsort sort --check *.xml --job orders.toml";
+
+pub const KEY_WORDS: &str = "\
+Words in a key's brackets, as in 'Total(desc,number,nulls=last)':
+  Direction  asc (a), desc (d)
+  Type       auto, text, natural, number, integer, double, float, datetime,
+             boolean
+  Nulls      nulls=smallest, nulls=largest, nulls=first, nulls=last
+  Text       trim, ignore-case, locale=fr, order=rush|normal|slow
+  Reading    decimal=comma, format=%d/%m/%Y, zone=Europe/Berlin, invalid=null
+  Values     min, max, sum, count, optional";
+
+pub const EMIT_KEYS_EXAMPLES: &str = "  \
+  nestsort emit-keys orders.jsonl --by 'total(number,d)' \\
+    | LC_ALL=C sort -s -k1,1 | cut -f2-";
+
+pub const VALIDATE_EXAMPLES: &str = "  \
+  nestsort validate orders.toml
+  nestsort validate orders.toml --against orders.xml
+  nestsort validate orders.toml --json";
+
+pub const COMPLETIONS_EXAMPLES: &str = "  \
+  source <(nestsort completions bash)
+  nestsort completions fish > ~/.config/fish/completions/nestsort.fish";
+
+pub const MAN_EXAMPLES: &str = "  \
+  nestsort man > nestsort.1
+  nestsort man sort | man -l -";

@@ -1,0 +1,40 @@
+//! Arguments, messages, progress and exit codes.
+
+mod clashes;
+mod commands;
+mod console;
+mod delivery;
+mod flags;
+mod help;
+mod job;
+mod key_flags;
+mod manual;
+mod progress;
+mod run;
+mod streams;
+mod validate;
+
+use clap::Parser;
+use nestsort::Result;
+
+use commands::{Cli, Command};
+use console::Exit;
+
+/// Does what the process's arguments ask for.
+pub fn run() -> Exit {
+    let done = match Cli::try_parse() {
+        Ok(cli) => streams::survive_size_limit().and_then(|()| dispatch(cli.command)),
+        Err(answer) => console::usage(&answer),
+    };
+    done.unwrap_or_else(|error| console::failure(&error))
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
+        Command::Sort(sort) => run::sort(sort),
+        Command::EmitKeys(emit) => run::emit_keys(emit),
+        Command::Validate(validate) => validate::validate(validate),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { command } => manual::page(command.as_deref()),
+    }
+}

@@ -1,0 +1,121 @@
+//! The commands that read data and deliver a result.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use nestsort::{Input, Job, Report, Result, Tee};
+use serde_json::json;
+
+use super::commands::{EmitKeys, Sort};
+use super::console::{self, Exit};
+use super::delivery::{Delivery, Sink, write_error};
+use super::flags::{JobFlags, ModeFlags, OutputFlags};
+use super::progress::Progress;
+use super::streams::is_stdout;
+
+pub fn sort(command: Sort) -> Result<Exit> {
+    let job = command.job.sort_job(&command.keys)?;
+    let files = Files::new(&command.inputs, &command.output, &command.mode, &command.job);
+    files.run(&job, |inputs, writers| nestsort::sort_inputs(&job, inputs, writers))
+}
+
+pub fn emit_keys(command: EmitKeys) -> Result<Exit> {
+    let (job, mode) = (command.job.sort_job(&command.keys)?, ModeFlags::default());
+    let files = Files::new(&command.inputs, &command.output, &mode, &command.job);
+    files.run(&job, |inputs, writers| nestsort::emit_keys(&job, inputs, writers))
+}
+
+/// What a run reads and writes.
+pub struct Files<'a> {
+    pub inputs: &'a [PathBuf],
+    pub job: Option<&'a Path>,
+    pub mode: &'a ModeFlags,
+    outputs: Vec<&'a Path>,
+    errors: Option<&'a Path>,
+    pub reasons: Option<&'a Path>,
+    pub report: Option<&'a Path>,
+}
+
+/// The library call that makes one result of some inputs.
+trait Work: Fn(Vec<Input<'static>>, &mut (dyn Write + Send)) -> Result<Report> {}
+
+impl<F: Fn(Vec<Input<'static>>, &mut (dyn Write + Send)) -> Result<Report>> Work for F {}
+
+impl<'a> Files<'a> {
+    fn new(inputs: &'a [PathBuf], output: &'a OutputFlags, mode: &'a ModeFlags, job: &'a JobFlags) -> Self {
+        let mut outputs: Vec<_> = output.output.iter().map(PathBuf::as_path).collect();
+        if outputs.is_empty() && !mode.in_place && !mode.check {
+            outputs.push(Path::new("-"));
+        }
+        let (job, report) = (job.job.as_deref(), output.report.as_deref());
+        Self { inputs, job, mode, outputs, errors: None, reasons: None, report }
+    }
+
+    /// Every output but the inputs that are sorted in place.
+    pub fn written(&self) -> impl Iterator<Item = &'a Path> {
+        self.outputs.iter().copied().chain(self.errors).chain(self.reasons).chain(self.report)
+    }
+
+    pub fn prints(&self) -> bool {
+        self.written().any(is_stdout)
+    }
+
+    fn run(&self, job: &Job, work: impl Work) -> Result<Exit> {
+        self.refuse_clashes()?;
+        if self.mode.check {
+            return Ok(self.check(job));
+        }
+        let has_files = self.mode.in_place || !self.written().all(is_stdout);
+        match self.deliver(Delivery::new(has_files), work) {
+            Ok(report) => console::losses(&report),
+            Err(error) if !has_files && error.io_kind() == Some(ErrorKind::BrokenPipe) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(Exit::Done)
+    }
+
+    /// Goes on after a failure, so that one run names every input that needs attention.
+    fn check(&self, job: &Job) -> Exit {
+        let progress = Progress::start(self.inputs, false);
+        let check = |path: &PathBuf| match nestsort::check(job, progress.input(path)) {
+            Ok(_) => Exit::Done,
+            Err(error) => progress.suspend(|| console::failure(&error)),
+        };
+        self.inputs.iter().map(check).fold(Exit::Done, Exit::max)
+    }
+
+    /// Opens every output before it reads, so that a long run cannot end at a misspelt folder.
+    fn deliver(&self, mut delivery: Delivery, work: impl Work) -> Result<Report> {
+        let mut sorted = self.outputs.iter().map(|path| delivery.open(path)).collect::<Result<Vec<_>>>()?;
+        let mut open = |path: Option<&Path>| path.map(|path| delivery.open(path)).transpose();
+        let (errors, reasons, mut summary) = (open(self.errors)?, open(self.reasons)?, open(self.report)?);
+
+        let progress = Progress::start(self.inputs, self.prints());
+        let write = |paths: &[PathBuf], sinks: &mut [Sink]| {
+            let mut writers: Vec<_> = sinks.iter_mut().map(Sink::writer).collect();
+            let inputs = paths.iter().map(|path| progress.input(path)).collect();
+            work(inputs, &mut Tee(&mut writers))
+        };
+        let mut report = Report::default();
+        if self.mode.in_place {
+            for path in self.inputs {
+                let mut replacement = [delivery.open(path)?];
+                let own = write(slice::from_ref(path), &mut replacement)?;
+                if own.changed() {
+                    delivery.finish(replacement)?;
+                }
+                report.add(&own);
+            }
+        } else {
+            report = write(self.inputs, &mut sorted)?;
+        }
+
+        if let Some(summary) = &mut summary {
+            summary.writer().write_all(format!("{:#}\n", json!(report)).as_bytes()).map_err(write_error)?;
+        }
+        delivery.finish(errors.into_iter().chain(reasons).chain(sorted).chain(summary))?;
+        delivery.commit()?;
+        Ok(report)
+    }
+}
