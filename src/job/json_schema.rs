@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::nesting::NestingFile;
 use super::{JobSpec, words};
+use crate::Report;
 use crate::error::Problem;
 use crate::key::{Direction, KeyType};
 
@@ -24,6 +25,7 @@ pub fn json_schemas() -> Vec<(&'static str, Value)> {
         ("job.schema.json", job),
         ("complex-schema.schema.json", read::<NestingFile>()),
         ("problems.schema.json", problems),
+        ("report.schema.json", printed::<Report>()),
     ]
 }
 
