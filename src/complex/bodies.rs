@@ -1,0 +1,74 @@
+//! The records' bytes: kept in input order, and given back in another.
+
+use super::budget::push_within_budget;
+use super::column::{BATCH, Column};
+use super::Fate;
+use crate::error::Result;
+use crate::sort::{Body, Item, Merge, Sorter};
+use crate::store::{Destination, Store};
+
+/// Appends a body, and then whether it is a reference.
+#[inline]
+pub(super) fn encode(body: Body<'_>, out: &mut Vec<u8>) {
+    let (Body::Bytes(bytes) | Body::Pages(bytes)) = body;
+    out.extend_from_slice(bytes);
+    out.push(matches!(body, Body::Pages(_)).into());
+}
+
+#[inline]
+fn decode(entry: &[u8]) -> Body<'_> {
+    match entry.split_last() {
+        Some((0, bytes)) => Body::Bytes(bytes),
+        Some((_, pages)) => Body::Pages(pages),
+        None => Body::Bytes(entry),
+    }
+}
+
+/// Sorts spilled bodies by their fates.
+pub(super) struct BodySorter<'s> {
+    sorter: Sorter<'s>,
+    store: &'s Store,
+    held_elsewhere: usize,
+}
+
+impl<'s> BodySorter<'s> {
+    pub fn new(store: &'s Store, held_elsewhere: usize) -> Self {
+        Self { sorter: Sorter::new(store), store, held_elsewhere }
+    }
+
+    #[inline]
+    pub fn push(&mut self, record: u64, fate: Fate, encoded: &[u8]) -> Result<()> {
+        let rank = if let Fate::Matched { rank } = fate { rank } else { u64::MAX };
+        let item = Item { key: &rank.to_be_bytes(), ordinal: record, body: decode(encoded) };
+        push_within_budget(&mut self.sorter, item, self.held_elsewhere, self.store)
+    }
+
+    pub fn finish(self) -> Result<Bodies<'s>> {
+        self.sorter.finish(1).map(Bodies::Merged)
+    }
+}
+
+/// The matched records in their new order, then the unmatched in input order.
+pub(super) enum Bodies<'a> {
+    Resident { column: &'a Column, order: Vec<u32>, written: usize },
+    Merged(Merge<'a>),
+}
+
+impl Bodies<'_> {
+    /// Writes the next record, and returns its number in the input.
+    #[inline]
+    pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<Option<u64>> {
+        let next = match self {
+            Self::Resident { column, order, written } => {
+                let rest = &order[*written..];
+                if written.is_multiple_of(BATCH) {
+                    column.warm(&rest[..rest.len().min(BATCH)]);
+                }
+                *written += 1;
+                rest.first().map(|&record| (record.into(), decode(column.get(record))))
+            }
+            Self::Merged(merge) => merge.next()?.map(|(item, _)| (item.ordinal, item.body)),
+        };
+        next.map(|(record, body)| body.write_to(destination, store).map(|()| record)).transpose()
+    }
+}

@@ -1,0 +1,81 @@
+//! Byte strings end to end, found by their number.
+
+use std::hint::black_box;
+use std::ops::Range;
+
+/// How many entries to [warm](Column::warm) at a time: enough to keep memory busy, few enough to stay in the cache.
+pub(super) const BATCH: usize = 256;
+
+pub(crate) struct Column {
+    bytes: Vec<u8>,
+    /// The low half of each entry's offset, and of the end.
+    bounds: Vec<u32>,
+    /// The bounds at which the high half goes up by one.
+    carries: Vec<usize>,
+}
+
+impl Default for Column {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), bounds: vec![0], carries: Vec::new() }
+    }
+}
+
+impl Column {
+    /// Appends the entry that `write` appends.
+    #[inline]
+    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        write(&mut self.bytes);
+        while self.bytes.len() as u64 >> 32 > self.carries.len() as u64 {
+            self.carries.push(self.bounds.len());
+        }
+        self.bounds.push(self.bytes.len() as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The memory in use. Spare capacity of buffers this large is address space that nothing has touched.
+    pub(super) fn held(&self) -> usize {
+        self.bytes.len() + size_of::<u32>() * self.len()
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    #[inline]
+    pub(super) fn range(&self, entry: u32) -> Range<usize> {
+        self.offset(entry as usize)..self.offset(entry as usize + 1)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, entry: u32) -> &[u8] {
+        &self.bytes[self.range(entry)]
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len() as u32).map(|entry| self.get(entry))
+    }
+
+    /// Brings entries into the cache. Loads that no branch waits for overlap, where the work on each entry would
+    /// take the misses one by one.
+    #[inline]
+    pub(super) fn warm(&self, entries: &[u32]) {
+        let mut ranges = [(0, 0); BATCH];
+        for batch in entries.chunks(BATCH) {
+            for (bounds, &entry) in ranges.iter_mut().zip(batch) {
+                let range = self.range(entry);
+                *bounds = (range.start, range.end.wrapping_sub(1));
+            }
+            let byte = |at: usize| self.bytes.get(at).copied().unwrap_or(0);
+            black_box(ranges[..batch.len()].iter().fold(0, |seen, &(first, last)| seen ^ byte(first) ^ byte(last)));
+        }
+    }
+
+    #[inline]
+    fn offset(&self, bound: usize) -> usize {
+        let high = if self.carries.is_empty() { 0 } else { self.carries.partition_point(|&carry| carry <= bound) };
+        ((high as u64) << 32 | u64::from(self.bounds[bound])) as usize
+    }
+}

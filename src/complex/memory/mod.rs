@@ -1,0 +1,80 @@
+//! Links that fit in memory, to an order.
+//!
+//! Shuffled records make nearly every access a cache miss, so each step works on batches whose loads do not depend on
+//! each other.
+
+mod families;
+mod ids;
+mod unreached;
+
+use std::{panic, thread};
+
+use super::column::Column;
+use super::reason::Reason;
+use super::rules::{Repeat, Rules};
+use families::Families;
+use ids::Ids;
+
+/// The most records that can be linked in memory.
+pub(crate) const MOST_RECORDS: usize = (u32::MAX / 2) as usize;
+
+/// The most memory that linking takes for each record, besides its key.
+pub(super) const WORKING_BYTES: usize = 32;
+
+/// In place of a parent's number: the record is a root.
+const ROOT: u32 = u32::MAX;
+/// In place of a parent's number: no record has that id.
+const MISSING: u32 = u32::MAX - 1;
+
+/// Less work than this many records is not worth a thread.
+const SMALLEST_SHARE: usize = 4096;
+
+/// The hierarchy that a list's links describe. Records are numbered from 0, in input order.
+pub(crate) struct Forest {
+    /// The matched records, each directly followed by its descendants.
+    pub order: Vec<u32>,
+    /// The other records, in input order.
+    pub unmatched: Vec<(u32, Reason)>,
+    parents: Vec<u32>,
+}
+
+impl Forest {
+    /// Links at most [`MOST_RECORDS`] records, none of which has a [refusal](Rules::refusal).
+    ///
+    /// Each of `keys` is the labels of a record's id, of its parent and (only with a schema) of its type, and then the
+    /// bytes that order siblings.
+    pub fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Self, Repeat> {
+        let threads = threads.min(keys.len() / SMALLEST_SHARE).max(1);
+        let (parents, misplaced) = Ids::index(keys, threads)?.parents(rules, threads);
+        let mut families = Families::group(&parents, &misplaced);
+        families.sort(keys, rules, threads);
+        let order = families.walk(threads);
+        let unmatched = unreached::explain(&order, &parents, &misplaced);
+        Ok(Self { order, unmatched, parents })
+    }
+
+    /// The record that has the id which `record` names as its parent.
+    pub fn parent(&self, record: u32) -> Option<u32> {
+        Some(self.parents[record as usize]).filter(|&parent| parent < MISSING)
+    }
+
+    /// The order and the unmatched records.
+    pub(super) fn into_parts(self) -> (Vec<u32>, Vec<(u32, Reason)>) {
+        (self.order, self.unmatched)
+    }
+}
+
+/// The length of each thread's part of `length` things.
+fn share(length: usize, threads: usize) -> usize {
+    length.div_ceil(threads).max(1)
+}
+
+/// Does each part on a thread of its own.
+fn in_parallel<P: Send, T: Send>(mut parts: impl Iterator<Item = P>, work: impl Fn(P) -> T + Sync) -> Vec<T> {
+    thread::scope(|scope| {
+        let (own, work) = (parts.next(), &work);
+        let others: Vec<_> = parts.map(|part| scope.spawn(move || work(part))).collect();
+        let others = others.into_iter().map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        own.map(work).into_iter().chain(others).collect()
+    })
+}

@@ -1,0 +1,29 @@
+//! Complex Sort: a flat list, ordered by the hierarchy that its links describe.
+//!
+//! [`records`] keeps the keys and the bodies apart as they are read, so that either can go to disk. Links are followed
+//! in [`memory`] if they fit, and else by the [`external`] method. Both give every record the same [`Fate`].
+
+mod bodies;
+mod budget;
+mod column;
+mod external;
+mod memory;
+mod positions;
+mod reason;
+mod records;
+mod rules;
+mod run;
+mod tape;
+mod unmatched;
+
+pub use reason::Reason;
+pub(crate) use run::check;
+pub use run::{ComplexOutputs, complex};
+
+/// Where a record goes.
+#[derive(Clone, Copy)]
+enum Fate {
+    /// Matched records are written in the order of their ranks.
+    Matched { rank: u64 },
+    Unmatched(Reason),
+}
