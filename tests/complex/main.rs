@@ -1,0 +1,41 @@
+//! Complex Sort through the library, in memory and beyond it.
+
+mod cases;
+mod model;
+mod properties;
+mod shapes;
+
+use nestsort::{ComplexOutputs, Input, Job, Report, Resources, Size};
+
+/// All that a run wrote.
+#[derive(Debug, Default, PartialEq, Eq)]
+struct Written {
+    sorted: String,
+    errors: String,
+    reasons: String,
+}
+
+/// Runs a job with all three outputs.
+fn run(job: &Job, input: &str) -> (nestsort::Result<Report>, Written) {
+    let (mut sorted, mut errors, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
+    let outputs = ComplexOutputs { sorted: &mut sorted, errors: Some(&mut errors), reasons: Some(&mut reasons) };
+    let outcome = nestsort::complex(job, named(input), outputs);
+    let [sorted, errors, reasons] = [sorted, errors, reasons].map(|bytes| String::from_utf8(bytes).unwrap());
+    (outcome, Written { sorted, errors, reasons })
+}
+
+fn named(input: &str) -> Input<'_> {
+    Input::reader("in", input.as_bytes())
+}
+
+fn in_memory(threads: usize) -> Resources {
+    Resources { threads: Some(threads), ..Resources::default() }
+}
+
+fn within(bytes: u64) -> Resources {
+    Resources { memory: Some(Size(bytes)), ..Resources::default() }
+}
+
+fn past(records: u64) -> Resources {
+    Resources { max_records: Some(records), max_temp_files: Some(3), compress_temp: Some(true), ..Resources::default() }
+}
