@@ -1,5 +1,6 @@
 //! The children of each record, in order, and the walk over them.
 
+use std::cell::Cell;
 use std::mem;
 use std::ops::Range;
 
@@ -96,9 +97,9 @@ fn sort_families(members: &mut [u32], first: u32, ends: &[u32], keys: &Column, r
             warmed = members.len().min(start + BATCH);
             keys.warm(&members[start..warmed]);
         }
-        let family = &mut members[start..end];
-        let sorted = order.sort(family.iter().copied(), keys.bytes(), sibling_key);
-        family.iter_mut().zip(sorted).for_each(|(member, record)| *member = record);
+        let family = Cell::from_mut(&mut members[start..end]).as_slice_of_cells();
+        let sorted = order.sort(family.iter().map(Cell::get), keys.bytes(), sibling_key);
+        family.iter().zip(sorted).for_each(|(member, record)| member.set(record));
     }
 }
 
