@@ -1,8 +1,8 @@
 //! The line and column of every record, in about two bytes each. Any record may turn out to need naming.
 
 use super::tape::{Tape, TapeReader};
-use crate::engine::Position;
 use crate::error::Result;
+use crate::scan::Position;
 use crate::store::Store;
 
 /// The records in one entry of the tape.

@@ -6,7 +6,7 @@ use super::positions::Positions;
 use super::rules::Rules;
 use super::tape::Tape;
 use super::{Fate, bodies};
-use crate::engine::{Arrival, Collector, Position};
+use crate::assemble::{Arrival, Collector};
 use crate::error::{Error, Place, Result};
 use crate::store::Store;
 
@@ -45,11 +45,7 @@ impl<'s> Records<'s> {
     }
 
     pub fn place(&self, record: u64) -> Result<Place> {
-        Ok(self.place_of(self.positions.reader().get(record)?))
-    }
-
-    fn place_of(&self, Position { line, column }: Position) -> Place {
-        Place { file: self.file.clone(), line, column }
+        Ok(self.positions.reader().get(record)?.in_file(&self.file))
     }
 
     /// The memory of the links, with what it will take to follow them.
@@ -74,7 +70,7 @@ impl Collector for Records<'_> {
             let position = arrival.origin.of(item.ordinal);
             // Reading goes on, since it may yet show that no record has the field, which is the better message.
             if let Some(message) = self.rules.refusal(self.count, item.key) {
-                self.refusal = Some(Error::data(message).at(self.place_of(position)));
+                self.refusal = Some(Error::data(message).at(position.in_file(&self.file)));
                 break;
             }
             self.keys.push(|entry| entry.extend_from_slice(item.key))?;

@@ -1,7 +1,6 @@
 //! A Complex Sort from its input to its outputs.
 
 use std::io::Write;
-use std::time::Instant;
 
 use super::Fate;
 use super::bodies::{Bodies, BodySorter};
@@ -47,7 +46,7 @@ pub struct ComplexOutputs<'a> {
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Result<Report> {
-    let (started, plan, run) = (Instant::now(), plan_of(job)?, Run::new(job));
+    let (plan, run) = (plan_of(job)?, Run::new(job));
     let (records, Collected { surroundings, mut report }, linked) = read(&run, plan, input)?;
     let allowed = outputs.errors.is_some().then_some(plan.max_errors.unwrap_or(u64::MAX));
     let mut unmatched = Unmatched::new(&records, allowed, outputs.reasons.is_some());
@@ -67,12 +66,13 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
         write_reasons(rows, writer)?;
     }
     report.transactions.values_mut().for_each(|counts| counts.moved = moved);
-    Ok(finished(report, unmatched.count, &run, started))
+    report.unmatched = Some(unmatched.count);
+    Ok(run.stamp(report))
 }
 
 /// Fails if [`complex`] would change the input, or would need somewhere to put unmatched records.
 pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
-    let (started, plan, run) = (Instant::now(), plan_of(job)?, Run::new(job));
+    let (plan, run) = (plan_of(job)?, Run::new(job));
     let (records, collected, linked) = read(&run, plan, input)?;
     let mut unmatched = Unmatched::new(&records, None, false);
     let (mut last_rank, mut first_descent) = (0, None);
@@ -86,7 +86,7 @@ pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
         }
     })?;
     unmatched.judge()?;
-    let Some(record) = first_descent else { return Ok(finished(collected.report, 0, &run, started)) };
+    let Some(record) = first_descent else { return Ok(run.stamp(Report { unmatched: Some(0), ..collected.report })) };
     let message = format!("record {} is out of order: its links put it before record {record}", record + 1);
     Err(Error::new(ErrorKind::Unsorted, message).at(records.place(record)?))
 }
@@ -98,7 +98,7 @@ fn plan_of(job: &Job) -> Result<&ComplexPlan> {
 }
 
 /// Reads and links the list. Of a fault that stops the reading and one among the ids, the earlier is returned.
-fn read<'s>(run: &'s Run, plan: &ComplexPlan, input: Input<'_>) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
+fn read<'s>(run: &'s Run<'_>, plan: &ComplexPlan, input: Input<'_>) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
     let mut records = Records::new(&run.store, Rules::new(plan), input.name().to_owned());
     let position = |error: &Error| error.place().map(|place| (place.line, place.column));
     match run.collect(input, &mut records) {
@@ -148,9 +148,4 @@ fn write_reasons(rows: Rope<'_>, writer: &mut dyn Write) -> Result<()> {
         rows.consume(length);
     }
     writer.flush().map_err(failure)
-}
-
-fn finished(report: Report, unmatched: u64, run: &Run, started: Instant) -> Report {
-    let (spilled_runs, seconds) = (run.store.spilled_runs(), started.elapsed().as_secs_f64());
-    Report { unmatched: Some(unmatched), spilled_runs, seconds, ..report }
 }

@@ -53,14 +53,14 @@ impl Families {
             starts = &later[last..];
             Some((members.split_off_mut(..(later[last] - first) as usize)?, first, &later[..=last]))
         });
-        in_parallel(parts, |(members, first, ends)| sort_families(members, first, ends, keys, rules));
+        in_parallel(threads, parts, |(members, first, ends)| sort_families(members, first, ends, keys, rules));
     }
 
     /// The records that the roots reach, each directly followed by its descendants.
     pub fn walk(self, threads: usize) -> Vec<u32> {
         let roots = &self.members[self.family(self.starts.len() as u32 - 2)];
-        let parts = in_parallel(roots.chunks(share(roots.len(), threads)), |roots| {
-            let (mut levels, mut order) = (Levels::default(), Vec::with_capacity(self.members.len() / threads));
+        let parts = in_parallel(threads, roots.chunks(share(roots.len(), threads)), |roots| {
+            let (mut levels, mut order) = (Levels::default(), Vec::new());
             for roots in roots.chunks(BATCH) {
                 levels.fill(roots, &self);
                 levels.walk(roots.len(), &mut order);
@@ -68,10 +68,7 @@ impl Families {
             order
         });
         drop(self);
-        let mut parts = parts.into_iter();
-        let mut order = parts.next().unwrap_or_default();
-        parts.for_each(|part| order.extend(part));
-        order
+        parts.concat()
     }
 
     #[inline]

@@ -37,7 +37,7 @@ impl<'a> Ids<'a> {
             record_mask: ((count + 1).next_power_of_two() - 1) as u32,
         };
         let share = share(count, threads);
-        let repeats = in_parallel((0..count).step_by(share), |start| ids.insert_all(start, count.min(start + share)));
+        let repeats = in_parallel(threads, (0..count).step_by(share), |start| ids.insert_all(start, count.min(start + share)));
         let Some(second) = repeats.into_iter().flatten().min() else { return Ok(ids) };
         let id = ids.id(second);
         Err(Repeat { first: ids.find(id, ids.probe(id)).into(), second: second.into(), id: id.to_vec() })
@@ -48,7 +48,7 @@ impl<'a> Ids<'a> {
         let (mut parents, mut misplaced) = (vec![0; self.keys.len()], vec![false; self.keys.len()]);
         let share = share(self.keys.len(), threads);
         let parts = parents.chunks_mut(share).zip(misplaced.chunks_mut(share)).zip((0..).step_by(share));
-        in_parallel(parts, |((parents, misplaced), start)| {
+        in_parallel(threads, parts, |((parents, misplaced), start)| {
             let batches = parents.chunks_mut(BATCH).zip(misplaced.chunks_mut(BATCH)).zip((start..).step_by(BATCH));
             for ((parents, misplaced), first) in batches {
                 self.find_parents(first as u32, parents, rules);

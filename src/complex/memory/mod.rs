@@ -7,11 +7,14 @@ mod families;
 mod ids;
 mod unreached;
 
-use std::{panic, thread};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::{mem, thread};
 
 use super::column::Column;
 use super::reason::Reason;
 use super::rules::{Repeat, Rules};
+use crate::store::lock;
 use families::Families;
 use ids::Ids;
 
@@ -64,17 +67,29 @@ impl Forest {
     }
 }
 
-/// The length of each thread's part of `length` things.
+/// The length of each part of `length` things. A thread gets several, so that one that is held up delays little.
 fn share(length: usize, threads: usize) -> usize {
-    length.div_ceil(threads).max(1)
+    length.div_ceil(8 * threads).max(1)
 }
 
-/// Does each part on a thread of its own.
-fn in_parallel<P: Send, T: Send>(mut parts: impl Iterator<Item = P>, work: impl Fn(P) -> T + Sync) -> Vec<T> {
+/// Does the parts on up to `threads` threads, and returns the results in the order of the parts.
+fn in_parallel<P, T: Send>(threads: usize, parts: impl Iterator<Item = P> + Send, work: impl Fn(P) -> T + Sync) -> Vec<T> {
+    let (parts, results) = (Mutex::new(parts.enumerate()), Mutex::new(BTreeMap::new()));
+    let worker = || {
+        while let Some((index, part)) = next_part(&parts) {
+            let result = work(part);
+            lock(&results).insert(index, result);
+        }
+    };
     thread::scope(|scope| {
-        let (own, work) = (parts.next(), &work);
-        let others: Vec<_> = parts.map(|part| scope.spawn(move || work(part))).collect();
-        let others = others.into_iter().map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-        own.map(work).into_iter().chain(others).collect()
-    })
+        // If the system refuses a thread, the others do its share.
+        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
+        worker();
+    });
+    mem::take(&mut *lock(&results)).into_values().collect()
+}
+
+/// A function of its own, so that the lock is not held while the part is worked on.
+fn next_part<I: Iterator>(parts: &Mutex<I>) -> Option<I::Item> {
+    lock(parts).next()
 }
