@@ -3,6 +3,7 @@
 mod arrange;
 mod assemble;
 mod batch;
+mod complex;
 mod engine;
 mod error;
 mod format;
@@ -18,6 +19,7 @@ mod scan;
 mod sort;
 mod store;
 
+pub use complex::{ComplexOutputs, Reason, complex};
 pub use engine::{Counts, Report, check, emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};

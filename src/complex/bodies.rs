@@ -1,8 +1,8 @@
 //! The records' bytes: kept in input order, and given back in another.
 
+use super::Fate;
 use super::budget::push_within_budget;
 use super::column::{BATCH, Column};
-use super::Fate;
 use crate::error::Result;
 use crate::sort::{Body, Item, Merge, Sorter};
 use crate::store::{Destination, Store};

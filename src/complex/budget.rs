@@ -6,7 +6,12 @@ use crate::store::Store;
 
 /// Adds an item to a sorter that shares the budget with `held_elsewhere` bytes. It gets a quarter in any case.
 #[inline]
-pub(super) fn push_within_budget(sorter: &mut Sorter<'_>, item: Item<'_>, held_elsewhere: usize, store: &Store) -> Result<()> {
+pub(super) fn push_within_budget(
+    sorter: &mut Sorter<'_>,
+    item: Item<'_>,
+    held_elsewhere: usize,
+    store: &Store,
+) -> Result<()> {
     let before = sorter.held();
     sorter.push(item)?;
     let held = sorter.held();

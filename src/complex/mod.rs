@@ -24,6 +24,8 @@ pub use run::{ComplexOutputs, complex};
 #[derive(Clone, Copy)]
 enum Fate {
     /// Matched records are written in the order of their ranks.
-    Matched { rank: u64 },
+    Matched {
+        rank: u64,
+    },
     Unmatched(Reason),
 }

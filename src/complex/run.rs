@@ -60,7 +60,8 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
         Ok(())
     })?;
     if let Some((surroundings, writer)) = errors {
-        surroundings.write(writer, unmatched.count, |destination| bodies.write_next(destination, &run.store).map(drop))?;
+        surroundings
+            .write(writer, unmatched.count, |destination| bodies.write_next(destination, &run.store).map(drop))?;
     }
     if let Some((writer, rows)) = outputs.reasons.zip(unmatched.report) {
         write_reasons(rows, writer)?;
@@ -98,7 +99,11 @@ fn plan_of(job: &Job) -> Result<&ComplexPlan> {
 }
 
 /// Reads and links the list. Of a fault that stops the reading and one among the ids, the earlier is returned.
-fn read<'s>(run: &'s Run<'_>, plan: &ComplexPlan, input: Input<'_>) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
+fn read<'s>(
+    run: &'s Run<'_>,
+    plan: &ComplexPlan,
+    input: Input<'_>,
+) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
     let mut records = Records::new(&run.store, Rules::new(plan), input.name().to_owned());
     let position = |error: &Error| error.place().map(|place| (place.line, place.column));
     match run.collect(input, &mut records) {

@@ -66,7 +66,8 @@ impl<'a> Unmatched<'a> {
             Some(allowed) => format!(", and --max-errors allows {allowed}: mend the links, or allow more"),
             None => ": mend the links, or set such records aside with --errors FILE".to_owned(),
         };
-        let message = format!("record {}, with the id {}, {cause}. {total} unmatched{mend}", record + 1, quoted(link.id));
+        let message =
+            format!("record {}, with the id {}, {cause}. {total} unmatched{mend}", record + 1, quoted(link.id));
         Err(Error::data(message).at(self.records.place(record)?))
     }
 }

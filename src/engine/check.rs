@@ -24,7 +24,9 @@ use crate::scan::{Document, Position};
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
-    super::refuse_complex(job)?;
+    if job.is_complex() {
+        return crate::complex::check(job, input);
+    }
     let run = Run::new(job);
     let mut document = Document::open(input, job.input())?;
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;

@@ -16,7 +16,7 @@ use std::io::{Read, Write};
 pub use check::check;
 pub use emit_keys::emit_keys;
 pub use report::{Counts, Report};
-pub(crate) use run::Run;
+pub(crate) use run::{Collected, Run};
 
 use crate::assemble::{Assembler, write_out};
 use crate::error::{Error, Result};

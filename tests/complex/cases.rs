@@ -11,7 +11,8 @@ fn links() -> ComplexSettings {
 }
 
 fn both_ways<T: PartialEq + std::fmt::Debug>(builder: impl Fn() -> JobBuilder, observe: impl Fn(&Job) -> T) -> T {
-    let [resident, spilled] = [in_memory(2), past(1)].map(|resources| observe(&builder().resources(resources).build().unwrap()));
+    let [resident, spilled] =
+        [in_memory(2), past(1)].map(|resources| observe(&builder().resources(resources).build().unwrap()));
     assert_eq!(resident, spilled);
     resident
 }
@@ -120,7 +121,8 @@ fn removing_only_the_last_record_is_a_change() {
 #[test]
 fn ids_in_the_reasons_stay_text() {
     let input = "id,up\n=1+1,@x\n-7,-7+2\n\"\t+a,\"\"b\"\"\",\"c\nd\"\n";
-    let rows = "1,2,'=1+1,'@x,missing-parent\n2,3,-7,'-7+2,missing-parent\n3,4,\"'+a,\"\"b\"\"\",\"c\nd\",missing-parent\n";
+    let rows =
+        "1,2,'=1+1,'@x,missing-parent\n2,3,-7,'-7+2,missing-parent\n3,4,\"'+a,\"\"b\"\"\",\"c\nd\",missing-parent\n";
     assert_eq!(written(by_links, input).reasons, format!("record,line,id,parent,reason\n{rows}"));
 }
 

@@ -102,7 +102,7 @@ impl Table<'_> {
     pub fn job(&self, mut settings: ComplexSettings, resources: Resources) -> Job {
         settings.path = match self.format {
             Format::Json => Some("rows".into()),
-            Format::Xml => Some("list/row".into()),
+            Format::Xml => Some("file/list/row".into()),
             Format::Csv | Format::Jsonl => None,
         };
         let input = InputSettings { format: Some(self.format), ..InputSettings::default() };
@@ -133,7 +133,7 @@ impl Table<'_> {
             Format::Csv => format!("__ID,__ParentID,__Sequence,__Type,__Name,__Variant\n{}", records.concat()),
             Format::Jsonl => records.concat(),
             Format::Json => format!(r#"{{"version":1.0,"rows":[{}],"end":true}}"#, records.join(",")),
-            Format::Xml => format!("<list><head/>{}<foot/></list>\n", records.concat()),
+            Format::Xml => format!("<file><head/><list>{}</list><foot/></file>\n", records.concat()),
         }
     }
 

@@ -29,7 +29,9 @@ fn assert_shape(
         (table.input(), table.expected(&Outcome { order: order.into_iter().map(row_of).collect(), unmatched }));
 
     // The second budget holds the links, but not the bodies.
-    for (resources, spills) in [(in_memory(3), false), (within(2 << 20), true), (within(1 << 18), true), (past(2000), true)] {
+    for (resources, spills) in
+        [(in_memory(3), false), (within(2 << 20), true), (within(1 << 18), true), (past(2000), true)]
+    {
         let (report, written) = run(&table.job(ComplexSettings::default(), resources.clone()), &input);
         assert_eq!(report.unwrap().spilled_runs > 0, spills, "{resources:?}");
         assert!(written == expected, "{resources:?}");

@@ -50,6 +50,10 @@ impl<'s> Fates<'s> {
         let blemish = self.blemishes.of(record)?;
         // A cycle has an inside and an outside, and each is a circuit of its own.
         let is_on_cycle = entered.circuit != left.circuit;
-        Ok(Fate::Unmatched(Reason::of(blemish == Some(Blemish::Orphan), is_on_cycle, blemish == Some(Blemish::Misplaced))))
+        Ok(Fate::Unmatched(Reason::of(
+            blemish == Some(Blemish::Orphan),
+            is_on_cycle,
+            blemish == Some(Blemish::Misplaced),
+        )))
     }
 }

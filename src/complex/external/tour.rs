@@ -57,7 +57,8 @@ impl Blemishes<'_> {
             self.current = vec![None; self.plan.span()];
             self.noted.drain(bucket, |[stop, blemish]| {
                 let is_orphan = blemish == Blemish::Orphan as u64;
-                self.current[self.plan.index(stop)] = Some(if is_orphan { Blemish::Orphan } else { Blemish::Misplaced });
+                self.current[self.plan.index(stop)] =
+                    Some(if is_orphan { Blemish::Orphan } else { Blemish::Misplaced });
                 Ok(())
             })?;
         }

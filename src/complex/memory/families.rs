@@ -21,9 +21,9 @@ impl Families {
     pub fn group(parents: &[u32], misplaced: &[bool]) -> Self {
         let placed = || {
             let records = parents.iter().zip(misplaced).enumerate();
-            records.filter(|&(_, (&parent, &misplaced))| parent != MISSING && !misplaced).map(|(record, (&parent, _))| {
-                (record as u32, if parent == ROOT { parents.len() } else { parent as usize })
-            })
+            records.filter(|&(_, (&parent, &misplaced))| parent != MISSING && !misplaced).map(
+                |(record, (&parent, _))| (record as u32, if parent == ROOT { parents.len() } else { parent as usize }),
+            )
         };
         let mut starts = vec![0; parents.len() + 2];
         placed().for_each(|(_, family)| starts[family] += 1);

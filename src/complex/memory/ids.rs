@@ -37,7 +37,8 @@ impl<'a> Ids<'a> {
             record_mask: ((count + 1).next_power_of_two() - 1) as u32,
         };
         let share = share(count, threads);
-        let repeats = in_parallel(threads, (0..count).step_by(share), |start| ids.insert_all(start, count.min(start + share)));
+        let repeats =
+            in_parallel(threads, (0..count).step_by(share), |start| ids.insert_all(start, count.min(start + share)));
         let Some(second) = repeats.into_iter().flatten().min() else { return Ok(ids) };
         let id = ids.id(second);
         Err(Repeat { first: ids.find(id, ids.probe(id)).into(), second: second.into(), id: id.to_vec() })

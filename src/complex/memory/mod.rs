@@ -73,7 +73,11 @@ fn share(length: usize, threads: usize) -> usize {
 }
 
 /// Does the parts on up to `threads` threads, and returns the results in the order of the parts.
-fn in_parallel<P, T: Send>(threads: usize, parts: impl Iterator<Item = P> + Send, work: impl Fn(P) -> T + Sync) -> Vec<T> {
+fn in_parallel<P, T: Send>(
+    threads: usize,
+    parts: impl Iterator<Item = P> + Send,
+    work: impl Fn(P) -> T + Sync,
+) -> Vec<T> {
     let (parts, results) = (Mutex::new(parts.enumerate()), Mutex::new(BTreeMap::new()));
     let worker = || {
         while let Some((index, part)) = next_part(&parts) {
