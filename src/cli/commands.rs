@@ -22,6 +22,9 @@ pub enum Command {
     /// Sort records within their parents, at any level
     #[command(before_help = help::SORT_EXAMPLES, after_help = help::KEY_WORDS)]
     Sort(Sort),
+    /// Order a flat list from its links, so that each record's children follow it
+    #[command(before_help = help::COMPLEX_EXAMPLES, after_help = help::KEY_WORDS)]
+    Complex(Complex),
     /// Print each JSON Lines record after its key in hexadecimal, for another sorter
     #[command(before_help = help::EMIT_KEYS_EXAMPLES, after_help = help::KEY_WORDS)]
     EmitKeys(EmitKeys),
@@ -68,6 +71,56 @@ pub struct EmitKeys {
     pub output: OutputFlags,
     #[command(flatten)]
     pub job: JobFlags,
+}
+
+#[derive(Args)]
+pub struct Complex {
+    /// The file to read; several with --in-place or --check. None, or -, is standard input
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub links: LinkFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub mode: ModeFlags,
+    /// Write the records that no root reaches here. Without this, they stop the run
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub errors: Option<PathBuf>,
+    /// Write a CSV that says why each of those records is unmatched
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub reasons: Option<PathBuf>,
+    #[command(flatten)]
+    pub job: JobFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Links")]
+pub struct LinkFlags {
+    /// Where the flat list is [default: the top list]
+    #[arg(long, value_name = "PATH", conflicts_with = "job")]
+    pub at: Option<String>,
+    /// The field with a record's id, instead of __ID. Implies --links-only
+    #[arg(long, value_name = "FIELD")]
+    pub id: Option<String>,
+    /// The field with its parent's id, instead of __ParentID. Implies --links-only
+    #[arg(long, value_name = "FIELD")]
+    pub parent: Option<String>,
+    /// The keys that order siblings, instead of __Sequence
+    #[arg(long, value_name = "KEYS", conflicts_with = "job")]
+    pub by: Vec<String>,
+    /// A parent id that marks a root, instead of 0. Repeatable. A null parent always does
+    #[arg(long, value_name = "TEXT", allow_negative_numbers = true)]
+    pub root: Vec<String>,
+    /// Do not require __Type, __Name and __Variant
+    #[arg(long)]
+    pub links_only: bool,
+    /// A TOML or JSON file that says which __Type may stand where
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// Fail, writing nothing, if more than N records are unmatched
+    #[arg(long, value_name = "N")]
+    pub max_errors: Option<u64>,
 }
 
 #[derive(Args)]

@@ -37,6 +37,11 @@ Words in a key's brackets, as in 'Total(desc,number,nulls=last)':
   Reading    decimal=comma, format=%d/%m/%Y, zone=Europe/Berlin, invalid=null
   Values     min, max, sum, count, optional";
 
+pub const COMPLEX_EXAMPLES: &str = "  \
+  nestsort complex stream.csv --errors unmatched.csv --reasons why.csv
+  nestsort complex accounts.csv --id account --parent group --by title
+  nestsort complex parts.xml --at Parts/Part --id @id --parent @within";
+
 pub const EMIT_KEYS_EXAMPLES: &str = "  \
   nestsort emit-keys orders.jsonl --by 'total(number,d)' \\
     | LC_ALL=C sort -s -k1,1 | cut -f2-";

@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use nestsort::{ComplexSettings, Error, ErrorKind, Job, JobBuilder, Overrides, Resources, Result};
 
+use super::commands::LinkFlags;
 use super::flags::JobFlags;
 use super::key_flags::KeyFlags;
 
@@ -16,6 +17,21 @@ impl JobFlags {
     /// The job in the file, or else the one that `keys` describe.
     pub fn sort_job(&self, keys: &KeyFlags) -> Result<Job> {
         self.job(keys.builder(), None)
+    }
+
+    pub fn complex_job(&self, links: &LinkFlags) -> Result<Job> {
+        let settings = ComplexSettings {
+            path: links.at.clone(),
+            id: links.id.clone(),
+            parent: links.parent.clone(),
+            root: links.root.clone(),
+            links_only: links.links_only,
+            max_errors: links.max_errors,
+            schema: links.schema.clone(),
+            ..ComplexSettings::default()
+        };
+        let builder = links.by.iter().fold(Job::complex(settings.clone()), |builder, keys| builder.by(keys));
+        self.job(builder, Some(settings))
     }
 
     /// The job in the file, of either kind.

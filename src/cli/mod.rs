@@ -32,6 +32,7 @@ pub fn run() -> Exit {
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Sort(sort) => run::sort(sort),
+        Command::Complex(complex) => run::complex(complex),
         Command::EmitKeys(emit) => run::emit_keys(emit),
         Command::Validate(validate) => validate::validate(validate),
         Command::Completions { shell } => manual::completions(shell),

@@ -1,14 +1,14 @@
 //! The commands that read data and deliver a result.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use nestsort::{Input, Job, Report, Result, Tee};
+use nestsort::{ComplexOutputs, Input, Job, Report, Result, Tee};
 use serde_json::json;
 
-use super::commands::{EmitKeys, Sort};
-use super::console::{self, Exit};
+use super::commands::{Complex, EmitKeys, Sort};
+use super::console::{self, Exit, refuse};
 use super::delivery::{Delivery, Sink, write_error};
 use super::flags::{JobFlags, ModeFlags, OutputFlags};
 use super::progress::Progress;
@@ -17,13 +17,32 @@ use super::streams::is_stdout;
 pub fn sort(command: Sort) -> Result<Exit> {
     let job = command.job.sort_job(&command.keys)?;
     let files = Files::new(&command.inputs, &command.output, &command.mode, &command.job);
-    files.run(&job, |inputs, writers| nestsort::sort_inputs(&job, inputs, writers))
+    files.run(&job, |inputs, writers| nestsort::sort_inputs(&job, inputs, writers.sorted))
 }
 
 pub fn emit_keys(command: EmitKeys) -> Result<Exit> {
     let (job, mode) = (command.job.sort_job(&command.keys)?, ModeFlags::default());
     let files = Files::new(&command.inputs, &command.output, &mode, &command.job);
-    files.run(&job, |inputs, writers| nestsort::emit_keys(&job, inputs, writers))
+    files.run(&job, |inputs, writers| nestsort::emit_keys(&job, inputs, writers.sorted))
+}
+
+pub fn complex(command: Complex) -> Result<Exit> {
+    let job = command.job.complex_job(&command.links)?;
+    let files = Files {
+        errors: command.errors.as_deref(),
+        reasons: command.reasons.as_deref(),
+        ..Files::new(&command.inputs, &command.output, &command.mode, &command.job)
+    };
+    if files.inputs.len() > 1 && !(files.mode.in_place || files.mode.check) {
+        return refuse(
+            "complex reads one input: join them first, as in \
+             `nestsort sort a.csv b.csv --record-ordering all-records | nestsort complex`",
+        );
+    }
+    if files.inputs.len() > 1 && files.errors.or(files.reasons).is_some() {
+        return refuse("--errors and --reasons belong to one input: run complex once for each file");
+    }
+    files.run(&job, |mut inputs, writers| nestsort::complex(&job, inputs.remove(0), writers))
 }
 
 /// What a run reads and writes.
@@ -38,9 +57,9 @@ pub struct Files<'a> {
 }
 
 /// The library call that makes one result of some inputs.
-trait Work: Fn(Vec<Input<'static>>, &mut (dyn Write + Send)) -> Result<Report> {}
+trait Work: Fn(Vec<Input<'static>>, ComplexOutputs<'_>) -> Result<Report> {}
 
-impl<F: Fn(Vec<Input<'static>>, &mut (dyn Write + Send)) -> Result<Report>> Work for F {}
+impl<F: Fn(Vec<Input<'static>>, ComplexOutputs<'_>) -> Result<Report>> Work for F {}
 
 impl<'a> Files<'a> {
     fn new(inputs: &'a [PathBuf], output: &'a OutputFlags, mode: &'a ModeFlags, job: &'a JobFlags) -> Self {
@@ -89,13 +108,14 @@ impl<'a> Files<'a> {
     fn deliver(&self, mut delivery: Delivery, work: impl Work) -> Result<Report> {
         let mut sorted = self.outputs.iter().map(|path| delivery.open(path)).collect::<Result<Vec<_>>>()?;
         let mut open = |path: Option<&Path>| path.map(|path| delivery.open(path)).transpose();
-        let (errors, reasons, mut summary) = (open(self.errors)?, open(self.reasons)?, open(self.report)?);
+        let (mut errors, mut reasons, mut summary) = (open(self.errors)?, open(self.reasons)?, open(self.report)?);
 
         let progress = Progress::start(self.inputs, self.prints());
-        let write = |paths: &[PathBuf], sinks: &mut [Sink]| {
+        let mut write = |paths: &[PathBuf], sinks: &mut [Sink]| {
             let mut writers: Vec<_> = sinks.iter_mut().map(Sink::writer).collect();
+            let (errors, reasons) = (errors.as_mut().map(Sink::writer), reasons.as_mut().map(Sink::writer));
             let inputs = paths.iter().map(|path| progress.input(path)).collect();
-            work(inputs, &mut Tee(&mut writers))
+            work(inputs, ComplexOutputs { sorted: &mut Tee(&mut writers), errors, reasons })
         };
         let mut report = Report::default();
         if self.mode.in_place {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::slice;
 
-use nestsort::{Job, Report, Result, printable};
+use nestsort::{ComplexOutputs, Job, Report, Result, printable};
 use serde_json::json;
 
 use super::commands::Validate;
@@ -42,5 +42,9 @@ pub fn validate(command: Validate) -> Result<Exit> {
 fn rehearse(job: &Job, file: &PathBuf) -> Result<Report> {
     let progress = Progress::start(slice::from_ref(file), false);
     let (input, sorted) = (progress.input(file), &mut io::sink());
-    nestsort::sort_inputs(job, [input], sorted)
+    if job.is_complex() {
+        nestsort::complex(job, input, ComplexOutputs { sorted, errors: Some(&mut io::sink()), reasons: None })
+    } else {
+        nestsort::sort_inputs(job, [input], sorted)
+    }
 }
