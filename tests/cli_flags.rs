@@ -186,7 +186,7 @@ fn validate_tries_a_job_on_data() {
 #[test]
 fn help_pages_and_completions_come_from_the_flags() {
     let folder = folder();
-    for command in ["", "sort", "emit-keys", "validate"] {
+    for command in ["", "sort", "complex", "emit-keys", "validate"] {
         let ran = folder.run(&format!("nestsort {command} --help"));
         assert_eq!(ran.succeeds().stdout().lines().nth(2), Some("Examples:"));
         let page = folder.run(&format!("nestsort man {command}"));
