@@ -10,13 +10,15 @@ use std::str::FromStr;
 use nestsort::{ComplexSettings, Error, ErrorKind, Job, JobBuilder, Overrides, Resources, Result};
 
 use super::commands::LinkFlags;
+use super::console::refuse;
 use super::flags::JobFlags;
 use super::key_flags::KeyFlags;
 
 impl JobFlags {
     /// The job in the file, or else the one that `keys` describe.
     pub fn sort_job(&self, keys: &KeyFlags) -> Result<Job> {
-        self.job(keys.builder(), None)
+        let job = self.job(keys.builder(), None)?;
+        if job.is_complex() { refuse("this job is a Complex Sort: run it with `nestsort complex`") } else { Ok(job) }
     }
 
     pub fn complex_job(&self, links: &LinkFlags) -> Result<Job> {

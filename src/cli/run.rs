@@ -94,14 +94,19 @@ impl<'a> Files<'a> {
         Ok(Exit::Done)
     }
 
-    /// Goes on after a failure, so that one run names every input that needs attention.
+    /// Goes on after any failure but the job's, so that one run names every input that needs attention.
     fn check(&self, job: &Job) -> Exit {
         let progress = Progress::start(self.inputs, false);
-        let check = |path: &PathBuf| match nestsort::check(job, progress.input(path)) {
-            Ok(_) => Exit::Done,
-            Err(error) => progress.suspend(|| console::failure(&error)),
-        };
-        self.inputs.iter().map(check).fold(Exit::Done, Exit::max)
+        let mut worst = Exit::Done;
+        for path in self.inputs {
+            if let Err(error) = nestsort::check(job, progress.input(path)) {
+                match progress.suspend(|| console::failure(&error)) {
+                    Exit::Job => return Exit::Job,
+                    exit => worst = worst.max(exit),
+                }
+            }
+        }
+        worst
     }
 
     /// Opens every output before it reads, so that a long run cannot end at a misspelt folder.
