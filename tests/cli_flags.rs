@@ -209,3 +209,26 @@ fn the_manual_names_every_flag() {
         assert!(manual.contains(&format!("`--{flag}")), "--{flag}");
     }
 }
+
+#[test]
+fn a_newcomers_mistake_is_told_its_mend() {
+    for (input, flags, mend) in [
+        ("a,b\n1,10\n1,9\n", "--by a,b", "--by 'a;b'"),
+        (r#"{"orders":[{"id":2},{"id":1}]}"#, "--by id", "--at PATH"),
+        ("H,2\nH,1\n", "--type-column 3 --at H --by '#2'", "no type in column 3"),
+        ("March\nH,2\nH,1\n", "--type-column 1 --at H --by '#2'", "--skip"),
+    ] {
+        Folder::new(&[("in", input)]).run(&format!("nestsort sort in {flags}")).exits(3, &[mend]);
+    }
+}
+
+#[test]
+fn a_lone_column_may_have_a_comma_in_its_name() {
+    for (input, flags, sorted) in [
+        ("\"a,b\"\n\"2,x\"\n\"1,x\"\n", "", "\"a,b\"\n\"1,x\"\n\"2,x\"\n"),
+        ("a,b\n2\n1\n", "", "a,b\n1\n2\n"),
+        ("a,b\n2,x\n1,x\n", "--delimiter ';'", "a,b\n1,x\n2,x\n"),
+    ] {
+        Folder::new(&[("in", input)]).run(&format!("nestsort sort in --by a,b {flags}")).succeeds().prints(sorted);
+    }
+}

@@ -38,7 +38,9 @@ impl Program {
             compiler.complex(complex)?;
         }
         for transaction in &plan.transactions {
-            compiler.transaction(transaction, transaction.keys.iter().map(key_field), false)?;
+            let may_be_deeper = transaction.path.steps.is_empty() && format != Format::Csv;
+            let keys = transaction.keys.iter().map(|key| key_field(key, may_be_deeper));
+            compiler.transaction(transaction, keys, false)?;
         }
         if compiler.has_row_types() {
             compiler.parents_of_row_types()?;
@@ -57,8 +59,12 @@ fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'st
     Field { name, path, optional: false, if_absent, encoder, take: Take::Value, slot: 0, steps: 0..0, spread: 0 }
 }
 
-fn key_field(key: &KeyPlan) -> Field {
-    let if_absent = "If it may be absent, mark the key optional";
+fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
+    let if_absent = if may_be_deeper {
+        "If the records lie deeper, put --at PATH before --by; if the field may be absent, mark the key optional"
+    } else {
+        "If it may be absent, mark the key optional"
+    };
     Field { optional: key.optional, ..field(&key.name, &key.path, Some(key.encoder.clone()), if_absent) }
 }
 
@@ -85,7 +91,7 @@ impl Compiler<'_> {
                 fields.push(field(name, &Path::of_name(name), None, "If the links are all there is, add --links-only"));
             }
         }
-        fields.extend(plan.transaction.keys.iter().map(key_field));
+        fields.extend(plan.transaction.keys.iter().map(|key| key_field(key, false)));
         let transaction = self.transaction(&plan.transaction, fields, false)?;
         self.claim(Claim { transaction, is_joined: false });
         Ok(())

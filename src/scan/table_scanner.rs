@@ -178,9 +178,12 @@ impl Pass<'_> {
                 "this row of type {shown} belongs to no row of type {}: there is none above it, or an unrelated row stands between",
                 quoted(&parent.type_name)
             ),
+            None if type_name.is_empty() => {
+                format!("this row has no type in column {}; check --type-column and --delimiter", column + 1)
+            }
             None => format!(
                 "no path names the row type {shown}; add --at {0} if such rows stand alone, or --at PARENT/{0} if they \
-                 belong to another",
+                 belong to another. A title or a total needs --skip or --footer",
                 excerpt(type_name)
             ),
         };

@@ -148,7 +148,10 @@ impl Layout {
         let one_column = take(stated.unwrap_or(NO_DELIMITER));
 
         let (sample, header) = match find_header(&samples, wanted) {
-            Some((_, header)) if header.cells.0.len() == 1 => (&one_column, Some(header)),
+            Some((_, header)) if header.cells.0.len() == 1 => {
+                refuse_joined_names(&samples, header)?;
+                (&one_column, Some(header))
+            }
             Some((sample, header)) => (sample, Some(header)),
             None if samples.iter().all(|sample| sample.rows.is_empty()) || !wanted.required.is_empty() => {
                 if wanted.has_header || one_column.halt.is_some() {
@@ -196,6 +199,20 @@ fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Option<(&'a Sa
     let found =
         samples.iter().filter_map(|sample| Some((sample, sample.candidates(wanted.skip.is_some()).find(holds_names)?)));
     found.min_by_key(|(_, row)| (row.start, Reverse(row.cells.0.len())))
+}
+
+/// `--by a,b` on the columns `a` and `b` must not pass as the one column `a,b`, and order whole rows as text.
+fn refuse_joined_names(samples: &[Sample], header: &SampledRow) -> Result<(), Flaw> {
+    let splits_header = |sample: &&Sample| sample.rows.iter().any(|row| row.start == header.start && row.filled > 1);
+    let Some(sample) = samples.iter().filter(splits_header).find(|sample| sample.regularity() > 1) else {
+        return Ok(());
+    };
+    let (name, delimiter) = (quoted(&header.cells.0[0]), quoted([sample.delimiter]));
+    let problem = format!(
+        "{name} could be one column, or several parted by {delimiter}. Part several keys with ; as in --by 'a;b', \
+         or for one column give a --delimiter that the file does not have"
+    );
+    Err(Flaw::new(header.start, problem))
 }
 
 fn most_regular(samples: &[Sample]) -> Result<Option<&Sample>, Flaw> {
