@@ -28,3 +28,5 @@ class Case:
     """A text that the command must print."""
     baseline: "Case | None" = None
     """The case whose speed this one is compared with."""
+    converter: "Case | None" = None
+    """A second comparison: a tool that does the case's decoding or compressing and nothing else."""

@@ -77,9 +77,7 @@ def against_tool(case: Case, tool: str, command: str, restore: str = "") -> Case
     def unchanged(scale: Scale) -> Sample:
         return Sample(case.sample(scale).inputs, case.sample(scale).inputs[0])
 
-    return replace(
-        case, baseline=replace(case, name=tool, sample=unchanged, command=command, after=restore, baseline=None)
-    )
+    return replace(case, converter=Case(tool, case.file, unchanged, command, before=case.before, after=restore))
 
 
 def from_gzip(plain: Case) -> Case:
@@ -121,8 +119,8 @@ FEATURES = [
     *(without_output(plain, "inspect", "nestsort inspect $IN", prints="ustomer") for plain in jobs.FORMATS),
     ledger_case("csv-windows-1252", ledger.WINDOWS_1252, f"{CSV_KEYS} --encoding windows-1252", CSV),
     replace(ledger_case("csv-windows-1252", ledger.WINDOWS_1252, baseline=CSV), name="csv-unnamed-encoding"),
-    from_utf16(ledger_case("csv-utf16", ledger.UTF16)),
-    from_utf16(orders_case("xml-utf16.xml", orders.XML_UTF16, XML_KEYS)),
+    from_utf16(ledger_case("csv-utf16", ledger.UTF16, baseline=CSV)),
+    from_utf16(orders_case("xml-utf16.xml", orders.XML_UTF16, XML_KEYS, XML)),
     from_gzip(XML),
     from_gzip(CSV),
     against_tool(TO_GZIP, "gzip", "gzip -c $IN > $OUT.gz", UNZIP),

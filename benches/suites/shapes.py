@@ -28,11 +28,12 @@ def measured(case: Case, bench: Bench) -> Measure:
 
 def compare(case: Case, bench: Bench) -> Row:
     measure = measured(case, bench)
-    cells = [f"{measure.seconds:.2f}", f"{measure.speed:.0f}"]
-    if case.baseline is None:
-        return Row([*cells, "", ""], meets_goal=True)
-    ratio = measure.speed / measured(case.baseline, bench).speed
-    return Row([*cells, f"`{case.baseline.name}`", f"{ratio:.2f}"], ratio >= LOWEST_RATIO)
+    baselines = [other for other in (case.converter, case.baseline) if other]
+    ratios = {other.name: measure.speed / measured(other, bench).speed for other in baselines}
+    shown = ", ".join(f"{ratio:.2f} of `{name}`" for name, ratio in ratios.items())
+    return Row(
+        [f"{measure.seconds:.2f}", f"{measure.speed:.0f}", shown], max(ratios.values(), default=1) >= LOWEST_RATIO
+    )
 
 
 def milliseconds(command: list[str]) -> float:
@@ -56,10 +57,10 @@ def start_up(case: Case, bench: Bench) -> Row:
 def speeds(title: str, cases: list[Case], *needs: str) -> Table:
     def note() -> str:
         require(*needs)
-        return "The goal is a third of the baseline's speed per byte."
+        return "The goal is a third of the speed, per byte, of the slowest case that the ratio names."
 
     rows = {case.name: partial(compare, case) for case in cases}
-    return Table(title, ["Seconds", "MB/s", "Baseline", "Ratio"], rows, note)
+    return Table(title, ["Seconds", "MB/s", "Ratio"], rows, note)
 
 
 def start_up_note() -> str:
