@@ -63,10 +63,15 @@ impl Sightings {
         Some(&mut self.steps[step]).filter(|sighting| !sighting.has_chosen && program.steps[step].is_required)
     }
 
-    /// Adds what was seen later in the input, and takes the names out of `later`.
-    pub fn absorb(&mut self, later: &mut Self) {
-        for (own, other) in self.steps.iter_mut().zip(&mut later.steps) {
-            own.has_chosen |= other.has_chosen;
+    /// Adds what was seen later in the input. In return `later` is rid of its names, and of waiting for steps that
+    /// only an earlier batch could show, such as the root's.
+    pub fn absorb(&mut self, program: &Program, later: &mut Self) {
+        for step in 0..self.steps.len() {
+            if self.steps[step].has_chosen || later.steps[step].has_chosen {
+                self.choose(program, step);
+                later.choose(program, step);
+            }
+            let (own, other) = (&mut self.steps[step], &mut later.steps[step]);
             own.had_choice |= other.had_choice;
             other.names.drain(..).for_each(|name| own.note(&name));
         }

@@ -75,7 +75,7 @@ impl<'p> Ledger<'p> {
 
     /// Takes in the next batch. Until [`Self::leave`], questions about nodes are about this batch's.
     pub fn enter(&mut self, bytes: &[u8], batch: &mut Batch, keys: &mut Keys) -> Result<(), Refusal> {
-        self.input_sightings.absorb(&mut batch.sightings);
+        self.input_sightings.absorb(self.program, &mut batch.sightings);
         if self.unlike_children.is_none() {
             self.add_to_open_nodes(bytes, batch, keys);
         }
@@ -127,7 +127,7 @@ impl<'p> Ledger<'p> {
         let mut sightings = std::mem::replace(&mut self.input_sightings, Sightings::new(program));
         // Under --envelope first, nothing else would show that an input's records were overlooked.
         let joined = program.claim.and_then(|claim| absence::of_path(program, &sightings, claim.transaction));
-        self.sightings.absorb(&mut sightings);
+        self.sightings.absorb(program, &mut sightings);
         let fault = || absence::first_fault(program, &self.sightings, &self.read).filter(|_| is_last);
         let Some((transaction, problem)) = joined.map(|problem| (None, problem)).or_else(fault) else { return Ok(()) };
         Err(Error::data(problem).at(transaction.and_then(|index| self.first_records[index].clone()).unwrap_or(top)))
