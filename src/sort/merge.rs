@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use super::item::{Item, Layout};
 use super::order::common_prefix;
 use crate::error::Result;
-use crate::store::{Page, Store};
+use crate::store::{Page, Store, prefetch};
 
 /// Keys are coded in columns of this many bytes.
 const COLUMN: usize = 4;
@@ -45,6 +45,9 @@ impl Run {
         let Some(next) = Layout::at(&self.bytes, self.head.end) else { return self.turn_page(store) };
         let code = code_after(self.key(), &self.bytes[next.key()]);
         self.head = next;
+        // The processor cannot follow hundreds of runs by itself.
+        prefetch(&self.bytes, next.end + 64);
+        prefetch(&self.bytes, next.end + 128);
         Ok(code)
     }
 
