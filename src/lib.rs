@@ -7,6 +7,7 @@ mod complex;
 mod engine;
 mod error;
 mod format;
+mod inspect;
 mod io;
 mod job;
 mod key;
@@ -22,6 +23,7 @@ mod store;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use engine::{Counts, Report, check, emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
+pub use inspect::{Outline, inspect};
 pub use io::{Input, OutputFile, Outputs, Tee};
 pub use job::{
     Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec,

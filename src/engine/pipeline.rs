@@ -19,8 +19,8 @@ use super::turns::Turns;
 use crate::arrange::{Arrangement, Script, Smallness};
 use crate::assemble::{Assembler, Outlet};
 use crate::batch::{Batch, LONGEST_BATCH, Sightings};
-use crate::error::{Error, Flaw, Result};
-use crate::format::{Stop, Window};
+use crate::error::{Error, Result};
+use crate::format::{Stop, Window, too_long};
 use crate::keying::{Keyed, Keys, Ledger, Refusal};
 use crate::program::Program;
 use crate::scan::{CharacterSet, Document, Scanner};
@@ -203,8 +203,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             }
             start += desk.batch.length;
             if stop == Stop::Starved && bytes.len() - start >= LONGEST_BATCH {
-                desk.batch
-                    .refuse(Flaw::new(desk.batch.length, "this value, tag or row is longer than the limit of 3 GiB"));
+                desk.batch.refuse(too_long(desk.batch.length));
             }
             let number = chain.batches;
             chain.batches += 1;

@@ -174,6 +174,12 @@ fn too_deep(at: usize) -> Flaw {
     Flaw::new(at, "the document is nested too deeply: the limit is 1,000 levels")
 }
 
+/// The fault of a token that no batch can span.
+#[cold]
+pub(crate) fn too_long(at: usize) -> Flaw {
+    Flaw::new(at, "this value, tag or row is longer than the limit of 3 GiB")
+}
+
 /// Equality for short names, where a call of `memcmp` would cost more than the comparison.
 #[inline(always)]
 pub(crate) fn same_name(left: &[u8], right: &[u8]) -> bool {

@@ -128,6 +128,12 @@ impl Encoder {
         encoded.first() == Some(&self.null_byte)
     }
 
+    /// Whether a value counts as null, whatever its type.
+    #[inline]
+    pub(crate) fn takes_as_null(&self, value: Value<'_>) -> bool {
+        matches!(self.prepare(value), Ok(None))
+    }
+
     /// Turns an ascending key in the key's direction.
     #[inline]
     pub(super) fn direct(&self, key: &mut [u8]) {

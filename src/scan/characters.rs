@@ -24,13 +24,18 @@ impl CharacterSet {
         }
     }
 
-    /// Notes the first bad character among the scanned `bytes`. It outranks a flaw of the syntax at the same place.
+    /// Notes the first bad character among the `bytes` that were scanned into `batch`.
     pub fn check(self, bytes: &[u8], batch: &mut Batch) {
+        self.check_scanned(&bytes[..batch.length], &mut batch.flaw);
+    }
+
+    /// Makes the first bad character the `known` flaw, unless that is earlier.
+    pub fn check_scanned(self, bytes: &[u8], known: &mut Option<Flaw>) {
         if self == Self::AnyBytes {
             return;
         }
-        let last = batch.flaw.as_ref().map_or(usize::MAX, |flaw| flaw.at);
-        let bytes = &bytes[..batch.length.min(last.saturating_add(4))];
+        let last = known.as_ref().map_or(usize::MAX, |flaw| flaw.at);
+        let bytes = &bytes[..bytes.len().min(last.saturating_add(4))];
         let malformed = simdutf8::compat::from_utf8(bytes).err();
         let valid = malformed.map_or(bytes, |error| &bytes[..error.valid_up_to()]);
         let forbidden = if self == Self::Xml { first_bad_character(valid) } else { None };
@@ -38,7 +43,7 @@ impl CharacterSet {
         if let Some(flaw) =
             forbidden.or_else(|| malformed.map(|_| Flaw::new(valid.len(), problem))).filter(|flaw| flaw.at <= last)
         {
-            batch.flaw = Some(flaw);
+            *known = Some(flaw);
         }
     }
 }

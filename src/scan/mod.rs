@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::batch::{Batch, Role};
 use crate::error::Result;
+use crate::format::csv::Layout;
 use crate::format::json::JsonScanner;
 use crate::format::xml::XmlScanner;
 use crate::format::{Stop, Window};
@@ -79,9 +80,14 @@ impl Scanner {
         }
     }
 
+    /// The layout of CSV.
+    pub fn layout(&self) -> Option<&Layout> {
+        if let Syntax::Csv(scanner) = &self.syntax { Some(&scanner.table.layout) } else { None }
+    }
+
     /// The delimiter of CSV.
     pub fn delimiter(&self) -> Option<u8> {
-        if let Syntax::Csv(scanner) = &self.syntax { Some(scanner.table.layout.delimiter) } else { None }
+        self.layout().map(|layout| layout.delimiter)
     }
 
     /// Whether a row of CSV can be of any kind.

@@ -66,11 +66,15 @@ pub(crate) struct Layout {
     pub header: Option<Header>,
     /// The end of the last row above the data.
     pub preamble: usize,
+    /// If the first rows look like titles: the `skip` that would pass them.
+    pub titles: Option<usize>,
     /// The file's first line end.
     pub line_end: &'static [u8],
 }
 
 struct SampledRow {
+    /// How many rows are above it.
+    number: usize,
     start: usize,
     end: usize,
     cells: Header,
@@ -97,6 +101,7 @@ impl Sample {
                 Ok(Some(row)) if number < skip => sample.skipped = row.end,
                 Ok(Some(row)) if rows.is_blank(row) => {}
                 Ok(Some(row)) => sample.rows.push(SampledRow {
+                    number,
                     start: row.start,
                     end: row.end,
                     cells: Header((0..rows.width()).map(|column| rows.value(column, &mut decoded).to_vec()).collect()),
@@ -121,13 +126,30 @@ impl Sample {
         })
     }
 
-    /// How many rows share the commonest width above 1.
-    fn regularity(&self) -> usize {
+    /// How many rows share the commonest width above 1, and that width.
+    fn commonest_width(&self) -> (usize, usize) {
         let mut counts = BTreeMap::new();
         for row in self.rows.iter().filter(|row| row.cells.0.len() > 1 && !row.is_malformed) {
             *counts.entry(row.cells.0.len()).or_insert(0) += 1;
         }
-        counts.into_values().max().unwrap_or(0)
+        counts
+            .into_iter()
+            .map(|(width, count)| (count, width))
+            .max_by_key(|&(count, width)| (count, Reverse(width)))
+            .unwrap_or_default()
+    }
+
+    fn regularity(&self) -> usize {
+        self.commonest_width().0
+    }
+
+    /// How many rows are above the first that could name most rows' columns, unless that is the very first.
+    fn titles(&self) -> Option<usize> {
+        let (count, width) = self.commonest_width();
+        let header = self.candidates(false).find(|row| row.cells.0.len() >= width && 2 * row.filled >= width)?;
+        // A first row that names several columns, with one row too wide for it, is a fault rather than a title.
+        let first = self.rows.first().filter(|first| count > 1 && (first.filled == 1 || 2 * first.filled < width))?;
+        (header.number > first.number).then_some(header.number)
     }
 }
 
@@ -179,6 +201,7 @@ impl Layout {
             delimiter: sample.delimiter,
             header: header.map(|header| header.cells.clone()),
             preamble: header.map_or(sample.skipped, |header| header.end),
+            titles: sample.titles(),
             line_end: line_end.as_bytes(),
         })
     }
