@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::flags::{JobFlags, ModeFlags, OutputFlags};
+use super::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags};
 use super::help;
 use super::key_flags::KeyFlags;
 
@@ -31,6 +31,9 @@ pub enum Command {
     /// Report every problem of a job file
     #[command(before_help = help::VALIDATE_EXAMPLES)]
     Validate(Validate),
+    /// Show the records and fields of a file, or print a job to start from
+    #[command(before_help = help::INSPECT_EXAMPLES)]
+    Inspect(Inspect),
     /// Print a shell's completion script
     #[command(before_help = help::COMPLETIONS_EXAMPLES)]
     Completions {
@@ -134,6 +137,18 @@ pub struct Validate {
     pub against: Option<PathBuf>,
     #[command(flatten)]
     pub job: JobFlags,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// The file to read. None, or -, is standard input
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub file: PathBuf,
+    /// Print a job with every field and its type, in which only the keys have to be numbered
+    #[arg(long)]
+    pub print_job: bool,
+    #[command(flatten)]
+    pub input: InputFlags,
 }
 
 #[test]

@@ -51,6 +51,10 @@ pub const VALIDATE_EXAMPLES: &str = "  \
   nestsort validate orders.toml --against orders.xml
   nestsort validate orders.toml --json";
 
+pub const INSPECT_EXAMPLES: &str = "  \
+  nestsort inspect orders.xml
+  nestsort inspect orders.xml --print-job > orders.toml";
+
 pub const COMPLETIONS_EXAMPLES: &str = "  \
   source <(nestsort completions bash)
   nestsort completions fish > ~/.config/fish/completions/nestsort.fish";

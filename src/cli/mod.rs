@@ -35,6 +35,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Complex(complex) => run::complex(complex),
         Command::EmitKeys(emit) => run::emit_keys(emit),
         Command::Validate(validate) => validate::validate(validate),
+        Command::Inspect(inspect) => run::inspect(inspect),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { command } => manual::page(command.as_deref()),
     }

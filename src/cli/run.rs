@@ -7,12 +7,12 @@ use std::slice;
 use nestsort::{ComplexOutputs, Input, Job, Report, Result, Tee};
 use serde_json::json;
 
-use super::commands::{Complex, EmitKeys, Sort};
+use super::commands::{Complex, EmitKeys, Inspect, Sort};
 use super::console::{self, Exit, refuse};
 use super::delivery::{Delivery, Sink, write_error};
 use super::flags::{JobFlags, ModeFlags, OutputFlags};
 use super::progress::Progress;
-use super::streams::is_stdout;
+use super::streams::{self, is_stdout};
 
 pub fn sort(command: Sort) -> Result<Exit> {
     let job = command.job.sort_job(&command.keys)?;
@@ -43,6 +43,13 @@ pub fn complex(command: Complex) -> Result<Exit> {
         return refuse("--errors and --reasons belong to one input: run complex once for each file");
     }
     files.run(&job, |mut inputs, writers| nestsort::complex(&job, inputs.remove(0), writers))
+}
+
+pub fn inspect(command: Inspect) -> Result<Exit> {
+    let progress = Progress::start(slice::from_ref(&command.file), false);
+    let outline = nestsort::inspect(&command.input.settings(), progress.input(&command.file))?;
+    drop(progress);
+    streams::print(if command.print_job { outline.to_job() } else { outline.to_string() })
 }
 
 /// What a run reads and writes.
