@@ -58,22 +58,20 @@ pub(super) fn character_data(bytes: &[u8], start: usize) -> Result<CharacterData
 
 /// The offset of the `>` of a tag whose name ends at `at`.
 #[inline(always)]
-pub(super) fn tag_end(bytes: &[u8], at: usize) -> Result<usize, Halt> {
+pub(super) fn tag_end(bytes: &[u8], at: usize, entities: &Entities) -> Result<usize, Halt> {
     if bytes.get(at) == Some(&b'>') {
         return Ok(at);
     }
-    ElementParser::Outside.feed(&bytes[at..]).map(|length| at + length).ok_or_else(|| unclosed_tag(bytes, at))
+    let length = ElementParser::Outside.feed(&bytes[at..]);
+    length.map(|length| at + length).ok_or_else(|| unclosed_tag(bytes, at, entities))
 }
 
-/// A tag holds no `<`, so one shows that more input will not close it.
+/// A tag holds no `<`, so one shows that more input will not mend it. The flaw is that which the whole tag would have.
 #[cold]
-fn unclosed_tag(bytes: &[u8], at: usize) -> Halt {
-    match memchr::memchr(b'<', &bytes[at..]) {
-        Some(offset) => {
-            Flaw::new(at + offset, "malformed XML: \"<\" inside a tag; is a quote or \">\" missing?").into()
-        }
-        None => Halt::Starved,
-    }
+fn unclosed_tag(bytes: &[u8], at: usize, entities: &Entities) -> Halt {
+    let rest = memchr::memchr(b'<', &bytes[at..]).map(|length| &bytes[at..=at + length]);
+    let flaw = rest.and_then(|rest| rules::read_attributes(rest, entities, &mut Vec::new()).err());
+    flaw.map_or(Halt::Starved, |flaw| flaw.after(at).into())
 }
 
 /// Markup that is no tag.

@@ -94,7 +94,7 @@ impl<S: Sink> Pass<'_, S> {
         if name.is_empty() && (bytes.len() > at + 4 || bytes[at + 1].is_ascii()) {
             return Err(Flaw::new(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
         }
-        let bracket = lexer::tag_end(bytes, name.end)?;
+        let bracket = lexer::tag_end(bytes, name.end, &self.state.entities)?;
         let is_empty = bytes[bracket - 1] == b'/';
         let rest = &bytes[name.end..bracket - usize::from(is_empty)];
         self.attributes.clear();

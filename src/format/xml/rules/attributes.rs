@@ -84,7 +84,9 @@ pub(super) fn read_value<'a>(
         match bytes.get(at) {
             Some(&byte) if byte == quote => break,
             Some(b'&') => at = check_reference(bytes, at, &mut *judge)?,
-            Some(b'<') => return Err(Flaw::new(at, "an attribute's value cannot hold <; write it as &lt;")),
+            Some(b'<') => {
+                return Err(Flaw::new(at, "an attribute's value cannot hold <; write &lt;, or close its quote"));
+            }
             Some(_) => at += 1,
             None => return Err(Flaw::new(cursor.at, "this quote is never closed")),
         }
