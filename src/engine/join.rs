@@ -33,6 +33,7 @@ pub(super) fn sort<'a>(
     }
 
     let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
+    ledger.may_drop_envelopes = settings.envelope == Some(Envelope::First);
     let takes_turns = ordering == RecordOrdering::FirstRecord;
     let mut list = JoinedList { sorter: Sorter::new(&run.store), takes_turns, count: 0, before_input: 0 };
     let mut base = None::<Base<'_>>;

@@ -32,6 +32,8 @@ pub(crate) struct Refusal {
 pub(crate) struct Ledger<'p> {
     program: &'p Program,
     pub file: String,
+    /// What surrounds an input's joined list may be left out of the output unseen.
+    pub may_drop_envelopes: bool,
     /// Where the current batch begins.
     pub position: Position,
     /// For each transaction: the records of this input before the current batch, and those of all inputs.
@@ -55,6 +57,7 @@ impl<'p> Ledger<'p> {
         Self {
             program,
             file: String::new(),
+            may_drop_envelopes: false,
             position: Position::default(),
             numbers: vec![0; transactions],
             read: vec![0; transactions],
@@ -125,8 +128,9 @@ impl<'p> Ledger<'p> {
         }
         let (program, top) = (self.program, Position::default().in_file(&self.file));
         let mut sightings = std::mem::replace(&mut self.input_sightings, Sightings::new(program));
-        // Under --envelope first, nothing else would show that an input's records were overlooked.
-        let joined = program.claim.and_then(|claim| absence::of_path(program, &sightings, claim.transaction));
+        // Nothing else would show that the records of such an input were overlooked.
+        let claim = program.claim.filter(|_| self.may_drop_envelopes);
+        let joined = claim.and_then(|claim| absence::of_path(program, &sightings, claim.transaction));
         self.sightings.absorb(program, &mut sightings);
         let fault = || absence::first_fault(program, &self.sightings, &self.read).filter(|_| is_last);
         let Some((transaction, problem)) = joined.map(|problem| (None, problem)).or_else(fault) else { return Ok(()) };
