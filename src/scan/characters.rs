@@ -47,3 +47,12 @@ impl CharacterSet {
         }
     }
 }
+
+/// `bytes` without a character that they only begin, so that a flaw there is judged once the rest has come.
+pub(super) fn whole_characters(bytes: &[u8]) -> &[u8] {
+    let mut tail = (1..=3).zip(bytes.iter().rev());
+    match tail.find(|(_, byte)| byte.leading_ones() != 1) {
+        Some((length, first)) if first.leading_ones() as usize > length => &bytes[..bytes.len() - length],
+        _ => bytes,
+    }
+}

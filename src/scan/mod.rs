@@ -19,6 +19,7 @@ pub(crate) use crate::matcher::ClaimSite;
 use crate::matcher::Matcher;
 use crate::program::Program;
 pub(crate) use characters::CharacterSet;
+use characters::whole_characters;
 pub(crate) use document::Document;
 pub(crate) use position::Position;
 use table::Table;
@@ -54,6 +55,7 @@ impl Scanner {
     /// Replaces the content of `batch` with what comes next. After a flaw there, the scanner is of no further use.
     pub fn scan(&mut self, program: &Program, window: Window<'_>, batch: &mut Batch) -> Stop {
         batch.begin(program, &self.open);
+        let window = if window.is_last { window } else { Window { bytes: whole_characters(window.bytes), ..window } };
         let scanned = match &mut self.syntax {
             Syntax::Xml(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
             Syntax::Json(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
