@@ -1,0 +1,104 @@
+//! What must hold for any bytes at all. The fuzz targets use this too.
+
+use nestsort::ErrorKind;
+use serde_json::value::RawValue;
+
+use super::run::{File, Setup, files, job};
+
+/// A job that no well-formed document can fail, and that looks at every node.
+const ANYTHING: &str = "--at //* --optional --by absent(count,optional)";
+
+/// Sorts `bytes` by a job that drops nothing, and gives the output unless the input is refused.
+pub fn sound(extension: &str, flags: &str, bytes: &[u8], setup: &Setup) -> Option<Vec<u8>> {
+    let (job, inputs, whole) = (job(flags), files(extension, &[bytes]), Setup::batches(1 << 16, 1));
+    let outcome = whole.outcome(&job, &inputs);
+    assert_eq!(setup.outcome(&job, &inputs), outcome, "{flags}\n{inputs:?}\n{setup:?}");
+    let output = match outcome {
+        Ok((output, _)) => output,
+        Err((kind, message)) => {
+            let is_plain =
+                message.len() < 2000 && !message.contains(|letter: char| letter.is_control() && letter != '\n');
+            assert!(kind == ErrorKind::Data && is_plain, "{flags}\n{inputs:?}\n{message:?}");
+            return None;
+        }
+    };
+    let census = |bytes: &[u8]| {
+        let mut bytes = bytes.to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    assert!(census(bytes) == census(&output.0), "no permutation: {flags}\n{inputs:?}\n{output:?}");
+    if output.0 != bytes {
+        let again = whole.outcome(&job, &[File::new(&inputs[0].name, output.0.clone())]);
+        assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
+    }
+    Some(output.0)
+}
+
+/// The bytes after a UTF-8 byte order mark. None for UTF-16, which the other parsers do not read.
+fn unmarked(bytes: &[u8]) -> Option<&[u8]> {
+    match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..] => None,
+        _ => Some(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)),
+    }
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<&RawValue>(text).is_ok()
+}
+
+fn is_series_of_objects(text: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().peekable();
+    values.peek().is_some() && values.all(|value| value.is_ok_and(|value| value.get().starts_with('{')))
+}
+
+/// JSON and JSON Lines are valid where serde_json says so, and strings have the values that it reads.
+pub fn with_serde_json(bytes: &[u8], setup: &Setup) {
+    let is_valid = |extension, flags| sound(extension, flags, bytes, setup).is_some();
+    let verdicts = ["json", "jsonl"].map(|extension| is_valid(extension, ANYTHING));
+    let Some(text) = unmarked(bytes).map(str::from_utf8) else { return };
+    let wanted = text.map_or([false; 2], |text| {
+        let is_blank = |line: &str| line.trim_matches([' ', '\t', '\r']).is_empty();
+        [is_json(text) || is_series_of_objects(text), text.split('\n').all(|line| is_blank(line) || is_json(line))]
+    });
+    assert_eq!(verdicts, wanted, "as JSON and as JSON Lines: {:?}", bytes.escape_ascii().to_string());
+    // The scanner has a path of its own for what a job does not look at.
+    assert_eq!(is_valid("json", "--by absent(count,optional)"), wanted[0], "{text:?}");
+
+    let strings = |bytes: &[u8]| serde_json::from_slice::<Vec<String>>(unmarked(bytes)?).ok();
+    if let Some(mut wanted) = strings(bytes) {
+        wanted.sort();
+        let output = sound("json", "--by .(text,optional)", bytes, setup);
+        assert_eq!(output.and_then(|output| strings(&output)), Some(wanted), "{text:?}");
+    }
+}
+
+/// Rows and cells are those that the csv crate reads. It accepts any quoting, so this tells whether ours did.
+pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
+    let flags = "--no-header --delimiter , --by #2(text,optional);#1(text,desc,optional)";
+    let output = sound("csv", flags, bytes, setup);
+    let Some(input) = unmarked(bytes) else { return true };
+    let shown = bytes.escape_ascii().to_string();
+    let Some(output) = output else {
+        assert!(bytes.contains(&b'"'), "only quotes can be malformed: {shown}");
+        return false;
+    };
+    let rows = |bytes: &[u8]| {
+        // The csv crate would skip a second byte order mark.
+        let bytes = [b"\n", bytes].concat();
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&bytes[..]);
+        let rows = reader.into_byte_records().map(Result::unwrap).filter(|row| !row.as_slice().trim_ascii().is_empty());
+        rows.map(|row| row.iter().map(<[u8]>::to_vec).collect()).collect::<Vec<Vec<_>>>()
+    };
+    let mut wanted = rows(input);
+    wanted.sort_by_key(|row| (row.get(1).cloned().unwrap_or_default(), std::cmp::Reverse(row[0].clone())));
+    assert_eq!(rows(&output[bytes.len() - input.len()..]), wanted, "{shown}");
+    true
+}
+
+/// Whether XML is well-formed does not depend on how much of it a job looks at.
+pub fn on_xml(bytes: &[u8], setup: &Setup) -> bool {
+    let [closely, barely] = [ANYTHING, "--at absent --optional --by ."].map(|flags| sound("xml", flags, bytes, setup));
+    assert_eq!(closely.is_some(), barely.is_some(), "{}", bytes.escape_ascii());
+    closely.is_some()
+}

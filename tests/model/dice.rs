@@ -1,0 +1,156 @@
+//! Choices read from a tape of bytes, so that proptest shrinks a whole case by shrinking the tape.
+
+use nestsort::Size;
+use proptest::collection::vec;
+use proptest::prelude::any;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use super::run::Setup;
+
+/// The text that jobs name as null.
+pub const NULL: &str = "NULL";
+
+/// None is a number or a date. Some look like records or markup, and some differ only late.
+const TEXTS: [&str; 24] = [
+    "b",
+    "a",
+    "",
+    "ab",
+    "B",
+    " a",
+    " ",
+    "é",
+    "\u{ffee}",
+    "😀",
+    "a&b",
+    "</a><a>",
+    "]]>",
+    "x\"y",
+    "it's",
+    "a,b;c|d\te",
+    "a\nb",
+    "a\r\nb",
+    "\\",
+    "\"},{\"k\":\"",
+    "<!-- -->",
+    "a long text that begins the same",
+    "a long text that begins the same way",
+    NULL,
+];
+
+const DAMAGES: [&[u8]; 24] = [
+    b"",
+    b"",
+    b"x",
+    b"7",
+    b"\"",
+    b",",
+    b"\n",
+    b"\r",
+    b" ",
+    b"\\",
+    b"<",
+    b">",
+    b"&",
+    b"[",
+    b"]",
+    b"{",
+    b"}",
+    b":",
+    b"-",
+    b".",
+    b"\0",
+    b"\xff",
+    b"<k>7</k>",
+    b"\"n\":{},",
+];
+
+/// Once the tape has run out, every choice is the first, which generators make their simplest.
+pub struct Dice<'a>(std::slice::Iter<'a, u8>);
+
+impl Dice<'_> {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0.next().map_or(0, |&byte| usize::from(byte) % bound)
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == count - 1
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for index in 0..items.len() {
+            items.swap(index, index + self.below(items.len() - index));
+        }
+    }
+
+    pub fn text(&mut self) -> String {
+        let choices = if self.one_in(2) { TEXTS.len() } else { 4 };
+        self.pick(&TEXTS[..choices]).to_owned()
+    }
+
+    pub fn setup(&mut self) -> Setup {
+        let mut setup = Setup::batches(1 + self.below(256), self.pick(&[1, 2, 4]));
+        setup.batch_size = self.pick(&[setup.batch_size, setup.batch_size, Some(1), Some(7), None]);
+        setup.read_size = self.pick(&[None, Some(1), Some(3), Some(50)]);
+        if self.one_in(2) {
+            setup.resources.memory = self.pick(&[None, Some(Size(1)), Some(Size(2000))]);
+            setup.resources.max_records = self.pick(&[None, Some(1), Some(2), Some(3)]);
+            setup.resources.max_temp_files = self.pick(&[None, Some(2), Some(3)]);
+            setup.resources.compress_temp = Some(self.one_in(3));
+        }
+        setup
+    }
+
+    /// A small change to an input: bytes lost, replaced or added.
+    pub fn damage(&mut self) -> impl Fn(&mut Vec<u8>) + use<> {
+        let (place, lost) = (self.below(256) * 256 + self.below(256), self.pick(&[0, 0, 1, 1, 2, 9]));
+        let added = self.pick(&DAMAGES);
+        move |bytes| {
+            let start = place % (bytes.len() + 1);
+            bytes.splice(start..bytes.len().min(start + lost), added.iter().copied());
+        }
+    }
+
+    /// A number as JSON spells it. Halves are exact as `f64`, and few enough to tie often.
+    pub fn literal(&mut self) -> String {
+        let number = self.pick(&[1.0, 2.0, 0.0, -0.0, -1.5, 0.5, 9.0, 10.0, -10.0, 100.5]);
+        match self.below(6) {
+            4 => format!("{number:.2}"),
+            5 => format!("{number:e}"),
+            _ => format!("{number}"),
+        }
+    }
+
+    /// A number as people write it, or nothing.
+    pub fn number(&mut self) -> String {
+        match self.below(12) {
+            9 => String::new(),
+            10 => format!(" {} ", self.literal()),
+            11 => self.pick(&["+2", "009", ".5"]).to_owned(),
+            _ => self.literal(),
+        }
+    }
+}
+
+/// Runs `test` on `cases` seeded tapes. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
+pub fn for_all(cases: u32, test: impl Fn(&mut Dice)) {
+    let mut config =
+        Config { failure_persistence: None, max_shrink_iters: 4000, max_shrink_time: 10_000, ..Config::default() };
+    if std::env::var_os("PROPTEST_CASES").is_none() {
+        config.cases = cases;
+    }
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(1);
+    }
+    let outcome = TestRunner::new(config).run(&vec(any::<u8>(), 0..2500), |tape| {
+        test(&mut Dice(tape.iter()));
+        Ok(())
+    });
+    if let Err(failure) = outcome {
+        panic!("{failure}");
+    }
+}

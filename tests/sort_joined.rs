@@ -1,0 +1,116 @@
+//! Several inputs that become one.
+
+mod model;
+
+use model::run::{File, Setup, assert_fails, assert_joins, files, job};
+use nestsort::ErrorKind;
+
+#[test]
+fn extra_records_follow_the_first_list() {
+    for (extension, flags, inputs, output) in [
+        ("json", "--by .", &["[ 4,  2 ]", "[3,\n1]"][..], "[ 1,  2,  3,  4 ]"),
+        ("json", "--by .", &["[ ]", "[]"], "[ ]"),
+        ("json", "--by .", &["[]\n", "[ 2 ]", "[1]"], "[ 1,2 ]"),
+        ("json", "--at o --by .", &[r#"{"o":null}"#, r#"{"o":[2]}"#, r#"{ "o" : [1] }"#], r#"{"o":[1,2]}"#),
+        ("json", "--at o --by .", &[r#"{"o":[3]}"#, r#"{"o":1}"#], r#"{"o":[1,3]}"#),
+        ("json", "--by .(number) --unique --limit 2", &["[3]", "[3,1]", "[1,9]"], "[1,3]"),
+        ("json", "--by . --limit 1", &["[3, 2, 4]", "[1]"], "[1]"),
+        ("json", "--record-ordering first-record --limit 4", &["[1,2,3]", "[]", "[7]", "[8,9]"], "[1,7,8,2]"),
+        ("jsonl", "--by .", &["", "2", "1"], "1\n2"),
+        ("jsonl", "--by .", &["3\r\n", "2\n\n1\n"], "1\r\n2\r\n3\r\n"),
+        ("csv", "--by k", &["k,j", "k,j\r\n2,a\r\n", "\u{feff}k,j\n1,b"], "k,j\r\n1,b\r\n2,a\r\n"),
+        ("csv", "--by k", &["k\n3\n\n2\n", "k\n1\n\n0\n"], "k\n0\n\n1\n2\n3\n"),
+        ("csv", "--footer 1 --envelope first --by k", &["k\n2\nsum 2\n", "k\n1\nsum 1\n"], "k\n1\n2\nsum 2\n"),
+        (
+            "csv",
+            "--type-column 1 --at H --by #2 --at H/D --by #2",
+            &["H,2\nD,9\nD,8\n", "H,1\nD,7"],
+            "H,1\nD,7\nH,2\nD,8\nD,9\n",
+        ),
+        ("xml", "--at r/i --by .", &["<r><h/></r>", "<r><h/><i>1</i></r>", "<r><h/></r>"], "<r><h/><i>1</i></r>"),
+        ("xml", "--by .", &["<r/>", "<r>\n\t<i>2</i>\n</r>", "<r><i>1</i></r>"], "<r>\n\t<i>1</i>\n\t<i>2</i>\n</r>"),
+        (
+            "xml",
+            "--by .",
+            &["<r>\n<i>2</i>\n</r>", "<r>\n<!--1-->\n<i>1</i>\n</r>"],
+            "<r>\n<!--1-->\n<i>1</i>\n<i>2</i>\n</r>",
+        ),
+        (
+            "xml",
+            "--envelope first --by .",
+            &["<r d='1'/>", "<r d='2'><i>2</i></r>", "<r d='3'><i>1</i></r>"],
+            "<r d='2'><i>1</i><i>2</i></r>",
+        ),
+    ] {
+        assert_joins(extension, flags, inputs, output);
+    }
+}
+
+#[test]
+fn nothing_is_lost_silently() {
+    for (extension, flags, inputs, words) in [
+        ("json", "--at o --by .", [r#"{"d":1,"o":[1]}"#, r#"{"d":2,"o":[2]}"#], &["2.json", "--envelope first"][..]),
+        (
+            "json",
+            "--at o --by .",
+            [r#"{"o":[1],"d":"a b"}"#, r#"{"o":[2],"d":"a  b"}"#],
+            &["2.json", "--envelope first"],
+        ),
+        ("json", "--at o --by .", [r#"{"o":[1]}"#, r#"{"o":[],"d":1}"#], &["2.json", "--envelope first"]),
+        ("json", "--at o --by .", [r#"{"o":[],"d":1}"#, r#"{"o":[1]}"#], &["--envelope first"]),
+        ("json", "--at o --by .", [r#"{"o":[1],"o":[2]}"#, r#"{"o":[3]}"#], &["1.json"]),
+        ("json", "--by .", ["[1]", "[\"a\"]"], &["2.json:1:2"]),
+        ("json", "--by .", ["[1]", "[2"], &["2.json:1:3"]),
+        ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i><x/><i>3</i></r>"], &["2.xml"]),
+        ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i>text<i>3</i></r>"], &["2.xml"]),
+        ("xml", "--at r/o/i --by .", ["<r><o><i>1</i></o></r>", "<r><o><i>2</i></o><o><i>3</i></o></r>"], &["2.xml"]),
+        (
+            "xml",
+            "--envelope first --by .",
+            ["<r xmlns:p='a'><p:i>1</p:i></r>", "<r xmlns:p='b'><p:i>2</p:i></r>"],
+            &["2.xml"],
+        ),
+        (
+            "xml",
+            "--envelope first --by @k",
+            ["<r><i k='1'/></r>", "<!DOCTYPE r [<!ENTITY e 'x'>]><r><i k='2'>&e;</i></r>"],
+            &["2.xml"],
+        ),
+        ("xml", "--envelope first --at r/i --by .", ["<r><i>1</i></r>", "<r><j>2</j></r>"], &["2.xml", "optional"]),
+        ("csv", "--envelope first --by k", ["k,j\n1,2\n", "k,l\n1,2\n"], &["2.csv"]),
+        ("csv", "--envelope first --by k", ["k,j\n1,2\n", "k;j\n1;2\n"], &["2.csv"]),
+        ("csv", "--by k", ["May\nk,j\n1,2\n", "June\nk,j\n1,2\n"], &["2.csv", "--envelope first"]),
+        ("csv", "--footer 1 --by k", ["k\n2\nsum 2\n", "k\n1\nsum 1\n"], &["2.csv", "--envelope first"]),
+        ("csv", "--type-column 1 --at H --by #2 --at T", ["H,1\nT,1\n", "H,2\nT,2\n"], &["2.csv", "--envelope first"]),
+    ] {
+        assert_fails(ErrorKind::Data, flags, &files(extension, &inputs), words);
+    }
+}
+
+#[test]
+fn a_lone_value_never_gains_a_bare_neighbour() {
+    let inputs = files("json", &[r#"{"o":2}"#, r#"{"o":1}"#]);
+    match model::run::outcome("--at o --by .", &inputs) {
+        Ok((output, _)) => assert_eq!(output.0, br#"{"o":[1,2]}"#, "{output:?}"),
+        Err((kind, _)) => assert_eq!(kind, ErrorKind::Data),
+    }
+}
+
+#[test]
+fn inputs_of_different_formats_are_refused() {
+    let inputs = [File::new("1.json", "[{\"k\":1}]"), File::new("2.csv", "k\n2\n")];
+    assert_fails(ErrorKind::Data, "--envelope first --by k", &inputs, &["2.csv"]);
+}
+
+#[test]
+fn a_field_need_only_be_in_one_input() {
+    assert_joins("jsonl", "--by k", &["{\"j\":1}\n", "{\"k\":1}\n", "{}\n"], "{\"j\":1}\n{}\n{\"k\":1}\n");
+}
+
+#[test]
+fn a_thousand_inputs_are_joined() {
+    let texts: Vec<_> = (0..1000).rev().map(|number| format!("k\n{number}\n")).collect();
+    let wanted: String = (0..1000).map(|number| format!("{number}\n")).collect();
+    let (output, _) = Setup::default().sort(&job("--by k"), &files("csv", &texts)).unwrap();
+    assert_eq!(output.0, format!("k\n{wanted}").as_bytes());
+}

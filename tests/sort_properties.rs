@@ -1,0 +1,120 @@
+//! What holds for every job and document, tried on random ones.
+
+mod model;
+
+use model::dice::{Dice, for_all};
+use model::run::{Bytes, File, Setup, counts};
+use model::{Case, csv, joined, json, xml};
+use nestsort::ErrorKind;
+
+const CASES: u32 = 150;
+const SINGLE_INPUTS: [fn(&mut Dice) -> Case; 5] = [csv::case, csv::typed_case, json::case, json::lines_case, xml::case];
+
+/// What a failed assertion must show for the case to be repeated.
+fn describe(case: &Case, setup: &Setup) -> String {
+    format!("\n{}\n{:?}\n{setup:?}", case.flags, case.inputs)
+}
+
+fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
+    for_all(CASES, |dice| {
+        let setups = [Setup::default(), dice.setup(), dice.setup()];
+        let case = generate(dice);
+        let job = model::run::job(&case.flags);
+        let mut usual_counts = None;
+        for setup in &setups {
+            let about = describe(&case, setup);
+            let (output, report) = setup.sort(&job, &case.inputs).unwrap_or_else(|error| panic!("{error}{about}"));
+            assert_eq!(output, Bytes(case.output.clone()), "{about}");
+            assert_eq!(usual_counts.get_or_insert_with(|| counts(&report)), &counts(&report), "{about}");
+            for (counts, tally) in report.transactions.values().zip(&case.sorted.tallies) {
+                assert_eq!((counts.read, counts.dropped), (tally.read, tally.dropped), "{about}");
+                assert!(case.inputs.len() > 1 || counts.moved == tally.moved, "{} moved{about}", counts.moved);
+                let must_spill = setup.resources.max_records.is_some_and(|most| tally.longest > most);
+                assert!(report.spilled_runs > 0 || !must_spill, "nothing was spilled{about}");
+            }
+        }
+        if let [input] = &case.inputs[..] {
+            let (setup, about) = (&setups[1], describe(&case, &setups[1]));
+            let wanted = (input.bytes.0 != case.output).then_some(ErrorKind::Unsorted);
+            let verdict = |setup: &Setup| setup.check(&job, input).err().map(|error| (error.kind(), error.to_string()));
+            assert_eq!(verdict(setup).map(|(kind, _)| kind), wanted, "check{about}");
+            assert_eq!(verdict(setup), verdict(&setups[0]), "check{about}");
+
+            let (job, sorted) = (model::run::job(&case.lenient_flags), [File::new(&input.name, case.output)]);
+            let (again, report) = setup.sort(&job, &sorted).unwrap_or_else(|error| panic!("again: {error}{about}"));
+            assert_eq!(again, sorted[0].bytes, "a second sort{about}");
+            assert!(!report.changed() && setup.check(&job, &sorted[0]).is_ok(), "a second sort{about}");
+        }
+    });
+}
+
+#[test]
+fn xml_agrees_with_the_oracle() {
+    agrees_with_the_oracle(xml::case);
+}
+
+#[test]
+fn json_agrees_with_the_oracle() {
+    agrees_with_the_oracle(json::case);
+}
+
+#[test]
+fn json_lines_agree_with_the_oracle() {
+    agrees_with_the_oracle(json::lines_case);
+}
+
+#[test]
+fn csv_agrees_with_the_oracle() {
+    agrees_with_the_oracle(csv::case);
+}
+
+#[test]
+fn header_and_detail_lines_agree_with_the_oracle() {
+    agrees_with_the_oracle(csv::typed_case);
+}
+
+#[test]
+fn joined_inputs_agree_with_the_oracle() {
+    agrees_with_the_oracle(joined::case);
+}
+
+#[test]
+fn damaged_inputs_have_one_outcome_however_they_are_run() {
+    for_all(CASES * 3, |dice| {
+        let setups = [dice.setup(), dice.setup()];
+        let damages: Vec<_> = (0..=dice.below(3)).map(|_| dice.damage()).collect();
+        let mut case = if dice.one_in(6) { joined::case(dice) } else { dice.pick(&SINGLE_INPUTS)(dice) };
+        for (damage, index) in damages.into_iter().zip((0..case.inputs.len()).rev().cycle()) {
+            damage(&mut case.inputs[index].bytes.0);
+        }
+        let job = model::run::job(&case.flags);
+        let usual = Setup::default().outcome(&job, &case.inputs);
+        let about = describe(&case, &Setup::default());
+        assert!(matches!(usual, Ok(_) | Err((ErrorKind::Data, _))), "{usual:?}{about}");
+        for setup in &setups {
+            assert_eq!(setup.outcome(&job, &case.inputs), usual, "{}", describe(&case, setup));
+        }
+        if let ([input], Err((_, message))) = (&case.inputs[..], usual) {
+            let checked = setups[0].check(&job, input).err().map(|error| error.to_string());
+            assert_eq!(checked, Some(message), "check{}", describe(&case, &setups[0]));
+        }
+    });
+}
+
+#[test]
+fn emitted_keys_sort_as_the_records_do() {
+    for_all(CASES, |dice| {
+        let setup = dice.setup();
+        let case = json::keyed_lines_case(dice);
+        let (job, about) = (setup.job(&model::run::job(&case.flags)).unwrap(), describe(&case, &setup));
+        let mut emitted = Vec::new();
+        nestsort::emit_keys(&job, [setup.input(&case.inputs[0])], &mut emitted)
+            .unwrap_or_else(|error| panic!("{error}{about}"));
+        let emitted = String::from_utf8(emitted).unwrap();
+        let mut lines: Vec<_> = emitted.lines().map(|line| line.split_once('\t').unwrap()).collect();
+        assert!(lines.iter().all(|(key, _)| key.bytes().all(|digit| digit.is_ascii_hexdigit())), "{emitted}{about}");
+        lines.sort_by_key(|(key, _)| *key);
+        let records = case.sorted.text.lines().map(str::trim).filter(|line| !line.is_empty());
+        assert!(lines.iter().map(|(_, record)| *record).eq(records), "{emitted}{about}");
+    });
+}
