@@ -1,5 +1,7 @@
 //! Shares out memory and cores.
 
+use std::sync::LazyLock;
+
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::job::Plan;
@@ -16,6 +18,10 @@ const BATCHES_PER_WORKER: usize = 12;
 /// One thread puts the batches together, and cannot keep more workers busy.
 const MOST_USEFUL_THREADS: usize = 16;
 
+// Asking the system takes longer than sorting a small file, so many runs ask once.
+static ALLOWED_MEMORY: LazyLock<Option<u64>> = LazyLock::new(allowed_memory);
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
 /// The budget where the system does not tell its memory.
 const MODEST_BUDGET: u64 = 256 << 20;
 
@@ -29,10 +35,9 @@ impl Shares {
     pub fn of(plan: &Plan) -> Self {
         let resources = &plan.resources;
         let budget =
-            resources.memory.map(|size| size.0).or_else(|| Some(allowed_memory()? / 4)).unwrap_or(MODEST_BUDGET);
+            resources.memory.map(|size| size.0).or_else(|| Some((*ALLOWED_MEMORY)? / 4)).unwrap_or(MODEST_BUDGET);
         let budget = usize::try_from(budget).unwrap_or(usize::MAX);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_USEFUL_THREADS);
-        let threads = resources.threads.unwrap_or_else(cores);
+        let threads = resources.threads.unwrap_or_else(|| MOST_USEFUL_THREADS.min(*CORES));
         // Workers live on the allowance above the budget: a quarter of it, and 32 MiB. Merging takes the rest of that.
         let for_workers = budget / 16 + (8 << 20);
         let batch_size = (for_workers / BATCHES_PER_WORKER / threads).clamp(SMALLEST_BATCH, LARGEST_BATCH);
