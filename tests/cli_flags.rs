@@ -186,12 +186,12 @@ fn validate_tries_a_job_on_data() {
 #[test]
 fn help_pages_and_completions_come_from_the_flags() {
     let folder = folder();
-    for command in ["", "sort", "complex", "emit-keys", "validate"] {
+    for command in ["", "sort", "complex", "emit-keys", "validate", "inspect"] {
         let ran = folder.run(&format!("nestsort {command} --help"));
         assert_eq!(ran.succeeds().stdout().lines().nth(2), Some("Examples:"));
         let page = folder.run(&format!("nestsort man {command}"));
         assert!(page.succeeds().stdout().contains(".SH EXAMPLES"));
-        assert_eq!(page.stdout().contains(r"\-\-temp\-dir"), !command.is_empty());
+        assert_eq!(page.stdout().contains(r"\-\-type\-column"), !command.is_empty());
     }
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         assert!(folder.run(&format!("nestsort completions {shell}")).succeeds().stdout().contains("record-ordering"));

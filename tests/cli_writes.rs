@@ -139,7 +139,7 @@ fn a_closed_pipe_ends_quietly() {
     let folder = big_folder();
     folder.run("nestsort sort big.csv --by k | head -n 1").succeeds().prints("k,text\n");
     folder.run("nestsort sort big.csv --by k -o /dev/stdout | head -n 1").succeeds().prints("k,text\n");
-    for call in ["--help", "man", "completions bash"] {
+    for call in ["--help", "man", "completions bash", "inspect old.csv"] {
         let (_, closed) = io::pipe().unwrap();
         let output = folder.shell(&format!("nestsort {call}")).stdout(closed).output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{call}");
