@@ -1,6 +1,7 @@
 //! Runs the examples of README.md and `docs/`.
 //!
-//! Each page runs from top to bottom in a folder of its own, which starts with a copy of `examples/`.
+//! Each page runs from top to bottom in a folder of its own, which starts with a copy of `examples/`. A page
+//! that says [`WITHIN_EXAMPLES`] starts inside that copy.
 //!
 //! - A block that opens with ` ```xml file=NAME `, in any language, is saved as that file.
 //! - In a ` ```console ` block, `$ ` starts a bash command, which goes on after a line that ends in `\`. The lines up
@@ -15,6 +16,8 @@ mod common;
 use std::fs;
 
 use common::{Folder, entries, project};
+
+const WITHIN_EXAMPLES: &str = "run in the folder `examples/`";
 
 enum Step {
     Save { name: String, text: String },
@@ -48,6 +51,9 @@ fn command(lines: &[(&str, usize)]) -> Step {
 /// What is wrong with each example of `page`, after its line number.
 fn faults(page: &str) -> Vec<String> {
     let folder = Folder::with_examples();
+    if page.contains(WITHIN_EXAMPLES) {
+        folder.run("mv examples/* . && rmdir examples").succeeds();
+    }
     let (steps, mut faults, mut status) = (steps(page), Vec::new(), 0);
     for (index, step) in steps.iter().enumerate() {
         match step {
