@@ -107,6 +107,7 @@ fn bytes_that_are_not_of_the_encoding() {
 #[test]
 fn a_message_does_not_depend_on_where_a_batch_ends() {
     assert_refuses("json", ANY_KEY, "{\"a\":1,😀}", &["1.json:1:8", "😀"]);
+    assert_refuses("xml", ANY_KEY, "<r><×></r>", &["1.xml:1:4", "&lt;"]);
     assert_refuses("xml", ANY_KEY, "<r><i k='a></i><i k='b'/></r>", &["1.xml:1:12", "quote"]);
 }
 

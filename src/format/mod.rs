@@ -15,7 +15,7 @@ use crate::error::Flaw;
 /// The most levels of nesting in XML or JSON.
 pub(crate) const DEEPEST: usize = 1000;
 
-/// The bytes that one call of a scanner may read.
+/// The bytes that one call of a scanner may read. Only the last window can end inside a character.
 #[derive(Clone, Copy)]
 pub(crate) struct Window<'a> {
     pub bytes: &'a [u8],

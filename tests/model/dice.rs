@@ -97,7 +97,7 @@ impl Dice<'_> {
         setup.batch_size = self.pick(&[setup.batch_size, setup.batch_size, Some(1), Some(7), None]);
         setup.read_size = self.pick(&[None, Some(1), Some(3), Some(50)]);
         if self.one_in(2) {
-            setup.resources.memory = self.pick(&[None, Some(Size(1)), Some(Size(2000))]);
+            setup.resources.memory = Some(Size(self.pick(&[1 << 30, 1, 2000])));
             setup.resources.max_records = self.pick(&[None, Some(1), Some(2), Some(3)]);
             setup.resources.max_temp_files = self.pick(&[None, Some(2), Some(3)]);
             setup.resources.compress_temp = Some(self.one_in(3));

@@ -49,7 +49,8 @@ pub type Outcome = std::result::Result<(Bytes, Vec<[u64; 3]>), (ErrorKind, Strin
 
 impl Setup {
     pub fn batches(bytes: usize, threads: usize) -> Self {
-        let resources = Resources { threads: Some(threads), ..Resources::default() };
+        // With a stated budget, no run spends time asking the system for its memory.
+        let resources = Resources { threads: Some(threads), memory: Some(Size(1 << 30)), ..Resources::default() };
         Self { resources, batch_size: Some(bytes), read_size: None }
     }
 

@@ -90,8 +90,7 @@ impl<S: Sink> Pass<'_, S> {
     fn read_start_tag(&mut self, at: usize) -> Result<Tag, Halt> {
         let bytes = self.window.bytes;
         let name = at + 1..at + 1 + rules::name_length(&bytes[at + 1..]);
-        // Fewer bytes than this may be the start of a character.
-        if name.is_empty() && (bytes.len() > at + 4 || bytes[at + 1].is_ascii()) {
+        if name.is_empty() {
             return Err(Flaw::new(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
         }
         let bracket = lexer::tag_end(bytes, name.end, &self.state.entities)?;
