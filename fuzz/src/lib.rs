@@ -1,0 +1,15 @@
+//! The checks that the fuzz targets share with the tests.
+
+#[path = "../../tests/model/agreement.rs"]
+pub mod agreement;
+#[path = "../../tests/model/run.rs"]
+pub mod run;
+
+use run::Setup;
+
+/// Takes the size of batches and reads from the first byte, and gives the rest.
+pub fn split(data: &[u8]) -> Option<(Setup, &[u8])> {
+    let (&choice, rest) = data.split_first()?;
+    let setup = Setup::batches(1 + usize::from(choice % 64), 1);
+    Some((if choice >= 128 { setup.reads(1) } else { setup }, rest))
+}
