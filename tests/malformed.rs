@@ -47,6 +47,7 @@ fn malformed_json() {
     ];
     refused_at_the_caret("json", ANY_KEY, &inputs);
     refused_at_the_caret("jsonl", ANY_KEY, &["1\n2 ^3\n", "{}^{}\n", "1\r\n[1,^\n2]\n", "1^,\n2\n"]);
+    refused_at_the_caret("dat", ANY_KEY, &["{}{}\n^5\n6", "{}\n5\n6\n{}^{}"]);
     for number in ["01", "1.", ".5", "+1", "1e", "-", "0x1", "1.e1", "tru", "nulll"] {
         assert_refuses("json", ANY_KEY, format!("[\n{number}]"), &["1.json:2:"]);
     }

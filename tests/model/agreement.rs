@@ -61,7 +61,11 @@ pub fn with_serde_json(bytes: &[u8], setup: &Setup) {
         let is_blank = |line: &str| line.trim_matches([' ', '\t', '\r']).is_empty();
         [is_json(text) || is_series_of_objects(text), text.split('\n').all(|line| is_blank(line) || is_json(line))]
     });
-    assert_eq!(verdicts, wanted, "as JSON and as JSON Lines: {:?}", bytes.escape_ascii().to_string());
+    let shown = bytes.escape_ascii();
+    assert_eq!(verdicts[0], wanted[0], "as JSON: {shown}");
+    // Between two values, we also take a CR alone for a line end.
+    let has_lone_cr = bytes.windows(2).any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
+    assert!(verdicts[1] == wanted[1] || (verdicts[1] && has_lone_cr), "as JSON Lines: {shown}");
     // The scanner has a path of its own for what a job does not look at.
     assert_eq!(is_valid("json", "--by absent(count,optional)"), wanted[0], "{text:?}");
 
@@ -83,6 +87,14 @@ pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
         assert!(bytes.contains(&b'"'), "only quotes can be malformed: {shown}");
         return false;
     };
+    // The csv crate adds blanks after a closing quote to the value. We pass over them.
+    let is_padding = |after: &[u8]| {
+        let padding = after.iter().take_while(|byte| b" \t".contains(byte)).count();
+        padding > 0 && after.get(padding).is_none_or(|byte| b",\r\n".contains(byte))
+    };
+    if (0..input.len()).any(|at| input[at] == b'"' && is_padding(&input[at + 1..])) {
+        return true;
+    }
     let rows = |bytes: &[u8]| {
         // The csv crate would skip a second byte order mark.
         let bytes = [b"\n", bytes].concat();

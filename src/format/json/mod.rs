@@ -261,6 +261,14 @@ impl JsonScanner {
             });
         }
         let value = Lexeme::read(window, at)?;
+        // In a mix of both, two numbers could come to stand in places that nothing parts.
+        if self.dialect == Dialect::Either && !is_first {
+            if line_end.is_none() {
+                self.dialect = Dialect::Document;
+            } else if value.shape != Shape::Object {
+                self.dialect = Dialect::Lines;
+            }
+        }
         let is_whole = self.dialect == Dialect::Document && value.shape != Shape::Object;
         self.progress = if is_whole { Progress::Whole } else { Progress::Series };
         if is_whole && value.shape == Shape::Array {
