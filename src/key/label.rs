@@ -34,6 +34,7 @@ fn without_zero_fraction(text: &[u8]) -> &[u8] {
 }
 
 /// The text of the label that `key` starts with (`None` if null), and the bytes after it.
+#[inline]
 pub(crate) fn split_label(key: &[u8]) -> (Option<&[u8]>, &[u8]) {
     let (length, rest) = match *key {
         [] => return (None, key),

@@ -10,7 +10,9 @@ use crate::{in_memory, named, past, run, within};
 
 /// A shuffled forest, in which about `broken` links in twenty lead anywhere or nowhere.
 fn rows(broken: u32) -> impl Strategy<Value = Vec<Row>> {
-    let link = (0..20_u32, any::<Index>(), prop::option::weighted(0.9, -2..12), select(&[0, 0, 0, 0, 1, 2][..]));
+    // The long numbers differ only beyond the part of a key that is compared first.
+    let sequence = prop_oneof![-2..12, 123_456_780..123_456_789];
+    let link = (0..20_u32, any::<Index>(), prop::option::weighted(0.9, sequence), select(&[0, 0, 0, 0, 1, 2][..]));
     let links = prop::collection::vec(link, 0..48).prop_flat_map(|links| {
         let places = Just((0..links.len()).collect::<Vec<_>>()).prop_shuffle();
         (Just(links), places)

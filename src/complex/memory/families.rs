@@ -1,147 +1,167 @@
-//! The children of each record, in order, and the walk over them.
+//! The children of each record, in order.
 
 use std::cell::Cell;
 use std::mem;
 use std::ops::Range;
 
-use super::{MISSING, ROOT, in_parallel, share};
+use super::{ROOT, in_parallel};
 use crate::complex::column::{BATCH, Column};
 use crate::complex::rules::Rules;
 use crate::sort::Order;
 
+/// A record, after the first four bytes of its sibling key. Those are all of a sequence of up to six digits, so that
+/// most families are ordered without fetching a key.
+type Member = [u32; 2];
+
 /// Family `n` is the children of record `n`. The roots are one more.
 pub(super) struct Families {
+    /// Each thread gathers a stretch of families, so that no two write to the same memory.
+    stretches: Vec<Stretch>,
+    stretch_length: u32,
+    roots: u32,
+}
+
+struct Stretch {
     members: Vec<u32>,
     /// Where each family starts among the members, and where the last ends.
     starts: Vec<u32>,
 }
 
 impl Families {
-    /// Sorts by counting. A record that is misplaced or lacks its parent is in no family.
-    pub fn group(parents: &[u32], misplaced: &[bool]) -> Self {
-        let placed = || {
-            let records = parents.iter().zip(misplaced).enumerate();
-            records.filter(|&(_, (&parent, &misplaced))| parent != MISSING && !misplaced).map(
-                |(record, (&parent, _))| (record as u32, if parent == ROOT { parents.len() } else { parent as usize }),
-            )
-        };
-        let mut starts = vec![0; parents.len() + 2];
-        placed().for_each(|(_, family)| starts[family] += 1);
+    /// A record that is misplaced or lacks its parent is in no family.
+    pub fn new(parents: &[u32], misplaced: &[bool], keys: &Column, rules: &Rules, threads: usize) -> Self {
+        let roots = parents.len() as u32;
+        let stretch_length = (roots + 1).div_ceil(threads as u32);
+        let stretches = in_parallel(threads, (0..=roots).step_by(stretch_length as usize), |first| {
+            let selection = Selection { parents, misplaced, families: first..(first + stretch_length).min(roots + 1) };
+            let (mut members, starts) = selection.group(|record| prefix(rules.link(keys.get(record)).sibling_key));
+            if !members.is_empty() && !rules.link(keys.get(0)).sibling_key.is_empty() {
+                sort_families(&mut members, &starts, keys, rules);
+            }
+            Stretch { members: without_prefixes(members), starts }
+        });
+        Self { stretches, stretch_length, roots }
+    }
+
+    pub fn roots(&self) -> &[u32] {
+        self.children(self.roots)
+    }
+
+    #[inline]
+    pub fn children(&self, record: u32) -> &[u32] {
+        let Stretch { members, starts } = &self.stretches[(record / self.stretch_length) as usize];
+        let family = (record % self.stretch_length) as usize;
+        &members[starts[family] as usize..starts[family + 1] as usize]
+    }
+}
+
+#[inline]
+fn prefix(key: &[u8]) -> u32 {
+    u32::from_be_bytes([0, 1, 2, 3].map(|at| key.get(at).copied().unwrap_or(0)))
+}
+
+/// Works in place, because memory is at its peak here.
+fn without_prefixes(members: Vec<Member>) -> Vec<u32> {
+    let (count, mut records) = (members.len(), members.into_flattened());
+    (0..count).for_each(|at| records[at] = records[2 * at + 1]);
+    records.truncate(count);
+    records.shrink_to_fit();
+    records
+}
+
+/// The records that belong to a stretch of families.
+struct Selection<'a> {
+    parents: &'a [u32],
+    misplaced: &'a [bool],
+    families: Range<u32>,
+}
+
+impl Selection<'_> {
+    /// Sorts them into families by counting. Returns the members, and where the families start.
+    fn group(&self, prefix: impl Fn(u32) -> u32) -> (Vec<Member>, Vec<u32>) {
+        // Filling a family moves its entry from its start to its end, which is the start of the next.
+        let mut starts = vec![0; self.families.len() + 2];
+        self.each_batch(|batch| batch.iter().for_each(|&(family, _)| starts[family as usize + 2] += 1));
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut members = vec![0; total as usize];
-        placed().rev().for_each(|(record, family)| {
-            starts[family] -= 1;
-            members[starts[family] as usize] = record;
-        });
-        Self { members, starts }
-    }
-
-    /// Orders each family by its members' sibling keys.
-    pub fn sort(&mut self, keys: &Column, rules: &Rules, threads: usize) {
-        if self.members.is_empty() || rules.link(keys.get(0)).sibling_key.is_empty() {
-            return;
-        }
-        let share = share(self.members.len(), threads);
-        let (mut members, mut starts) = (&mut self.members[..], &self.starts[..]);
-        let parts = std::iter::from_fn(|| {
-            let (&first, later) = starts.split_first().filter(|_| !members.is_empty())?;
-            let last = later.partition_point(|&start| ((start - first) as usize) < share).min(later.len() - 1);
-            starts = &later[last..];
-            Some((members.split_off_mut(..(later[last] - first) as usize)?, first, &later[..=last]))
-        });
-        in_parallel(threads, parts, |(members, first, ends)| sort_families(members, first, ends, keys, rules));
-    }
-
-    /// The records that the roots reach, each directly followed by its descendants.
-    pub fn walk(self, threads: usize) -> Vec<u32> {
-        let roots = &self.members[self.family(self.starts.len() as u32 - 2)];
-        let parts = in_parallel(threads, roots.chunks(share(roots.len(), threads)), |roots| {
-            let (mut levels, mut order) = (Levels::default(), Vec::new());
-            for roots in roots.chunks(BATCH) {
-                levels.fill(roots, &self);
-                levels.walk(roots.len(), &mut order);
+        let (mut members, mut places) = (vec![Member::default(); total as usize], [0; BATCH]);
+        self.each_batch(|batch| {
+            for (place, &(family, _)) in places.iter_mut().zip(batch) {
+                *place = starts[family as usize + 1];
+                starts[family as usize + 1] += 1;
             }
-            order
+            for (&place, &(_, record)) in places.iter().zip(batch) {
+                members[place as usize] = [prefix(record), record];
+            }
         });
-        drop(self);
-        parts.concat()
+        starts.pop();
+        (members, starts)
     }
 
-    #[inline]
-    fn family(&self, record: u32) -> Range<usize> {
-        self.starts[record as usize] as usize..self.starts[record as usize + 1] as usize
+    /// Passes on pairs of a family, counted within the stretch, and a record. A branch could not predict which.
+    fn each_batch(&self, mut receive: impl FnMut(&[(u32, u32)])) {
+        let (mut batch, roots, length) = ([(0, 0); BATCH], self.parents.len() as u32, self.families.len() as u32);
+        let chunks = self.parents.chunks(BATCH).zip(self.misplaced.chunks(BATCH));
+        for ((parents, misplaced), first) in chunks.zip((0..).step_by(BATCH)) {
+            let mut count = 0;
+            for ((&parent, &misplaced), record) in parents.iter().zip(misplaced).zip(first..) {
+                let family = if parent == ROOT { roots } else { parent }.wrapping_sub(self.families.start);
+                batch[count] = (family, record);
+                count += usize::from((family < length) & !misplaced);
+            }
+            receive(&batch[..count]);
+        }
     }
 }
 
-/// Sorts neighbouring families, whose `members` begin at `first` and end at `ends`.
-fn sort_families(members: &mut [u32], first: u32, ends: &[u32], keys: &Column, rules: &Rules) {
-    let sibling_key = |record| {
-        let range = keys.range(record);
-        range.end - rules.link(&keys.bytes()[range.clone()]).sibling_key.len()..range.end
-    };
-    let (mut order, mut next, mut warmed) = (Order::default(), 0, 0);
-    for &end in ends {
-        let end = (end - first) as usize;
-        let start = mem::replace(&mut next, end);
+fn sort_families(members: &mut [Member], starts: &[u32], keys: &Column, rules: &Rules) {
+    let mut ties = Ties { keys, rules, order: Order::default(), upcoming: Vec::new(), warmed: 0 };
+    let mut next = 0;
+    for &end in &starts[1..] {
+        let end = end as usize;
+        let mut start = mem::replace(&mut next, end);
         if end - start < 2 {
             continue;
         }
-        if end > warmed {
-            warmed = members.len().min(start + BATCH);
-            keys.warm(&members[start..warmed]);
+        members[start..end].sort_unstable_by_key(|&[prefix, record]| u64::from(prefix) << 32 | u64::from(record));
+        while start < end {
+            let tied = members[start..end].iter().take_while(|member| member[0] == members[start][0]).count();
+            if tied > 1 {
+                ties.settle(members, start..start + tied);
+            }
+            start += tied;
         }
-        let family = Cell::from_mut(&mut members[start..end]).as_slice_of_cells();
-        let sorted = order.sort(family.iter().map(Cell::get), keys.bytes(), sibling_key);
-        family.iter().zip(sorted).for_each(|(member, record)| member.set(record));
     }
 }
 
-/// Some trees, level by level. A level's records can be fetched at once, where a depth-first walk waits for each.
-#[derive(Default)]
-struct Levels {
-    records: Vec<u32>,
-    /// Where each record's children start among the records, and where the last one's end.
-    child_starts: Vec<u32>,
-    families: Vec<Range<usize>>,
-    /// The later siblings of each ancestor that has some.
-    waiting: Vec<Range<u32>>,
+/// Orders members that have the same prefix by their whole keys.
+struct Ties<'a> {
+    keys: &'a Column,
+    rules: &'a Rules,
+    order: Order,
+    upcoming: Vec<u32>,
+    /// The members before this one have had their keys fetched.
+    warmed: usize,
 }
 
-impl Levels {
-    fn fill(&mut self, roots: &[u32], families: &Families) {
-        self.records.clear();
-        self.records.extend_from_slice(roots);
-        self.child_starts.clear();
-        self.child_starts.push(roots.len() as u32);
-        while let unvisited @ [_, ..] = &self.records[self.child_starts.len() - 1..] {
-            self.families.clear();
-            self.families.extend(unvisited.iter().take(BATCH).map(|&record| families.family(record)));
-            let first_member = |family: &Range<usize>| families.members.get(family.start).copied().unwrap_or(0);
-            std::hint::black_box(self.families.iter().fold(0, |seen, family| seen ^ first_member(family)));
-            for family in &self.families {
-                if !family.is_empty() {
-                    self.records.extend_from_slice(&families.members[family.clone()]);
-                }
-                self.child_starts.push(self.records.len() as u32);
-            }
+impl Ties<'_> {
+    fn settle(&mut self, members: &mut [Member], tied: Range<usize>) {
+        let (keys, rules) = (self.keys, self.rules);
+        if tied.end > self.warmed {
+            self.warmed = members.len().min(tied.start + BATCH);
+            self.upcoming.clear();
+            self.upcoming.extend(members[tied.start..self.warmed].iter().map(|member| member[1]));
+            keys.warm(&self.upcoming);
         }
-    }
-
-    fn walk(&mut self, roots: usize, order: &mut Vec<u32>) {
-        self.waiting.push(0..roots as u32);
-        while let Some(mut siblings) = self.waiting.pop() {
-            while let Some(at) = siblings.next() {
-                order.push(self.records[at as usize]);
-                let children = self.child_starts[at as usize]..self.child_starts[at as usize + 1];
-                if !children.is_empty() {
-                    let later = mem::replace(&mut siblings, children);
-                    self.waiting.extend((!later.is_empty()).then_some(later));
-                }
-            }
-        }
+        let sibling_key = |record| {
+            let range = keys.range(record);
+            range.end - rules.link(&keys.bytes()[range.clone()]).sibling_key.len()..range.end
+        };
+        let tied = Cell::from_mut(&mut members[tied]).as_slice_of_cells();
+        let sorted = self.order.sort(tied.iter().map(|member| member.get()[1]), keys.bytes(), sibling_key);
+        tied.iter().zip(sorted).for_each(|(member, record)| member.update(|[prefix, _]| [prefix, record]));
     }
 }

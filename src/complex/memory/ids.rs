@@ -105,7 +105,7 @@ impl<'a> Ids<'a> {
         }
         self.keys.warm(parents);
         for ((parent, &mut probe), label) in parents.iter_mut().zip(probes).zip(labels) {
-            if self.id(*parent) != label {
+            if !is_same(self.id(*parent), label) {
                 *parent = if rules.marks_root(label) { ROOT } else { self.find(label, probe) };
             }
         }
@@ -165,5 +165,19 @@ impl<'a> Ids<'a> {
     #[inline]
     fn id(&self, record: u32) -> &'a [u8] {
         split(self.keys.get(record)).0
+    }
+}
+
+/// Most ids are short, and two overlapping words compare them for less than a call of `memcmp` costs.
+#[inline]
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const WORD: usize>(bytes: &[u8]) -> Option<(&[u8; WORD], &[u8; WORD])> {
+        bytes.first_chunk().zip(bytes.last_chunk())
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        4..=8 => ends::<4>(left) == ends(right),
+        9..=16 => ends::<8>(left) == ends(right),
+        _ => left == right,
     }
 }

@@ -6,6 +6,7 @@
 mod families;
 mod ids;
 mod unreached;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -22,7 +23,7 @@ use ids::Ids;
 pub(crate) const MOST_RECORDS: usize = (u32::MAX / 2) as usize;
 
 /// The most memory that linking takes for each record, besides its key.
-pub(super) const WORKING_BYTES: usize = 32;
+pub(super) const WORKING_BYTES: usize = 36;
 
 /// In place of a parent's number: the record is a root.
 const ROOT: u32 = u32::MAX;
@@ -49,9 +50,7 @@ impl Forest {
     pub fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Self, Repeat> {
         let threads = threads.min(keys.len() / SMALLEST_SHARE).max(1);
         let (parents, misplaced) = Ids::index(keys, threads)?.parents(rules, threads);
-        let mut families = Families::group(&parents, &misplaced);
-        families.sort(keys, rules, threads);
-        let order = families.walk(threads);
+        let order = walk::walk(Families::new(&parents, &misplaced, keys, rules, threads), threads);
         let unmatched = unreached::explain(&order, &parents, &misplaced);
         Ok(Self { order, unmatched, parents })
     }
