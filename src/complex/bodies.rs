@@ -7,20 +7,26 @@ use crate::error::Result;
 use crate::sort::{Body, Item, Merge, Sorter};
 use crate::store::{Destination, Store};
 
-/// Appends a body, and then whether it is a reference.
-#[inline]
-pub(super) fn encode(body: Body<'_>, out: &mut Vec<u8>) {
-    let (Body::Bytes(bytes) | Body::Pages(bytes)) = body;
-    out.extend_from_slice(bytes);
-    out.push(matches!(body, Body::Pages(_)).into());
-}
+/// The records, in ascending order, that are so large that only a reference to their pages is on the tape.
+#[derive(Default)]
+pub(super) struct References(Vec<u64>);
 
-#[inline]
-fn decode(entry: &[u8]) -> Body<'_> {
-    match entry.split_last() {
-        Some((0, bytes)) => Body::Bytes(bytes),
-        Some((_, pages)) => Body::Pages(pages),
-        None => Body::Bytes(entry),
+impl References {
+    /// What to put on the tape.
+    #[inline]
+    pub fn encode<'a>(&mut self, record: u64, body: Body<'a>) -> &'a [u8] {
+        match body {
+            Body::Bytes(bytes) => bytes,
+            Body::Pages(pages) => {
+                self.0.push(record);
+                pages
+            }
+        }
+    }
+
+    #[inline]
+    pub fn decode<'a>(&self, record: u64, entry: &'a [u8]) -> Body<'a> {
+        if self.0.binary_search(&record).is_ok() { Body::Pages(entry) } else { Body::Bytes(entry) }
     }
 }
 
@@ -37,9 +43,9 @@ impl<'s> BodySorter<'s> {
     }
 
     #[inline]
-    pub fn push(&mut self, record: u64, fate: Fate, encoded: &[u8]) -> Result<()> {
+    pub fn push(&mut self, record: u64, fate: Fate, body: Body<'_>) -> Result<()> {
         let rank = if let Fate::Matched { rank } = fate { rank } else { u64::MAX };
-        let item = Item { key: &rank.to_be_bytes(), ordinal: record, body: decode(encoded) };
+        let item = Item { key: &rank.to_be_bytes(), ordinal: record, body };
         push_within_budget(&mut self.sorter, item, self.held_elsewhere, self.store)
     }
 
@@ -50,7 +56,7 @@ impl<'s> BodySorter<'s> {
 
 /// The matched records in their new order, then the unmatched in input order.
 pub(super) enum Bodies<'a> {
-    Resident { column: &'a Column, order: Vec<u32>, written: usize },
+    Resident { column: &'a Column, references: &'a References, order: Vec<u32>, written: usize },
     Merged(Merge<'a>),
 }
 
@@ -59,13 +65,13 @@ impl Bodies<'_> {
     #[inline]
     pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<Option<u64>> {
         let next = match self {
-            Self::Resident { column, order, written } => {
+            Self::Resident { column, references, order, written } => {
                 let rest = &order[*written..];
                 if written.is_multiple_of(BATCH) {
                     column.warm(&rest[..rest.len().min(BATCH)]);
                 }
                 *written += 1;
-                rest.first().map(|&record| (record.into(), decode(column.get(record))))
+                rest.first().map(|&record| (record.into(), references.decode(record.into(), column.get(record))))
             }
             Self::Merged(merge) => merge.next()?.map(|(item, _)| (item.ordinal, item.body)),
         };

@@ -1,4 +1,4 @@
-//! The line and column of every record, in about two bytes each. Any record may turn out to need naming.
+//! The line and column of every record, in as little as a byte each. Any record may turn out to need naming.
 
 use super::tape::{Tape, TapeReader};
 use crate::error::Result;
@@ -8,28 +8,35 @@ use crate::store::Store;
 /// The records in one entry of the tape.
 const GROUP: u64 = 32;
 
-/// For each record the lines since the one before it in its group, and its column, as LEB128 numbers.
+/// What the first record of a group is counted from.
+const BEFORE_ALL: Position = Position { line: 0, column: 0 };
+
+/// LEB128 numbers. For each record: twice the lines since the one before, plus 1 if a different column follows.
 pub(super) struct Positions<'s> {
     groups: Tape<'s>,
     last_group: Vec<u8>,
-    last_line: u64,
+    last: Position,
     count: u64,
 }
 
 impl<'s> Positions<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self { groups: Tape::new(store), last_group: Vec::new(), last_line: 0, count: 0 }
+        Self { groups: Tape::new(store), last_group: Vec::new(), last: BEFORE_ALL, count: 0 }
     }
 
     #[inline]
-    pub fn push(&mut self, Position { line, column }: Position) -> Result<()> {
-        write_number(line - self.last_line, &mut self.last_group);
-        write_number(column, &mut self.last_group);
-        self.last_line = line;
+    pub fn push(&mut self, position: Position) -> Result<()> {
+        let has_new_column = position.column != self.last.column;
+        write_number(2 * (position.line - self.last.line) + u64::from(has_new_column), &mut self.last_group);
+        if has_new_column {
+            write_number(position.column, &mut self.last_group);
+        }
+        self.last = position;
         self.count += 1;
         if self.count.is_multiple_of(GROUP) {
-            self.last_line = 0;
-            self.groups.push(|entry| entry.append(&mut self.last_group))?;
+            self.last = BEFORE_ALL;
+            self.groups.push(&self.last_group)?;
+            self.last_group.clear();
         }
         Ok(())
     }
@@ -57,10 +64,13 @@ impl PositionReader<'_> {
     pub fn get(&mut self, record: u64) -> Result<Position> {
         let is_last = record / GROUP == self.positions.count / GROUP;
         let mut group = if is_last { &self.positions.last_group } else { self.groups.get(record / GROUP)? };
-        let mut position = Position { line: 0, column: 0 };
+        let mut position = BEFORE_ALL;
         for _ in 0..=record % GROUP {
-            position.line += read_number(&mut group);
-            position.column = read_number(&mut group);
+            let change = read_number(&mut group);
+            position.line += change / 2;
+            if change % 2 == 1 {
+                position.column = read_number(&mut group);
+            }
         }
         Ok(position)
     }

@@ -1,11 +1,12 @@
 //! The flat list as it is read, and its way to being linked.
 
+use super::Fate;
+use super::bodies::References;
 use super::external::Fates;
 use super::memory::{Forest, MOST_RECORDS, WORKING_BYTES};
 use super::positions::Positions;
 use super::rules::Rules;
 use super::tape::Tape;
-use super::{Fate, bodies};
 use crate::assemble::{Arrival, Collector};
 use crate::error::{Error, Place, Result};
 use crate::store::Store;
@@ -15,6 +16,7 @@ pub(super) struct Records<'s> {
     pub rules: Rules,
     pub keys: Tape<'s>,
     pub bodies: Tape<'s>,
+    pub references: References,
     pub positions: Positions<'s>,
     pub count: u64,
     file: String,
@@ -25,7 +27,7 @@ pub(super) struct Records<'s> {
 impl<'s> Records<'s> {
     pub fn new(store: &'s Store, rules: Rules, file: String) -> Self {
         let (keys, bodies, positions) = (Tape::new(store), Tape::new(store), Positions::new(store));
-        Self { store, rules, keys, bodies, positions, count: 0, file, refusal: None }
+        Self { store, rules, keys, bodies, references: References::default(), positions, count: 0, file, refusal: None }
     }
 
     /// Fails with the earliest fault among the ids.
@@ -73,8 +75,8 @@ impl Collector for Records<'_> {
                 self.refusal = Some(Error::data(message).at(position.in_file(&self.file)));
                 break;
             }
-            self.keys.push(|entry| entry.extend_from_slice(item.key))?;
-            self.bodies.push(|entry| bodies::encode(item.body, entry))?;
+            self.keys.push(item.key)?;
+            self.bodies.push(self.references.encode(self.count, item.body))?;
             self.positions.push(position)?;
             self.count += 1;
             if self.count == most_resident {

@@ -126,7 +126,7 @@ fn arrange<'a>(records: &'a Records<'a>, linked: Linked<'_>, unmatched: &mut Unm
                 order.push(record);
             }
             unmatched.judge()?;
-            Ok(Bodies::Resident { column, order, written: 0 })
+            Ok(Bodies::Resident { column, references: &records.references, order, written: 0 })
         }
         (linked, _) => {
             let held = records.keys.held() + records.positions.held() + linked.held(records.count);
@@ -135,7 +135,10 @@ fn arrange<'a>(records: &'a Records<'a>, linked: Linked<'_>, unmatched: &mut Unm
                 if let Fate::Unmatched(reason) = fate {
                     unmatched.add(record, reason)?;
                 }
-                if unmatched.is_too_many() { Ok(()) } else { sorter.push(record, fate, bodies.get(record)?) }
+                if unmatched.is_too_many() {
+                    return Ok(());
+                }
+                sorter.push(record, fate, records.references.decode(record, bodies.get(record)?))
             })?;
             unmatched.judge()?;
             sorter.finish()

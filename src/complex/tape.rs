@@ -19,10 +19,9 @@ impl<'s> Tape<'s> {
         Self { store, pages: Vec::new(), spilled: 0, recent: Column::default() }
     }
 
-    /// Appends the entry that `write` appends.
     #[inline]
-    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
-        self.recent.push(write);
+    pub fn push(&mut self, entry: &[u8]) -> Result<()> {
+        self.recent.push(|bytes| bytes.extend_from_slice(entry));
         if !self.pages.is_empty() && self.recent.held() >= self.store.allowance.page_size {
             self.spill()?;
         }

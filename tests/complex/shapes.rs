@@ -5,7 +5,7 @@ use nestsort::{ComplexSettings, Format};
 use crate::model::{Naming, Outcome, Row, Table};
 use crate::{in_memory, past, run, within};
 
-const COUNT: usize = 30_000;
+const COUNT: usize = 15_000;
 
 /// The row of the `nth` record of a shape. The factor shares no divisor with the count, so this shuffles.
 fn row_of(nth: usize) -> usize {
@@ -30,7 +30,7 @@ fn assert_shape(
 
     // The second budget holds the links, but not the bodies.
     for (resources, spills) in
-        [(in_memory(3), false), (within(2 << 20), true), (within(1 << 18), true), (past(2000), true)]
+        [(in_memory(3), false), (within(1_200_000), true), (within(1 << 18), true), (past(2000), true)]
     {
         let (report, written) = run(&table.job(ComplexSettings::default(), resources.clone()), &input);
         assert_eq!(report.unwrap().spilled_runs > 0, spills, "{resources:?}");

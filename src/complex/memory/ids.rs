@@ -45,7 +45,7 @@ impl<'a> Ids<'a> {
     }
 
     /// Each record's parent, and whether the schema forbids it there.
-    pub fn parents(self, rules: &Rules, threads: usize) -> (Vec<u32>, Vec<bool>) {
+    pub fn parents(mut self, rules: &Rules, threads: usize) -> (Vec<u32>, Vec<bool>) {
         let (mut parents, mut misplaced) = (vec![0; self.keys.len()], vec![false; self.keys.len()]);
         let share = share(self.keys.len(), threads);
         let parts = parents.chunks_mut(share).zip(misplaced.chunks_mut(share)).zip((0..).step_by(share));
@@ -58,6 +58,9 @@ impl<'a> Ids<'a> {
                 }
             }
         });
+        // Freeing the table whole would teach glibc to keep all later arrays of its size after they are freed.
+        self.slots.clear();
+        self.slots.shrink_to(1);
         (parents, misplaced)
     }
 
