@@ -1,9 +1,66 @@
 //! Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte.
+//!
+//! Records are exchanged among their own places, each list within its parent, and all else stays as it was. What cannot
+//! be ordered with certainty is an [`Error`] with its place. The library never prints, exits or panics on any input.
+//!
+//! ```
+//! use nestsort::Job;
+//!
+//! let job = Job::builder().at("orders").by("customer").at("orders/lines").by("qty(d)").build()?;
+//! let input = r#"{"orders": [{"customer": "Moss", "lines": [{"qty": 9.0}, {"qty": 10}]}, {"customer": "Alder"}]}"#;
+//!
+//! let mut output = Vec::new();
+//! let report = nestsort::sort(&job, input.as_bytes(), &mut output)?;
+//!
+//! let sorted = r#"{"orders": [{"customer": "Alder"}, {"customer": "Moss", "lines": [{"qty": 10}, {"qty": 9.0}]}]}"#;
+//! assert_eq!(output, sorted.as_bytes());
+//! assert_eq!(report.transactions["orders/lines"].moved, 2);
+//! # Ok::<(), nestsort::Error>(())
+//! ```
+//!
+//! # Say what to sort
+//!
+//! A [`Job`] names *transactions*, the kinds of record such as Order and Line, each with a path and keys. It is checked
+//! once, with all of its [problems](Error::problems) reported together, and can then run on any number of inputs.
+//!
+//! | From | Call |
+//! |---|---|
+//! | Paths and keys, as on the command line | [`Job::builder`], or [`Job::complex`] for a list linked by ids |
+//! | A job file | [`Job::from_file`], [`Job::from_toml`], [`Job::from_json`] |
+//! | The types of a job file | [`Job::new`] with a [`JobSpec`] |
+//! | An unknown file | [`inspect`], whose [`Outline`] prints a job to start from |
+//!
+//! [`InputSettings`] say what cannot be recognised from an input, and [`Resources`] limit memory and threads.
+//!
+//! # Stream it
+//!
+//! These calls use all cores, and take an input of any size in bounded memory. Each returns a [`Report`].
+//!
+//! | Call | Does |
+//! |---|---|
+//! | [`sort`] | Sorts from a reader to a writer |
+//! | [`sort_inputs`] | The same for named [`Input`]s, which may be files or gzip. Several are joined |
+//! | [`check`] | Fails if a sort would change the input |
+//! | [`complex`] | Orders a flat list so that every record is followed by its children, and sets aside the unmatched |
+//! | [`emit_keys`] | Prints each record with its key, for another system to sort |
+//!
+//! [`Outputs`] are files that appear whole or not at all, and a [`Tee`] writes to several.
+//!
+//! # Or hold it in memory
+//!
+//! A [`Dataset`] is [read](Dataset::read) from bytes, made [from any `Serialize` value](Dataset::from_value) or
+//! [built](Dataset::builder) record by record. Then it is [sorted](Dataset::sort), walked through its [`Transaction`]s
+//! and [`Record`]s, and [written](Dataset::write) or [turned into a type](Dataset::deserialize).
+//!
+//! # Features
+//!
+//! `cli`, which is on by default, builds the `nestsort` program. For the library alone, set `default-features = false`.
 
 mod arrange;
 mod assemble;
 mod batch;
 mod complex;
+mod dataset;
 mod engine;
 mod error;
 mod format;
@@ -21,6 +78,7 @@ mod sort;
 mod store;
 
 pub use complex::{ComplexOutputs, Reason, complex};
+pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
 pub use engine::{Counts, Report, check, emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use inspect::{Outline, inspect};
@@ -31,3 +89,7 @@ pub use job::{
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::printable;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;

@@ -1,5 +1,7 @@
 //! `inspect`: the tree that it draws, and the job that it prints.
 
+mod model;
+
 use std::io::Read;
 use std::path::Path;
 
@@ -197,6 +199,20 @@ fn malformed_input_is_refused_as_a_sort_refuses_it() {
             (ErrorKind::Data, sort(&job, name, &data).unwrap_err().to_string())
         );
     }
+}
+
+#[test]
+fn damaged_documents_are_refused_as_a_sort_refuses_them() {
+    let job = model::run::job("--at //* --optional --by absent(count,optional)").build().unwrap();
+    model::dice::for_all(300, |dice| {
+        let damage = dice.damage();
+        let generate = dice.pick(&[model::xml::case, model::json::case, model::json::lines_case]);
+        let mut file = generate(dice).inputs.remove(0);
+        damage(&mut file.bytes.0);
+        let refusal = outline_with(&InputSettings::default(), &file.name, &file.bytes.0).err();
+        let expected = sort(&job, &file.name, &file.bytes.0).err();
+        assert_eq!(refusal.map(|error| error.to_string()), expected.map(|error| error.to_string()), "{file:?}");
+    });
 }
 
 #[test]

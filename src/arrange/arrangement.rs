@@ -99,22 +99,28 @@ impl Arrangement {
     /// Appends the bytes of a settled node, with all inside it in order.
     #[inline(always)]
     pub fn write(&self, bytes: &[u8], batch: &Batch, index: usize, out: &mut Vec<u8>) {
+        self.write_parts(bytes, batch, index, &mut |part| out.extend_from_slice(part));
+    }
+
+    /// Gives `put` the same bytes part by part. It recurses once for each level of nodes, of which there are 2,000 at most.
+    #[inline(always)]
+    pub fn write_parts(&self, bytes: &[u8], batch: &Batch, index: usize, put: &mut impl FnMut(&[u8])) {
         let node = &batch.nodes[index];
-        let rest = if node.after() == index + 1 { node.start() } else { self.write_children(bytes, batch, index, out) };
-        out.extend_from_slice(&bytes[rest..node.end()]);
+        let rest = if node.after() == index + 1 { node.start() } else { self.write_children(bytes, batch, index, put) };
+        put(&bytes[rest..node.end()]);
     }
 
     /// Writes up to the end of the last child, and returns that offset.
-    fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, out: &mut Vec<u8>) -> usize {
+    fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, put: &mut impl FnMut(&[u8])) -> usize {
         let mut at = batch.nodes[parent].start();
         for child in batch.children(parent) {
             let place = &batch.nodes[child];
             match self.placed(child) {
                 Some(placed) => {
-                    out.extend_from_slice(&bytes[at..place.start()]);
-                    self.write(bytes, batch, placed, out);
+                    put(&bytes[at..place.start()]);
+                    self.write_parts(bytes, batch, placed, put);
                 }
-                None => out.extend_from_slice(&bytes[at..place.lead()]),
+                None => put(&bytes[at..place.lead()]),
             }
             at = place.end();
         }

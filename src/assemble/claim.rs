@@ -28,7 +28,7 @@ pub(crate) trait Collector: Send {
 
 /// Checks that the claimed records are one list.
 #[derive(Default)]
-pub(super) struct OneList {
+pub(crate) struct OneList {
     /// The depth of its holder, once it has begun.
     depth: Option<usize>,
     is_closed: bool,

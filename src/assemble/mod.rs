@@ -12,10 +12,10 @@ mod surroundings;
 mod tape;
 
 pub(crate) use assembler::Assembler;
-pub(crate) use claim::{Arrival, Collector};
+pub(crate) use claim::{Arrival, Collector, OneList};
 pub(crate) use holder::Survivors;
 pub(crate) use output::{Output, write_out};
-pub(crate) use surroundings::Surroundings;
+pub(crate) use surroundings::{Surroundings, Syntax};
 pub(crate) use tape::Tape;
 
 use crate::error::{Error, Result};

@@ -12,7 +12,7 @@ use crate::store::Destination;
 
 /// What the syntax needs when the number of records changes.
 #[derive(Clone, Copy)]
-struct Syntax {
+pub(crate) struct Syntax {
     format: Format,
     /// What parts two records where the input shows nothing that does.
     separator: &'static [u8],
@@ -29,8 +29,8 @@ pub(crate) struct Surroundings<'s> {
     threads: usize,
 }
 
-impl<'s> Surroundings<'s> {
-    pub fn new(tape: Tape<'s>, document: &Document<'_>, site: &ClaimSite, threads: usize) -> Self {
+impl Syntax {
+    pub fn of(document: &Document<'_>, site: &ClaimSite) -> Self {
         let (format, is_json) = (document.format, matches!(document.format, Format::Json | Format::Jsonl));
         let is_series = site.is_top && !site.is_lone && !document.is_array();
         let separator = match format {
@@ -39,8 +39,13 @@ impl<'s> Surroundings<'s> {
             _ => &b","[..],
         };
         let needs_value = is_json && is_series && document.dialect == crate::format::json::Dialect::Document;
-        let syntax = Syntax { format, separator, is_lone: site.is_lone, needs_value };
-        Self { tape, syntax, encoding: document.encoding, threads }
+        Self { format, separator, is_lone: site.is_lone, needs_value }
+    }
+}
+
+impl<'s> Surroundings<'s> {
+    pub fn new(tape: Tape<'s>, syntax: Syntax, encoding: TextEncoding, threads: usize) -> Self {
+        Self { tape, syntax, encoding, threads }
     }
 
     /// The number of records that the input had.

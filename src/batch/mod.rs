@@ -249,7 +249,13 @@ impl Batch {
 
     #[inline(always)]
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
-        let (mut next, after) = (parent + 1, self.nodes[parent].after());
+        self.outermost(parent + 1..self.nodes[parent].after())
+    }
+
+    /// Those of `nodes` that lie inside no other of them.
+    #[inline(always)]
+    pub fn outermost(&self, nodes: Range<usize>) -> impl Iterator<Item = usize> {
+        let (mut next, after) = (nodes.start, nodes.end);
         std::iter::from_fn(move || {
             let child = Some(next).filter(|&child| child < after)?;
             next = self.nodes[child].after();

@@ -16,7 +16,10 @@ mod run;
 mod tape;
 mod unmatched;
 
+pub(crate) use column::Column;
+pub(crate) use memory::Forest;
 pub use reason::Reason;
+pub(crate) use rules::Rules;
 pub(crate) use run::check;
 pub use run::{ComplexOutputs, complex};
 

@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
+use super::Report;
 use super::budget::Shares;
 use super::pipeline::{Consumer, Pipeline};
-use super::{Counts, Report};
 use crate::arrange::Changes;
-use crate::assemble::{Assembler, Collector, Surroundings, Tape};
+use crate::assemble::{Assembler, Collector, Surroundings, Syntax, Tape};
 use crate::error::Result;
 use crate::io::Input;
 use crate::job::Job;
@@ -68,7 +68,8 @@ impl<'j> Run<'j> {
         let scanner = self.read(document, program, ledger, &mut assembler, is_last)?;
         changes.resize(program.transactions.len(), Changes::default());
         changes.iter_mut().zip(assembler.changes).for_each(|(all, own)| all.add(own));
-        Ok(Remains { surroundings: Surroundings::new(tape, document, &scanner.claim_site(), self.threads), scanner })
+        let syntax = Syntax::of(document, &scanner.claim_site());
+        Ok(Remains { surroundings: Surroundings::new(tape, syntax, document.encoding, self.threads), scanner })
     }
 
     /// Takes an input through `consumer`, and returns the scanner at its end. `is_last` says that no other follows.
@@ -86,12 +87,7 @@ impl<'j> Run<'j> {
     }
 
     pub(super) fn report(&self, program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
-        let named = program.transactions.iter().enumerate().filter(|(_, transaction)| !transaction.is_implicit);
-        let transactions = named.map(|(index, transaction)| {
-            let Changes { moved, dropped } = changes.get(index).copied().unwrap_or_default();
-            (transaction.plan.name.clone(), Counts { read: ledger.read[index], moved, dropped })
-        });
-        self.stamp(Report { transactions: transactions.collect(), absent: ledger.absent(), ..Report::default() })
+        self.stamp(Report::of(program, ledger, changes))
     }
 
     /// `report` with the time and the spilled runs up to now.

@@ -67,15 +67,6 @@ impl Guess {
         }
     }
 
-    /// Takes in all values that `other` has seen.
-    pub(crate) fn merge(&mut self, other: &Guess) {
-        self.any |= other.any;
-        self.not_dates |= other.not_dates;
-        self.not_booleans |= other.not_booleans;
-        self.traits |= other.traits;
-        self.numbers.iter_mut().zip(other.numbers).for_each(|(numbers, other)| numbers.merge(other));
-    }
-
     /// Settings that accept every value seen: text, if there was none.
     pub(crate) fn spec(&self) -> KeySpec {
         let (key_type, decimal) = match self.as_numbers() {

@@ -26,10 +26,6 @@ impl Traits {
     pub(crate) fn contains(self, other: Traits) -> bool {
         self.0 & other.0 == other.0
     }
-
-    pub(crate) fn is_empty(self) -> bool {
-        self == Self::NONE
-    }
 }
 
 impl BitOr for Traits {

@@ -9,7 +9,7 @@ mod table_scanner;
 use std::sync::Arc;
 
 use crate::batch::{Batch, Role};
-use crate::error::Result;
+use crate::error::{Flaw, Result};
 use crate::format::csv::Layout;
 use crate::format::json::JsonScanner;
 use crate::format::xml::XmlScanner;
@@ -48,6 +48,19 @@ impl Scanner {
             }
             Format::Json | Format::Jsonl => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
             Format::Csv => Syntax::Csv(TableScanner::new(Arc::new(Table::new(document, program, settings)?))),
+        };
+        Ok(Self { syntax, open: Vec::new() })
+    }
+
+    /// A scanner that has not scanned yet, for another program over the same input. CSV keeps its layout.
+    pub fn for_program(&self, program: &Program, settings: &InputSettings) -> Result<Self, Flaw> {
+        let syntax = match &self.syntax {
+            Syntax::Xml(scanner, _) => Syntax::Xml(scanner.clone(), Matcher::new(program)),
+            Syntax::Json(scanner, _) => Syntax::Json(scanner.clone(), Matcher::new(program)),
+            Syntax::Csv(scanner) => {
+                let table = Table::with_layout(scanner.table.layout.clone(), program, settings)?;
+                Syntax::Csv(TableScanner::new(Arc::new(table)))
+            }
         };
         Ok(Self { syntax, open: Vec::new() })
     }

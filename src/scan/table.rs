@@ -71,18 +71,19 @@ impl Column {
 
 impl Table {
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
-        let columns: Vec<_> = program.fields.iter().map(|field| Column::of(&field.path)).collect();
-        let layout = detect(document, program, &columns, settings)?;
+        let layout = detect(document, program, settings)?;
+        Self::with_layout(layout, program, settings).map_err(|flaw| document.refuse(flaw))
+    }
+
+    pub fn with_layout(layout: Layout, program: &Program, settings: &InputSettings) -> Result<Self, Flaw> {
         let type_column = settings.type_column.map(|number| number - 1);
         let kinds = program.transactions.iter().map(|_| RowKind::default()).collect();
         let (footer, top, headed) = (settings.footer.unwrap_or(0), Vec::new(), Vec::new());
         let mut table = Self { layout, footer, type_column, kinds, top, headed };
         for (index, transaction) in program.transactions.iter().enumerate() {
-            table.place(program, index).map_err(|flaw| document.refuse(flaw))?;
+            table.place(program, index)?;
             for field in transaction.fields.clone() {
-                table
-                    .bind(index, field, &program.fields[field], &columns[field])
-                    .map_err(|flaw| document.refuse(flaw))?;
+                table.bind(index, field, &program.fields[field])?;
             }
         }
         Ok(table)
@@ -114,9 +115,9 @@ impl Table {
         }
     }
 
-    fn bind(&mut self, transaction: usize, index: usize, field: &Field, column: &Column) -> Result<(), Flaw> {
+    fn bind(&mut self, transaction: usize, index: usize, field: &Field) -> Result<(), Flaw> {
         let header = self.layout.header.as_ref();
-        let (cells, is_headed) = match column {
+        let (cells, is_headed) = match &Column::of(&field.path) {
             Column::Unnamed(Cells::One(at)) => {
                 (vec![Cells::One(*at)], header.is_some_and(|header| *at < header.0.len()))
             }
@@ -140,15 +141,11 @@ impl Table {
     }
 }
 
-fn detect(
-    document: &mut Document<'_>,
-    program: &Program,
-    columns: &[Column],
-    settings: &InputSettings,
-) -> Result<Layout> {
+fn detect(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Layout> {
+    let columns: Vec<_> = program.fields.iter().map(|field| Column::of(&field.path)).collect();
     let has_header = settings.type_column.is_none() && settings.header != Some(false);
     let names = |wanted: fn(&Field) -> bool| {
-        let chosen = program.fields.iter().zip(columns).filter(|(field, _)| wanted(field));
+        let chosen = program.fields.iter().zip(&columns).filter(|(field, _)| wanted(field));
         chosen.filter_map(|(_, column)| column.name()).collect::<Vec<_>>()
     };
     if let Some(name) = names(|field| !field.optional).first().filter(|_| !has_header) {

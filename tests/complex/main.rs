@@ -1,6 +1,7 @@
 //! Complex Sort through the library, in memory and beyond it.
 
 mod cases;
+mod dataset;
 mod model;
 mod properties;
 mod shapes;

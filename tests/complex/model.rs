@@ -82,7 +82,7 @@ pub enum Naming {
 }
 
 impl Naming {
-    fn name(self, id: usize) -> String {
+    pub fn name(self, id: usize) -> String {
         match self {
             Self::Rising => (id + 1).to_string(),
             Self::Falling => (10_000_000 - id).to_string(),

@@ -9,7 +9,7 @@ use crate::model::{FORMATS, Naming, Row, SCHEMA, Table, literally};
 use crate::{in_memory, named, past, run, within};
 
 /// A shuffled forest, in which about `broken` links in twenty lead anywhere or nowhere.
-fn rows(broken: u32) -> impl Strategy<Value = Vec<Row>> {
+pub fn rows(broken: u32) -> impl Strategy<Value = Vec<Row>> {
     // The long numbers differ only beyond the part of a key that is compared first.
     let sequence = prop_oneof![-2..12, 123_456_780..123_456_789];
     let link = (0..20_u32, any::<Index>(), prop::option::weighted(0.9, sequence), select(&[0, 0, 0, 0, 1, 2][..]));

@@ -75,10 +75,7 @@ proptest! {
 
     #[test]
     fn a_guess_accepts_what_it_saw(values in vec("[1-9]([.,]([0-9]|[0-9]{3})){0,2}|2024-01-31Z?|true", 1..4)) {
-        let mut merged = guess(&values[..1]);
-        merged.merge(&guess(&values[1..]));
-        prop_assert_eq!(merged.spec(), guess(&values).spec());
-        let encoder = Encoder::new(merged.spec()).unwrap();
+        let encoder = Encoder::new(guess(&values).spec()).unwrap();
         let shown = values.iter().fold(Traits::NONE, |shown, value| shown | encoded(&encoder, text(value)).unwrap().1);
         prop_assert!(shown.each().all(|earlier| shown.each().all(|later| conflict(earlier, later).is_none())));
     }

@@ -1,0 +1,96 @@
+//! A whole input as one batch, with its keys, judged by the ledger that judges a stream.
+
+use std::time::Instant;
+
+use crate::assemble::Syntax;
+use crate::batch::{Batch, LONGEST_BATCH};
+use crate::engine::Report;
+use crate::error::{Error, Flaw, Place, Result};
+use crate::format::{Stop, Window};
+use crate::io::{Input, TextEncoding};
+use crate::job::{InputSettings, Job};
+use crate::keying::{Keys, Ledger};
+use crate::program::{Program, Purpose};
+use crate::scan::{CharacterSet, Document, Position, Scanner};
+
+const READ_SIZE: usize = 256 << 10;
+
+/// Below this weight, a batch's offsets into its values cannot overflow.
+const HEAVIEST: usize = 4_000_000_000;
+
+const TOO_LARGE: &str = "the input is too large for a Dataset, which holds up to 3 GiB, and as much again for \
+                         records and their values; stream it with sort or complex";
+
+pub(super) struct Content {
+    pub name: String,
+    /// In UTF-8 without a byte order mark, except for CSV whose encoding was not named.
+    pub text: Vec<u8>,
+    pub encoding: TextEncoding,
+    pub program: Program,
+    /// As it was before the first byte.
+    pub scanner: Scanner,
+    pub batch: Batch,
+    pub keys: Keys,
+    /// Of the list of a Complex Sort.
+    pub syntax: Syntax,
+    /// With the records read, and the time that it took.
+    pub report: Report,
+}
+
+impl Content {
+    pub fn read(job: &Job, settings: &InputSettings, input: Input<'_>) -> Result<Self> {
+        let started = Instant::now();
+        let mut document = Document::open(input, settings)?;
+        let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
+        let scanner = Scanner::new(&mut document, &program, settings)?;
+        let (mut text, mut kept) = (Vec::new(), 0);
+        while document.read(&mut text, kept, READ_SIZE) {
+            kept = text.len();
+            if kept >= LONGEST_BATCH {
+                return Err(Error::data(TOO_LARGE).at(Position::default().after(&text).in_file(&document.name)));
+            }
+        }
+        let (failure, mut moving) = (document.take_failure(), scanner.clone());
+        let mut batch = scan(&mut moving, &program, &text, failure.is_none());
+        CharacterSet::of(&document).check(&text, &mut batch);
+        let mut keys = Keys::default();
+        keys.fill(&program, &text, &batch);
+
+        let mut ledger = Ledger::new(&program);
+        ledger.begin_input(&document.name);
+        ledger.enter(&text, &mut batch, &mut keys).map_err(|refusal| refusal.error)?;
+        if let Some(failure) = failure {
+            return Err(failure.or_at(|| ledger.place(&text, text.len())));
+        }
+        ledger.end_input(true)?;
+        let report = Report { seconds: started.elapsed().as_secs_f64(), ..Report::of(&program, &ledger, &[]) };
+        let syntax = Syntax::of(&document, &moving.claim_site());
+        let Document { name, encoding, .. } = document;
+        Ok(Self { name, text, encoding, program, scanner, batch, keys, syntax, report })
+    }
+
+    pub fn place(&self, at: usize) -> Place {
+        Position::default().after(&self.text[..at]).in_file(&self.name)
+    }
+
+    /// Where a node begins.
+    pub fn place_of(&self, node: usize) -> Place {
+        self.place(self.batch.nodes[node].start())
+    }
+
+    /// The bytes of a node as they were read.
+    #[inline]
+    pub fn bytes_of(&self, node: usize) -> &[u8] {
+        &self.text[self.batch.nodes[node].start()..self.batch.nodes[node].end()]
+    }
+}
+
+/// Scans all of `text` into one batch. `is_whole` says that reading did not fail.
+pub(super) fn scan(scanner: &mut Scanner, program: &Program, text: &[u8], is_whole: bool) -> Batch {
+    let mut batch = Batch::new(program, HEAVIEST);
+    let stop = scanner.scan(program, Window { bytes: text, until: usize::MAX, is_last: is_whole }, &mut batch);
+    if stop == Stop::Paused {
+        batch.refuse(Flaw::new(batch.length, TOO_LARGE));
+    }
+    batch
+}

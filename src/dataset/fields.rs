@@ -1,0 +1,151 @@
+//! The values of fields. Those of keys are at hand; the others come from a further scan when first wanted.
+
+use std::sync::{Arc, OnceLock};
+
+use elsa::sync::FrozenMap;
+
+use super::Dataset;
+use super::content::{self, Content};
+use crate::batch::{Batch, FieldValue, Found};
+use crate::error::{Error, Flaw, Result};
+use crate::job::{FieldPlan, Job, KeyPlan, Plan, TransactionPlan};
+use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
+use crate::message::{excerpt, quoted};
+use crate::path::Path;
+use crate::program::{Program, Purpose, Take};
+
+/// A batch with the same nodes as the dataset's own, but other fields.
+type Scan = Result<Batch, Flaw>;
+
+pub(super) struct Scans {
+    /// Takes a field as text, and knows which texts are null.
+    encoder: Arc<Encoder>,
+    /// Of every field that the job declares.
+    declared: OnceLock<Scan>,
+    /// For each transaction, of each other path that has been asked for.
+    others: Vec<FrozenMap<String, Box<Scan>>>,
+}
+
+impl Scans {
+    pub fn new(job: &Job, content: &Content) -> Self {
+        let others = content.program.transactions.iter().map(|_| FrozenMap::new()).collect();
+        Self { encoder: Arc::new(Encoder::label(job.input().null.clone())), declared: OnceLock::new(), others }
+    }
+}
+
+/// One field of one record.
+pub(super) struct Field<'a, 'n> {
+    dataset: &'a Dataset,
+    name: &'n str,
+    batch: &'a Batch,
+    node: usize,
+    slot: usize,
+}
+
+impl Dataset {
+    /// The field that the job declares with this name, or else the one with this path.
+    #[inline]
+    pub(super) fn field<'n>(&self, transaction: usize, node: usize, name: &'n str) -> Result<Field<'_, 'n>> {
+        let mut keys = self.content.program.fields_of(transaction).iter();
+        let (batch, slot) = match keys.find(|key| key.name == name && key.take != Take::Presence) {
+            Some(key) => (&self.content.batch, key.slot),
+            None => self.scanned(transaction, name)?,
+        };
+        Ok(Field { dataset: self, name, batch, node, slot })
+    }
+
+    /// The batch and the slot of a field that is no key.
+    fn scanned(&self, transaction: usize, name: &str) -> Result<(&Batch, usize)> {
+        let declared = |index: usize| &self.content.program.transactions[index].plan.fields[..];
+        let (slot, others) =
+            (declared(transaction).iter().position(|field| field.name == name), &self.scans.others[transaction]);
+        let scan = if slot.is_some() {
+            self.scans.declared.get_or_init(|| self.scan(declared))
+        } else if let Some(scan) = others.get(name) {
+            scan
+        } else {
+            let wanted = [FieldPlan { name: name.to_owned(), path: field_path(name)? }];
+            let scan = self.scan(|index| if index == transaction { &wanted } else { &[] });
+            others.insert(name.to_owned(), Box::new(scan))
+        };
+        let batch = scan.as_ref().map_err(|flaw| Error::data(&flaw.message).at(self.content.place(flaw.at)))?;
+        Ok((batch, slot.unwrap_or(0)))
+    }
+
+    /// Scans the input again, for the `wanted` fields of each transaction.
+    #[cold]
+    fn scan<'f>(&self, wanted: impl Fn(usize) -> &'f [FieldPlan]) -> Scan {
+        let (content, encoder) = (&self.content, &self.scans.encoder);
+        let key = |FieldPlan { name, path }| KeyPlan { name, path, optional: true, encoder: encoder.clone() };
+        let transactions = content.program.transactions.iter().enumerate().map(|(index, transaction)| {
+            let keys = wanted(index).iter().cloned().map(key).collect();
+            TransactionPlan { keys, optional: true, unique: false, limit: None, ..transaction.plan.clone() }
+        });
+        let plan = Plan { transactions: transactions.collect(), complex: None, ..self.job.plan().clone() };
+        let mut program = Program::new(&plan, content.program.format, Purpose::Sort)
+            .map_err(|error| Flaw::new(0, error.message()))?;
+        // These keys order nothing, so they may use positions in any list.
+        program.transactions.iter_mut().for_each(|transaction| transaction.moves = false);
+        let mut batch =
+            content::scan(&mut content.scanner.for_program(&program, &plan.input)?, &program, &content.text, true);
+        batch.flaw.take().map_or(Ok(batch), Err)
+    }
+}
+
+fn field_path(text: &str) -> Result<Path> {
+    let mistake = match Path::parse(text) {
+        Ok(path) if !path.rooted => return Ok(path),
+        Ok(_) => "a field starts at its record: remove the leading /".to_owned(),
+        Err(flaw) => flaw.message,
+    };
+    Err(Error::job(format!("{} is neither a field of the job nor a path: {mistake}", quoted(text))))
+}
+
+impl<'a> Field<'a, '_> {
+    #[inline]
+    pub fn only_value(&self) -> Result<Option<&'a str>> {
+        match self.values().next() {
+            Some(value) if value.is_first() => self.text(value),
+            Some(value) => Err(self.refuse(value, "it has several values; call values, or add a position such as [1]")),
+            None => Ok(None),
+        }
+    }
+
+    pub fn all_values(&self) -> Result<Vec<&'a str>> {
+        let mut texts = self.values().filter_map(|value| self.text(value).transpose()).collect::<Result<Vec<_>>>()?;
+        texts.reverse();
+        Ok(texts)
+    }
+
+    #[inline]
+    fn values(&self) -> impl Iterator<Item = &'a FieldValue> {
+        self.batch.values(&self.batch.nodes[self.node], self.slot)
+    }
+
+    #[inline]
+    fn text(&self, value: &FieldValue) -> Result<Option<&'a str>> {
+        let bytes = self.batch.text(value, &self.dataset.content.text);
+        let problem = match value.found {
+            Found::Null => return Ok(None),
+            Found::Container => "it is an object, which is no value; name one of its fields".to_owned(),
+            Found::Unreadable => format!("it {}", String::from_utf8_lossy(bytes)),
+            _ if bytes.len() > LONGEST_VALUE => {
+                "it is longer than the limit of 64 KiB for one value; take it from the record's bytes".to_owned()
+            }
+            _ if self.dataset.scans.encoder.takes_as_null(Value { kind: ValueKind::Text, bytes }) => return Ok(None),
+            _ => match str::from_utf8(bytes) {
+                Ok(text) => return Ok(Some(text)),
+                Err(_) => format!("{} is not UTF-8; name the encoding in the job, such as windows-1252", quoted(bytes)),
+            },
+        };
+        Err(self.refuse(value, &problem))
+    }
+
+    #[cold]
+    fn refuse(&self, value: &FieldValue, problem: &str) -> Error {
+        let (content, role) = (&self.dataset.content, self.batch.nodes[self.node].role);
+        let number = self.batch.nodes[..=self.node].iter().filter(|other| other.role == role).count();
+        let record = content.program.transactions[role.transaction().unwrap_or(0)].record(number as u64);
+        Error::data(format!("{record}, field {}: {problem}", excerpt(self.name))).at(content.place(value.at()))
+    }
+}

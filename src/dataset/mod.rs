@@ -1,0 +1,211 @@
+//! A whole input in memory, as a tree to sort and to walk.
+//!
+//! The [`content`] is what the streaming path makes of an input, as one uncut batch. Sorting adds an arrangement, or
+//! the forest of [`links`], and moves no byte. The [`tree`] and other [`fields`] than keys are made when first wanted.
+
+mod builder;
+mod content;
+mod fields;
+mod links;
+mod record;
+mod tree;
+mod values;
+
+use std::fmt;
+use std::io::Write;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+pub use builder::DatasetBuilder;
+pub use record::{Record, Transaction};
+
+use crate::arrange::{Arrangement, Smallness};
+use crate::assemble::write_out;
+use crate::complex::{Forest, Reason};
+use crate::engine::Report;
+use crate::error::{Error, Result};
+use crate::io::{Input, TextEncoding};
+use crate::job::{InputSettings, Job};
+use crate::keying::Keyed;
+use crate::message::{nearest, quoted};
+use crate::store::Destination;
+use content::Content;
+use fields::Scans;
+use tree::Tree;
+
+/// An input in memory: its transactions, their records, and each record's parent, children and fields.
+///
+/// It gives the bytes, counts and errors that [`sort`](crate::sort) and [`complex`](crate::complex) give, but never
+/// spills, and holds at most 3 GiB.
+///
+/// ```
+/// use nestsort::{Dataset, Job};
+///
+/// let job = Job::builder().named("Order").by("id").at("lines").named("Line").by("qty(d)").build()?;
+/// let orders = r#"[{"id": 2, "lines": [{"qty": 1}, {"qty": 5}]}, {"id": 1, "lines": []}]"#;
+/// let mut dataset = Dataset::read(&job, orders)?;
+/// dataset.sort()?;
+///
+/// let line = dataset.transaction("Line")?.records().next().unwrap();
+/// assert_eq!(line.field("qty")?, Some("5"));
+/// assert_eq!(line.parent().unwrap().field("id")?, Some("2"));
+///
+/// let mut sorted = Vec::new();
+/// dataset.write(&mut sorted)?;
+/// assert_eq!(sorted, br#"[{"id": 1, "lines": []}, {"id": 2, "lines": [{"qty": 5}, {"qty": 1}]}]"#);
+/// # Ok::<(), nestsort::Error>(())
+/// ```
+pub struct Dataset {
+    job: Job,
+    content: Content,
+    order: Order,
+    tree: OnceLock<Tree>,
+    scans: Scans,
+}
+
+enum Order {
+    AsRead,
+    Sorted(Arrangement),
+    Linked(Forest),
+}
+
+impl Dataset {
+    /// Reads an input from its bytes. The format is the job's, or else is recognised from the first character.
+    pub fn read(job: &Job, bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Self::from_input(job, Input::reader("<input>", bytes.as_ref()))
+    }
+
+    /// Reads a file or a reader, whose name appears in messages and can tell the format.
+    pub fn from_input(job: &Job, input: Input<'_>) -> Result<Self> {
+        Self::with_settings(job, job.input(), input)
+    }
+
+    fn with_settings(job: &Job, settings: &InputSettings, input: Input<'_>) -> Result<Self> {
+        let content = Content::read(job, settings, input)?;
+        let scans = Scans::new(job, &content);
+        Ok(Self { job: job.clone(), content, order: Order::AsRead, tree: OnceLock::new(), scans })
+    }
+
+    /// Puts the records in the job's order, and leaves out those that `unique` or `limit` drop.
+    ///
+    /// A Complex Sort makes each record a child of the one that it links to, and sets aside the
+    /// [unmatched](Self::unmatched). Only this can fail: for a bad id, or past `max-errors`.
+    pub fn sort(&mut self) -> Result<Report> {
+        let (started, content) = (Instant::now(), &self.content);
+        let mut report = content.report.clone();
+        self.order = if let Some(plan) = &self.job.plan().complex {
+            Order::Linked(links::follow(&self.job, plan, content, &mut report)?)
+        } else {
+            let keyed = Keyed { bytes: &content.text, batch: &content.batch, keys: &content.keys };
+            let mut arrangement = Arrangement::default();
+            arrangement.fill(&content.program, keyed, Smallness { most_bytes: usize::MAX, records: usize::MAX });
+            for (counts, changes) in report.transactions.values_mut().zip(&arrangement.changes) {
+                (counts.moved, counts.dropped) = (changes.moved, changes.dropped);
+            }
+            Order::Sorted(arrangement)
+        };
+        self.tree.take();
+        report.seconds += started.elapsed().as_secs_f64();
+        Ok(report)
+    }
+
+    /// The transactions, in the job's order. A Complex Sort has one.
+    pub fn transactions(&self) -> impl Iterator<Item = Transaction<'_>> {
+        (0..self.content.program.transactions.len()).map(|index| Transaction::new(self, index))
+    }
+
+    /// The transaction with this name. An unknown name is an error that lists the nearest.
+    pub fn transaction(&self, name: &str) -> Result<Transaction<'_>> {
+        let found = self.transactions().find(|transaction| transaction.name() == name);
+        found.ok_or_else(|| unknown_transaction(name, self.transactions().map(Transaction::name)))
+    }
+
+    /// All records in their current order, each directly followed by its descendants.
+    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
+        self.tree().placed().map(|position| Record::new(self, position))
+    }
+
+    /// The records that have no parent, in their current order.
+    pub fn roots(&self) -> impl Iterator<Item = Record<'_>> {
+        self.tree().outermost(self.tree().placed()).map(|position| Record::new(self, position))
+    }
+
+    /// The records that a Complex Sort has set aside because no root reaches them, in input order.
+    pub fn unmatched(&self) -> impl ExactSizeIterator<Item = (Record<'_>, Reason)> {
+        let unmatched = if let Order::Linked(forest) = &self.order { &forest.unmatched[..] } else { &[] };
+        unmatched
+            .iter()
+            .enumerate()
+            .map(|(index, &(_, reason))| (Record::new(self, self.tree().placed().end + index), reason))
+    }
+
+    /// Writes the input with its records in their current order, in its own encoding. `writer` needs no buffer.
+    ///
+    /// So that none is lost, unmatched records are an error here. [`write_apart`](Self::write_apart) takes them.
+    pub fn write(&self, mut writer: impl Write + Send) -> Result<()> {
+        self.expect_all_matched()?;
+        self.write_placed(&mut writer, self.content.encoding)
+    }
+
+    /// Writes the result of a Complex Sort as two files with the same header or envelope: the matched records, and the
+    /// unmatched.
+    pub fn write_apart(&self, mut matched: impl Write + Send, mut unmatched: impl Write + Send) -> Result<()> {
+        let Order::Linked(forest) = &self.order else {
+            return Err(Error::job(
+                "only a Complex Sort sets records aside: call sort with such a job first, or use write",
+            ));
+        };
+        self.write_placed(&mut matched, self.content.encoding)?;
+        let records: Vec<_> = forest.unmatched.iter().map(|&(record, _)| record).collect();
+        links::write(&self.job, &self.content, &records, &mut unmatched, self.content.encoding)
+    }
+
+    fn expect_all_matched(&self) -> Result<()> {
+        let Order::Linked(forest) = &self.order else { return Ok(()) };
+        links::expect_at_most(0, "mend the links, or set such records aside with write_apart", forest, &self.content)
+    }
+
+    fn write_placed(&self, writer: &mut (dyn Write + Send), encoding: TextEncoding) -> Result<()> {
+        let Content { text, batch, .. } = &self.content;
+        match &self.order {
+            Order::AsRead => write_out(writer, encoding, 1, |output| output.put(text)),
+            Order::Linked(forest) => links::write(&self.job, &self.content, &forest.order, writer, encoding),
+            Order::Sorted(arrangement) => write_out(writer, encoding, 1, |output| {
+                let (mut at, mut outcome) = (0, Ok(()));
+                let mut put = |part: &[u8]| {
+                    if outcome.is_ok() {
+                        outcome = output.put(part);
+                    }
+                };
+                // The outermost nodes are holders, which stay in their places.
+                for holder in batch.outermost(0..batch.nodes.len()) {
+                    put(&text[at..batch.nodes[holder].start()]);
+                    arrangement.write_parts(text, batch, holder, &mut put);
+                    at = batch.nodes[holder].end();
+                }
+                put(&text[at..]);
+                outcome
+            }),
+        }
+    }
+
+    fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| match &self.order {
+            Order::AsRead => Tree::of_nesting(&self.content.batch, Some),
+            Order::Sorted(arrangement) => Tree::of_nesting(&self.content.batch, |place| arrangement.placed(place)),
+            Order::Linked(forest) => Tree::of_links(forest, self.content.list()),
+        })
+    }
+}
+
+fn unknown_transaction<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let near: Vec<_> = nearest(name, known, 5).into_iter().map(quoted).collect();
+    Error::job(format!("the job has no transaction {}; the nearest are {}", quoted(name), near.join(", ")))
+}
+
+impl fmt::Debug for Dataset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let transactions: Vec<_> = self.transactions().collect();
+        f.debug_struct("Dataset").field("input", &self.content.name).field("transactions", &transactions).finish()
+    }
+}

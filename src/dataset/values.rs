@@ -1,0 +1,107 @@
+//! From `Serialize` values to a dataset, and from a dataset to `Deserialize` types.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde::de::value::SeqDeserializer;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::value::RawValue;
+
+use super::{Dataset, Order, Record};
+use crate::error::{Error, Result};
+use crate::io::{Input, TextEncoding};
+use crate::job::{Format, InputSettings, Job};
+use crate::message::printable;
+
+impl Dataset {
+    /// Makes a dataset from any value, by way of JSON, or of JSON Lines or XML if that is the job's format.
+    ///
+    /// Paths and fields use the names that serde gives. As JSON has no NaN or infinity, those become null.
+    ///
+    /// ```
+    /// use nestsort::{Dataset, Job};
+    ///
+    /// let job = Job::builder().by("#2(d)").build()?;
+    /// let mut dataset = Dataset::from_value(&job, &[("nut", 9), ("bolt", 10)])?;
+    /// dataset.sort()?;
+    /// let stock: Vec<(String, u32)> = dataset.deserialize()?;
+    /// assert_eq!(stock, [("bolt".to_owned(), 10), ("nut".to_owned(), 9)]);
+    /// # Ok::<(), nestsort::Error>(())
+    /// ```
+    pub fn from_value<T: Serialize + ?Sized>(job: &Job, value: &T) -> Result<Self> {
+        let format = job.input().format.unwrap_or(Format::Json);
+        let text = match format {
+            Format::Json => serde_json::to_vec(value).map_err(unwritable)?,
+            Format::Jsonl => to_lines(value).map_err(unwritable)?,
+            Format::Xml => quick_xml::se::to_string(value).map_err(unwritable)?.into_bytes(),
+            Format::Csv => {
+                return Err(Error::job("a value cannot be made into CSV; leave the job's format unset, for JSON"));
+            }
+        };
+        let settings = InputSettings { format: Some(format), encoding: None, ..job.input().clone() };
+        Self::with_settings(job, &settings, Input::reader("<value>", &text[..]))
+    }
+
+    /// Turns JSON or XML, with its records in their current order, into a type. JSON Lines, or any series of objects,
+    /// is a sequence. CSV is an error, as are unmatched records.
+    pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+        self.expect_all_matched()?;
+        let (read, format) = (&self.content.text, self.content.program.format);
+        let mut text = Vec::with_capacity(read.len());
+        self.write_placed(&mut text, TextEncoding::UTF8)?;
+        let has_second_object =
+            || serde_json::Deserializer::from_slice(read).into_iter::<IgnoredAny>().nth(1).is_some();
+        if format == Format::Jsonl
+            || (format == Format::Json && starts_object(read) && starts_object(&text) && has_second_object())
+        {
+            return from_series(&text).map_err(unreadable);
+        }
+        from_text(format, &text)
+    }
+}
+
+impl Record<'_> {
+    /// Turns a record of JSON or XML, with the records inside it in their current order, into a type.
+    pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
+        let (content, mut sorted) = (&self.dataset.content, Vec::new());
+        let text = if let Order::Sorted(arrangement) = &self.dataset.order {
+            arrangement.write(&content.text, &content.batch, self.node(), &mut sorted);
+            &sorted
+        } else {
+            self.bytes()
+        };
+        from_text(content.program.format, text).map_err(|error| error.or_at(|| content.place_of(self.node())))
+    }
+}
+
+fn starts_object(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(b"{")
+}
+
+fn to_lines<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Vec<u8>> {
+    let array = serde_json::to_string(value)?;
+    let items: Vec<&RawValue> = serde_json::from_str(&array)?;
+    Ok(items.iter().flat_map(|item| [item.get(), "\n"]).collect::<String>().into_bytes())
+}
+
+fn from_series<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<T> {
+    let items = serde_json::Deserializer::from_slice(text).into_iter().collect::<Result<Vec<&RawValue>, _>>()?;
+    T::deserialize(SeqDeserializer::new(items.into_iter()))
+}
+
+fn from_text<T: DeserializeOwned>(format: Format, text: &[u8]) -> Result<T> {
+    let text = || simdutf8::basic::from_utf8(text).map_err(unreadable);
+    match format {
+        Format::Json | Format::Jsonl => serde_json::from_str(text()?).map_err(unreadable),
+        Format::Xml => quick_xml::de::from_str(text()?).map_err(unreadable),
+        Format::Csv => Err(Error::job("CSV cannot be turned into a type; read each record's fields, or write it out")),
+    }
+}
+
+pub(super) fn unwritable(cause: impl Display) -> Error {
+    Error::data(format!("cannot serialise the value: {}", printable(&cause.to_string())))
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::data(format!("the data does not fit the type: {}", printable(&cause.to_string())))
+}
