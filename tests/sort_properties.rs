@@ -2,12 +2,12 @@
 
 mod model;
 
-use model::dice::{Dice, for_all};
+use model::dice::{Dice, for_all, for_large};
 use model::run::{Bytes, File, Setup, counts};
 use model::{Case, csv, joined, json, xml};
 use nestsort::ErrorKind;
 
-const CASES: u32 = 150;
+const CASES: u32 = 100;
 const SINGLE_INPUTS: [fn(&mut Dice) -> Case; 5] = [csv::case, csv::typed_case, json::case, json::lines_case, xml::case];
 
 /// What a failed assertion must show for the case to be repeated.
@@ -16,7 +16,7 @@ fn describe(case: &Case, setup: &Setup) -> String {
 }
 
 fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
-    for_all(CASES, |dice| {
+    let test = |dice: &mut Dice| {
         let setups = [Setup::default(), dice.setup(), dice.setup()];
         let case = generate(dice);
         let job = model::run::job(&case.flags);
@@ -45,7 +45,9 @@ fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
             assert_eq!(again, sorted[0].bytes, "a second sort{about}");
             assert!(!report.changed() && setup.check(&job, &sorted[0]).is_ok(), "a second sort{about}");
         }
-    });
+    };
+    for_all(CASES, test);
+    for_large(4, test);
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub fn case(dice: &mut Dice) -> Case {
     }
     let header = style.header(dice, &plan);
     document.fixed(&header);
-    for index in 0..dice.below(16) {
+    for index in 0..dice.length(16) {
         if index > 0 || !header.is_empty() {
             style.end_row(dice, &mut document);
         }
@@ -124,7 +124,7 @@ impl Style {
             "D" => (&["S"][..], 3),
             _ => return,
         };
-        for _ in 0..dice.below(bound) {
+        for _ in 0..dice.length(bound) {
             if !parent.parts.is_empty() {
                 self.end_row(dice, parent);
             }

@@ -2,13 +2,15 @@
 
 use nestsort::Size;
 use proptest::collection::vec;
-use proptest::prelude::any;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng, TestRunner};
 
 use super::run::Setup;
 
 /// The text that jobs name as null.
 pub const NULL: &str = "NULL";
+
+const LONG_TAPE: usize = 300_000;
 
 /// None is a number or a date. Some look like records or markup, and some differ only late.
 const TEXTS: [&str; 24] = [
@@ -66,11 +68,23 @@ const DAMAGES: [&[u8]; 24] = [
 ];
 
 /// Once the tape has run out, every choice is the first, which generators make their simplest.
-pub struct Dice<'a>(std::slice::Iter<'a, u8>);
+pub struct Dice<'a> {
+    tape: std::slice::Iter<'a, u8>,
+    /// Some lists are long, and so span many batches, pages and runs.
+    is_large: bool,
+}
 
 impl Dice<'_> {
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0.next().map_or(0, |&byte| usize::from(byte) % bound)
+        self.tape.next().map_or(0, |&byte| usize::from(byte) % bound)
+    }
+
+    /// The length of a list, which is usually below `bound`.
+    pub fn length(&mut self, bound: usize) -> usize {
+        let usual = self.below(bound);
+        // Long lists come early, so that the tape lasts.
+        let is_long = self.is_large && self.tape.len() > LONG_TAPE - 300 && self.one_in(2);
+        if is_long { usual * (20 + self.below(60)) } else { usual }
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {
@@ -93,12 +107,13 @@ impl Dice<'_> {
     }
 
     pub fn setup(&mut self) -> Setup {
-        let mut setup = Setup::batches(1 + self.below(256), self.pick(&[1, 2, 4]));
-        setup.batch_size = self.pick(&[setup.batch_size, setup.batch_size, Some(1), Some(7), None]);
-        setup.read_size = self.pick(&[None, Some(1), Some(3), Some(50)]);
+        let scale = if self.is_large { 100 } else { 1 };
+        let mut setup = Setup::batches(scale * (1 + self.below(256)), self.pick(&[1, 2, 4]));
+        setup.batch_size = self.pick(&[setup.batch_size, setup.batch_size, Some(scale), Some(7 * scale), None]);
+        setup.read_size = self.pick(&[None, Some(1), Some(3), Some(50)]).map(|size| size * scale);
         if self.one_in(2) {
-            setup.resources.memory = Some(Size(self.pick(&[1 << 30, 1, 2000])));
-            setup.resources.max_records = self.pick(&[None, Some(1), Some(2), Some(3)]);
+            setup.resources.memory = Some(Size(self.pick(&[1 << 30, 1, 2000]) * scale as u64));
+            setup.resources.max_records = self.pick(&[None, Some(1), Some(2), Some(3 * scale as u64 / 2)]);
             setup.resources.max_temp_files = self.pick(&[None, Some(2), Some(3)]);
             setup.resources.compress_temp = Some(self.one_in(3));
         }
@@ -136,18 +151,30 @@ impl Dice<'_> {
     }
 }
 
-/// Runs `test` on `cases` seeded tapes. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
+/// Runs `test` on `cases` seeded tapes. `PROPTEST_RNG_SEED` chooses others, and `PROPTEST_CASES` scales their
+/// number from its default of 256.
 pub fn for_all(cases: u32, test: impl Fn(&mut Dice)) {
+    run(cases, vec(any::<u8>(), 0..2500), |tape| test(&mut Dice { tape: tape.iter(), is_large: false }));
+}
+
+/// As [`for_all`], with large documents, which are not shrunk.
+pub fn for_large(cases: u32, test: impl Fn(&mut Dice)) {
+    run(cases, any::<[u8; 16]>().no_shrink(), |seed| {
+        let mut tape = vec![0; LONG_TAPE];
+        TestRng::from_seed(RngAlgorithm::XorShift, &seed).fill_bytes(&mut tape);
+        test(&mut Dice { tape: tape.iter(), is_large: true });
+    });
+}
+
+fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let mut config =
         Config { failure_persistence: None, max_shrink_iters: 4000, max_shrink_time: 10_000, ..Config::default() };
-    if std::env::var_os("PROPTEST_CASES").is_none() {
-        config.cases = cases;
-    }
+    config.cases = (cases * config.cases).div_ceil(256);
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
     }
-    let outcome = TestRunner::new(config).run(&vec(any::<u8>(), 0..2500), |tape| {
-        test(&mut Dice(tape.iter()));
+    let outcome = TestRunner::new(config).run(&strategy, |value| {
+        test(value);
         Ok(())
     });
     if let Err(failure) = outcome {

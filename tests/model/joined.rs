@@ -32,7 +32,7 @@ pub fn case(dice: &mut Dice) -> Case {
         plan.transactions[0].unique = false;
     }
     let lists: Vec<Vec<_>> =
-        (0..2 + dice.below(3)).map(|_| (0..dice.below(5)).map(|_| record(dice)).collect()).collect();
+        (0..2 + dice.below(3)).map(|_| (0..dice.length(5)).map(|_| record(dice)).collect()).collect();
 
     let save = |(index, list): (usize, &Vec<Node>)| {
         let text = envelope.around(list.clone(), &envelope.separator).to_string();

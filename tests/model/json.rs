@@ -24,12 +24,12 @@ pub fn case(dice: &mut Dice) -> Case {
     document.fixed(blanks(dice));
     match dice.below(5) {
         0 | 1 => {
-            let items = (0..dice.below(8)).map(|_| item(dice, ".", 2)).collect();
+            let items = (0..dice.length(8)).map(|_| item(dice, ".", 2)).collect();
             add_array(dice, &mut document, items);
         }
         2 | 3 => document.child(object(dice, ".", 3)),
         _ => {
-            for index in 0..2 + dice.below(4) {
+            for index in 0..2 + dice.length(4) {
                 document.separator(if index > 0 { dice.pick(&["\n", "", " ", "\r\n"]) } else { "" });
                 document.child(object(dice, ".", 2));
             }
@@ -59,7 +59,7 @@ pub fn keyed_lines_case(dice: &mut Dice) -> Case {
 
 fn lines(dice: &mut Dice, plan: &Plan, saving: Saving) -> Case {
     let mut document = Node::new("");
-    for index in 0..dice.below(10) {
+    for index in 0..dice.length(10) {
         if dice.one_in(8) {
             document.fixed(dice.pick(&["\n", "\r\n", "\n \t"]));
             document.separator("\n");
@@ -124,9 +124,9 @@ pub fn object(dice: &mut Dice, name: &str, depth: usize) -> Node {
         let mut items: Vec<_> = match name {
             "a" | "b" => {
                 let inner_depth = dice.below(depth);
-                (0..dice.below(depth + 4)).map(|_| item(dice, name, inner_depth)).collect()
+                (0..dice.length(depth + 4)).map(|_| item(dice, name, inner_depth)).collect()
             }
-            "v" => (0..dice.below(5)).map(|_| number(dice, name)).collect(),
+            "v" => (0..dice.length(5)).map(|_| number(dice, name)).collect(),
             "p" => ["y", "x"].map(|label| labelled(dice, label)).into(),
             "n" => vec![number(dice, name)],
             _ => vec![text(dice, name)],

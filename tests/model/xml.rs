@@ -84,7 +84,7 @@ impl Style {
         let mut names: Vec<_> = ["k", "n"].into_iter().filter(|_| !dice.one_in(5)).collect();
         names.extend(["m", "x", "y", "other"].into_iter().filter(|_| dice.one_in(4)));
         for (name, bound) in [("a", if depth > 0 { depth + 3 } else { 1 }), ("b", depth + 1), ("v", 4)] {
-            names.extend(std::iter::repeat_n(name, dice.below(bound)));
+            names.extend(std::iter::repeat_n(name, dice.length(bound)));
         }
         dice.shuffle(&mut names);
         let is_on_lines = dice.one_in(2);
