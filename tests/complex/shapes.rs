@@ -67,6 +67,16 @@ fn many_small_trees() {
 }
 
 #[test]
+fn a_binary_tree() {
+    let (mut order, mut waiting) = (Vec::new(), vec![0]);
+    while let Some(nth) = waiting.pop() {
+        order.push(nth);
+        waiting.extend([2 * nth + 1, 2 * nth + 2].into_iter().filter(|&child| child < COUNT));
+    }
+    assert_shape(|nth| Some(nth.checked_sub(1)? / 2), order, |_| None);
+}
+
+#[test]
 fn all_orphans() {
     assert_shape(|nth| Some(COUNT + nth), [], |_| Some("missing-parent"));
 }

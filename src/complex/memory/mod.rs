@@ -50,7 +50,7 @@ impl Forest {
     pub fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Self, Repeat> {
         let threads = threads.min(keys.len() / SMALLEST_SHARE).max(1);
         let (parents, misplaced) = Ids::index(keys, threads)?.parents(rules, threads);
-        let order = walk::walk(Families::new(&parents, &misplaced, keys, rules, threads), threads);
+        let order = walk::walk(Families::new(&parents, &misplaced, keys, rules, threads), keys.len(), threads);
         let unmatched = unreached::explain(&order, &parents, &misplaced);
         Ok(Self { order, unmatched, parents })
     }

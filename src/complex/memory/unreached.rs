@@ -7,8 +7,6 @@ use crate::complex::reason::Reason;
 enum State {
     Matched,
     Unseen,
-    /// On the way up from the record at hand.
-    Climbed,
     OnCycle,
     OffCycle,
 }
@@ -18,27 +16,29 @@ pub(super) fn explain(order: &[u32], parents: &[u32], misplaced: &[bool]) -> Vec
     if order.len() == parents.len() {
         return unmatched;
     }
-    let mut states = vec![State::Unseen; parents.len()];
+    let (mut states, mut trail) = (vec![State::Unseen; parents.len()], Vec::new());
     order.iter().for_each(|&record| states[record as usize] = State::Matched);
     for record in 0..parents.len() {
         if states[record] == State::Matched {
             continue;
         }
-        // A climb that ends on its own trail has gone round a cycle.
-        let end = climb(record, parents, &mut states, State::Unseen, State::Climbed);
-        climb(end, parents, &mut states, State::Climbed, State::OnCycle);
-        climb(record, parents, &mut states, State::Climbed, State::OffCycle);
+        climb(record as u32, parents, &mut states, &mut trail);
         let reason = Reason::of(parents[record] == MISSING, states[record] == State::OnCycle, misplaced[record]);
         unmatched.push((record as u32, reason));
     }
     unmatched
 }
 
-/// Goes up from `record` while the state is `old`, leaving `new` behind. Returns where it stopped.
-fn climb(mut record: usize, parents: &[u32], states: &mut [State], old: State, new: State) -> usize {
-    while let Some(state) = states.get_mut(record).filter(|state| **state == old) {
-        *state = new;
-        record = parents[record] as usize;
+/// Goes up from `record` as far as records are unseen, and notes for each whether it is on a cycle.
+fn climb(mut record: u32, parents: &[u32], states: &mut [State], trail: &mut Vec<u32>) {
+    trail.clear();
+    while let Some(state @ State::Unseen) = states.get_mut(record as usize) {
+        *state = State::OffCycle;
+        trail.push(record);
+        record = parents[record as usize];
     }
-    record
+    // A climb that ends on its own trail has gone round a cycle.
+    for &member in trail.iter().skip_while(|&&passed| passed != record) {
+        states[member as usize] = State::OnCycle;
+    }
 }
