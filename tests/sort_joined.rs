@@ -60,6 +60,7 @@ fn nothing_is_lost_silently() {
         ("json", "--at o --by .", [r#"{"o":[],"d":1}"#, r#"{"o":[1]}"#], &["--envelope first"]),
         ("json", "--at o --by .", [r#"{"o":[1],"o":[2]}"#, r#"{"o":[3]}"#], &["1.json"]),
         ("json", "--by .", ["[1]", "[\"a\"]"], &["2.json:1:2"]),
+        ("json", "--envelope first --by k", [r#"{"k":2}{"k":3}"#, "[5,6]"], &["2.json", "series"]),
         ("json", "--by .", ["[1]", "[2"], &["2.json:1:3"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i><x/><i>3</i></r>"], &["2.xml"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i>text<i>3</i></r>"], &["2.xml"]),

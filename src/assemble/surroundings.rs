@@ -53,6 +53,11 @@ impl<'s> Surroundings<'s> {
         self.tape.places()
     }
 
+    /// Whether the records are a series of JSON objects, among which no other value may stand.
+    pub fn is_series_of_objects(&self) -> bool {
+        self.syntax.needs_value
+    }
+
     pub fn duplicate(&self) -> Result<Self> {
         Ok(Self { tape: self.tape.duplicate()?, ..*self })
     }

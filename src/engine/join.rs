@@ -121,6 +121,9 @@ impl Base<'_> {
                 "its records would change their meaning, so sort it on its own",
             ));
         }
+        if own.is_series_of_objects() && other.places() > 0 && !other.is_series_of_objects() {
+            return Err(self.differs(&next.name, "being no series of objects", "name this input first"));
+        }
         if self.fingerprint != next.fingerprint {
             let mend = "add --envelope first to keep that of the first input with records, and drop the others";
             return Err(self.differs(&next.name, "what surrounds its records", mend));
