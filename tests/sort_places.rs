@@ -128,6 +128,7 @@ fn csv_layouts() {
         ("--footer 2 --by k", "k\n3\n2\n1\nend\n", "k\n2\n3\n1\nend\n"),
         ("--footer 1 --by k", "k\n3\n2\nend\n\n\n", "k\n2\n3\nend\n\n\n"),
         ("--footer 1 --by k", "k,j\n3,a\n2,b\ntotal,5,more\n", "k,j\n2,b\n3,a\ntotal,5,more\n"),
+        ("--type-column 1 --at H --by #2 --at H/N --at H/D --at H/D/N", "H,2\nN\nD\nN\nH,1\nN", "H,1\nN\nH,2\nN\nD\nN"),
         ("--delimiter : --by k", "j:k\na,b:2\nc:1\n", "j:k\nc:1\na,b:2\n"),
         ("--type-column 2 --at H --by #1 --at H/D", "2,H\n\nx,D\n\n1,H\n", "1,H\n\n2,H\n\nx,D\n"),
         (
@@ -199,6 +200,12 @@ fn records_that_a_job_cannot_place_are_refused() {
             &["1.csv:4:", "S"],
         ),
         ("csv", "--type-column 1 --at H --by #2", "H,1\n,2\n", &["1.csv:2:"]),
+        (
+            "csv",
+            "--type-column 1 --at H --by #2 --at H/D --at H/D/N --at N",
+            "H,2\nD\nH,1\nN\n",
+            &["1.csv:4:1", "parent"],
+        ),
         ("csv", "--by k", "k,k\n1,2\n", &["k"]),
         ("csv", "--by k", "K, k\n1,2\n", &["k"]),
     ] {

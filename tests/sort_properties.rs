@@ -2,6 +2,8 @@
 
 mod model;
 
+use std::cell::Cell;
+
 use model::dice::{Dice, for_all, for_large};
 use model::run::{Bytes, File, Setup, counts};
 use model::{Case, csv, joined, json, xml};
@@ -16,10 +18,12 @@ fn describe(case: &Case, setup: &Setup) -> String {
 }
 
 fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
+    let with_moves = Cell::new(0);
     let test = |dice: &mut Dice| {
         let setups = [Setup::default(), dice.setup(), dice.setup()];
         let case = generate(dice);
         let job = model::run::job(&case.flags);
+        with_moves.set(with_moves.get() + u32::from(case.sorted.tallies.iter().any(|tally| tally.moved > 0)));
         let mut usual_counts = None;
         for setup in &setups {
             let about = describe(&case, setup);
@@ -48,6 +52,7 @@ fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
     };
     for_all(CASES, test);
     for_large(4, test);
+    assert!(with_moves.get() > CASES / 3, "only {with_moves:?} cases had anything to sort");
 }
 
 #[test]

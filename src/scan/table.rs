@@ -24,6 +24,8 @@ pub(super) struct RowKind {
     pub type_name: Vec<u8>,
     /// The transactions of the rows that belong to such a row.
     pub children: Vec<usize>,
+    /// The sorted siblings that can end in a row to which a row of this type would belong.
+    pub rivals: Vec<usize>,
     /// Each field's index in the program, its slot, and its cells.
     pub cells: Vec<(usize, usize, Cells)>,
 }
@@ -86,7 +88,28 @@ impl Table {
                 table.bind(index, field, &program.fields[field])?;
             }
         }
+        table.find_rivals(program);
         Ok(table)
+    }
+
+    /// A transaction and all below it.
+    fn family(&self, transaction: usize) -> Vec<usize> {
+        self.kinds[transaction].children.iter().flat_map(|&child| self.family(child)).chain([transaction]).collect()
+    }
+
+    fn find_rivals(&mut self, program: &Program) {
+        let lists: Vec<_> = self.kinds.iter().map(|kind| kind.children.clone()).chain([self.top.clone()]).collect();
+        for (siblings, &rival) in lists.iter().flat_map(|list| list.iter().map(move |rival| (list, rival))) {
+            let family = self.family(rival);
+            let moves = family.iter().any(|&kind| program.transactions[kind].moves);
+            for &own in siblings {
+                let is_namesake =
+                    |&kind: &usize| kind != rival && self.kinds[kind].type_name == self.kinds[own].type_name;
+                if moves && family.iter().any(is_namesake) {
+                    self.kinds[own].rivals.push(rival);
+                }
+            }
+        }
     }
 
     /// Enters a transaction under its parent.

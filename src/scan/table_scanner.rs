@@ -157,11 +157,14 @@ impl Pass<'_> {
         let type_name =
             if column < self.rows.width() { self.rows.value(column, &mut decoded).trim_ascii() } else { b"" };
         for depth in (0..=self.batch.open.len() / 2).rev() {
-            let parent = depth
-                .checked_sub(1)
-                .and_then(|outer| self.batch.nodes[self.batch.open[2 * outer + 1]].role.transaction());
+            let parent = depth.checked_sub(1).and_then(|outer| self.open_record(outer));
             let siblings = parent.map_or(&table.top, |parent| &table.kinds[parent].children);
             if let Some(&transaction) = siblings.iter().find(|&&kind| table.kinds[kind].type_name == type_name) {
+                if let Some(rival) =
+                    self.open_record(depth).filter(|kind| table.kinds[transaction].rivals.contains(kind))
+                {
+                    return Err(may_change_parent(row, type_name, &table.kinds[rival].type_name));
+                }
                 self.note_type(transaction, siblings, type_name);
                 self.close_down_to(2 * depth + 1, end);
                 self.decoded = decoded;
@@ -190,6 +193,11 @@ impl Pass<'_> {
         Err(Flaw::new(row.start, problem))
     }
 
+    /// The transaction of the record that is open at this depth.
+    fn open_record(&self, depth: usize) -> Option<usize> {
+        self.batch.nodes[*self.batch.open.get(2 * depth + 1)?].role.transaction()
+    }
+
     fn note_type(&mut self, transaction: usize, siblings: &[usize], type_name: &[u8]) {
         let (program, sightings) = (self.program, &mut self.batch.sightings);
         program.transactions[transaction].steps.clone().for_each(|step| sightings.choose(program, step));
@@ -206,4 +214,14 @@ impl Pass<'_> {
             self.batch.close(end);
         }
     }
+}
+
+#[cold]
+fn may_change_parent(row: Row, own_type: &[u8], type_above: &[u8]) -> Flaw {
+    let (own_type, type_above) = (quoted(own_type), quoted(type_above));
+    let problem = format!(
+        "this row of type {own_type} could change its parent: the job sorts the {type_above} above it, which may \
+         then end in a row that takes rows of type {own_type}. Give the two kinds of row different types"
+    );
+    Flaw::new(row.start, problem)
 }
