@@ -12,10 +12,21 @@ fn extra_records_follow_the_first_list() {
         ("json", "--by .", &["[ ]", "[]"], "[ ]"),
         ("json", "--by .", &["[]\n", "[ 2 ]", "[1]"], "[ 1,2 ]"),
         ("json", "--at o --by .", &[r#"{"o":null}"#, r#"{"o":[2]}"#, r#"{ "o" : [1] }"#], r#"{"o":[1,2]}"#),
+        ("json", "--at o --by .", &[r#"{"o":2}"#, r#"{"o":1}"#], r#"{"o":[1,2]}"#),
         ("json", "--at o --by .", &[r#"{"o":[3]}"#, r#"{"o":1}"#], r#"{"o":[1,3]}"#),
         ("json", "--by .(number) --unique --limit 2", &["[3]", "[3,1]", "[1,9]"], "[1,3]"),
         ("json", "--by . --limit 1", &["[3, 2, 4]", "[1]"], "[1]"),
         ("json", "--record-ordering first-record --limit 4", &["[1,2,3]", "[]", "[7]", "[8,9]"], "[1,7,8,2]"),
+        ("json", "--at o --by #1(desc) --limit 1", &[r#"{"o":{}}"#, r#"{"o":[[5,6]]}"#], r#"{"o":[[5,6]]}"#),
+        ("json", "--by k", &[r#"[ {"k":3}]"#, r#"{"k":2}"#], r#"[ {"k":2},{"k":3}]"#),
+        ("csv", "--by k", &["k,j\n2\n", "\nk,j\r\n,\r\n\r\n1"], "k,j\n1\n2\n"),
+        ("csv", "--no-header --by #1", &["2\n", "\n\n1"], "1\n2\n"),
+        (
+            "xml",
+            "--at r/i --by .",
+            &["<r><h/><i>2</i></r>", "<r>\n <h></h>\n <i>1</i></r>"],
+            "<r><h/><i>1</i><i>2</i></r>",
+        ),
         ("jsonl", "--by .", &["", "2", "1"], "1\n2"),
         ("jsonl", "--by .", &["3\r\n", "2\n\n1\n"], "1\r\n2\r\n3\r\n"),
         ("csv", "--by k", &["k,j", "k,j\r\n2,a\r\n", "\u{feff}k,j\n1,b"], "k,j\r\n1,b\r\n2,a\r\n"),
@@ -61,6 +72,14 @@ fn nothing_is_lost_silently() {
         ("json", "--at o --by .", [r#"{"o":[1],"o":[2]}"#, r#"{"o":[3]}"#], &["1.json"]),
         ("json", "--by .", ["[1]", "[\"a\"]"], &["2.json:1:2"]),
         ("json", "--envelope first --by k", [r#"{"k":2}{"k":3}"#, "[5,6]"], &["2.json", "series"]),
+        ("json", "--at * --by .", [r#"{"a":[2],"b":[]}"#, r#"{"a":[],"b":[1]}"#], &["2.json", "surrounds"]),
+        (
+            "xml",
+            "--at r/o/i --by .",
+            ["<r><o n='1'><i>1</i></o><o/></r>", "<r><o n='1'/><o><i>2</i></o></r>"],
+            &["2.xml", "surrounds"],
+        ),
+        ("xml", "--by .", ["<r><order>1</order></r>", "<r><error>2</error></r>"], &["2.xml", "name"]),
         ("json", "--by .", ["[1]", "[2"], &["2.json:1:3"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i><x/><i>3</i></r>"], &["2.xml"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i>text<i>3</i></r>"], &["2.xml"]),
@@ -85,15 +104,6 @@ fn nothing_is_lost_silently() {
         ("csv", "--type-column 1 --at H --by #2 --at T", ["H,1\nT,1\n", "H,2\nT,2\n"], &["2.csv", "--envelope first"]),
     ] {
         assert_fails(ErrorKind::Data, flags, &files(extension, &inputs), words);
-    }
-}
-
-#[test]
-fn a_lone_value_never_gains_a_bare_neighbour() {
-    let inputs = files("json", &[r#"{"o":2}"#, r#"{"o":1}"#]);
-    match model::run::outcome("--at o --by .", &inputs) {
-        Ok((output, _)) => assert_eq!(output.0, br#"{"o":[1,2]}"#, "{output:?}"),
-        Err((kind, _)) => assert_eq!(kind, ErrorKind::Data),
     }
 }
 

@@ -95,11 +95,15 @@ impl<'s> Surroundings<'s> {
         write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
     }
 
-    /// A digest that is the same for inputs that agree in all but their records.
-    pub fn fingerprint(self, delimiter: u8) -> Result<u128> {
-        let mut fingerprint = Fingerprint::new(self.syntax.format, delimiter);
-        self.weave(&mut fingerprint, 0, &mut |_, _| Ok(false))?;
-        Ok(fingerprint.finish())
+    /// Digests that are the same for inputs that agree in all but their records: of the whole, and of the part before
+    /// the records if there are any.
+    pub fn fingerprint(self, delimiter: u8) -> Result<(u128, Option<u128>)> {
+        let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
+        self.weave(&mut fingerprint, 0, &mut |_, fingerprint| {
+            before_list.get_or_insert_with(|| fingerprint.before_list());
+            Ok(false)
+        })?;
+        Ok((fingerprint.finish(), before_list))
     }
 
     fn weave<D: Destination>(

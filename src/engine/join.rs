@@ -55,10 +55,9 @@ pub(super) fn sort<'a>(
 
     let mut survivors = Survivors::new(list.sorter, 1, plan)?;
     if let Some(base) = base {
-        let most = list.count.min(plan.limit.unwrap_or(u64::MAX));
         base.remains
             .surroundings
-            .write_up_to(writer, most, |separator, output| survivors.write_next(separator, output))?;
+            .write_up_to(writer, list.count, |separator, output| survivors.write_next(separator, output))?;
     }
     changes[joined] = survivors.changes(list.count);
     Ok(run.report(&program, &ledger, &changes))
@@ -96,7 +95,7 @@ struct Base<'s> {
     name: String,
     remains: Remains<'s>,
     /// `None` if the surroundings need not agree.
-    fingerprint: Option<u128>,
+    fingerprint: Option<(u128, Option<u128>)>,
 }
 
 impl Base<'_> {
@@ -124,7 +123,10 @@ impl Base<'_> {
         if own.is_series_of_objects() && other.places() > 0 && !other.is_series_of_objects() {
             return Err(self.differs(&next.name, "being no series of objects", "name this input first"));
         }
-        if self.fingerprint != next.fingerprint {
+        // Records that stand elsewhere in the same surroundings would change their parent.
+        if let Some(((own, own_start), (other, other_start))) = self.fingerprint.zip(next.fingerprint)
+            && (own != other || own_start.zip(other_start).is_some_and(|(own, other)| own != other))
+        {
             let mend = "add --envelope first to keep that of the first input with records, and drop the others";
             return Err(self.differs(&next.name, "what surrounds its records", mend));
         }

@@ -46,6 +46,15 @@ impl Fingerprint {
         }
     }
 
+    /// A digest of all that comes before the list, which stands here.
+    pub fn before_list(&mut self) -> u128 {
+        // The line end of the row above went with the first record.
+        if let Syntax::Csv(csv) = &mut self.syntax {
+            csv.take(b'\n', &mut self.tokens);
+        }
+        self.tokens.before_trial.as_ref().unwrap_or(&self.tokens.digest).clone().finish()
+    }
+
     pub fn finish(mut self) -> u128 {
         self.tokens.take_back();
         self.tokens.digest.finish()

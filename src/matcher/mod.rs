@@ -9,7 +9,7 @@ mod values;
 use crate::batch::Batch;
 use crate::format::xml::Bindings;
 use crate::format::{Interest, Name, Shape, Sink, Start, Text};
-use crate::program::{Axis, Program};
+use crate::program::{Axis, Program, local_name};
 use values::{Capture, Guard};
 
 const NO_GUARD: u32 = u32::MAX;
@@ -103,6 +103,11 @@ impl Matcher {
             matcher.add_thread(program, transaction.steps.start, Owner { record: 0, guard: NO_GUARD });
         }
         matcher
+    }
+
+    /// For the XML path `.`: the name that all records share.
+    pub fn top_record_name(&self) -> Option<&[u8]> {
+        self.top_names.get(1).map(|name| local_name(name))
     }
 
     /// The sink for one scan of `bytes`.

@@ -119,8 +119,11 @@ impl Scanner {
                 let shows_layout = both_have_records || own.header.is_some();
                 (shows_layout && !own.agrees_with(other)).then_some("its columns or delimiter")
             }
-            (Syntax::Xml(own, Matcher { claim_site: Some(site), .. }), Syntax::Xml(scanner, matcher)) => {
-                let other_site = matcher.claim_site.as_ref()?;
+            (Syntax::Xml(own, own_matcher), Syntax::Xml(scanner, matcher)) => {
+                let (site, other_site) = own_matcher.claim_site.as_ref().zip(matcher.claim_site.as_ref())?;
+                if own_matcher.top_record_name() != matcher.top_record_name() {
+                    return Some("the name of its records");
+                }
                 let entities = (!own.has_entities_of(scanner)).then_some("its entities");
                 (site.namespaces != other_site.namespaces).then_some("its namespace bindings").or(entities)
             }
