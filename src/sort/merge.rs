@@ -11,8 +11,11 @@ use crate::error::Result;
 use crate::store::{Page, Store, prefetch};
 
 /// Keys are coded in columns of this many bytes.
-const COLUMN: usize = 4;
+const COLUMN: usize = 6;
+const CODED_COLUMNS: usize = 0xFFFE;
 const SAME_KEY: u64 = 0;
+/// A difference past the coded columns. Two such keys tie, and are then compared in full.
+const LATE_DIFFERENCE: u64 = 1;
 const EXHAUSTED: u64 = u64::MAX;
 
 /// Items in key order: some in memory, the rest in pages.
@@ -40,7 +43,7 @@ impl Run {
     }
 
     /// Moves to the next item, and returns its code against the one before.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, store: &Store) -> Result<u64> {
         let Some(next) = Layout::at(&self.bytes, self.head.end) else { return self.turn_page(store) };
         let code = code_after(self.key(), &self.bytes[next.key()]);
@@ -77,12 +80,15 @@ fn code_at(key: &[u8], shared: usize) -> u64 {
         return SAME_KEY;
     }
     let column = shared / COLUMN;
+    if column >= CODED_COLUMNS {
+        return LATE_DIFFERENCE;
+    }
     let rest = &key[column * COLUMN..];
     let value = match rest.first_chunk() {
-        Some(&bytes) => u32::from_be_bytes(bytes),
-        None => rest.iter().zip([24, 16, 8]).map(|(&byte, shift)| u32::from(byte) << shift).sum(),
+        Some(&bytes) => u64::from_be_bytes(bytes) >> 16,
+        None => rest.iter().zip([40, 32, 24, 16, 8, 0]).map(|(&byte, shift)| u64::from(byte) << shift).sum(),
     };
-    u64::from(u32::MAX - 1 - column as u32) << 32 | u64::from(value)
+    ((CODED_COLUMNS - column) as u64) << 48 | value
 }
 
 #[derive(Clone, Copy)]
@@ -116,7 +122,7 @@ impl<'s> Merge<'s> {
     }
 
     /// The next item, and whether its key equals that of the item before.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(Item<'_>, bool)>> {
         let is_first = !std::mem::replace(&mut self.started, true);
         if !is_first && self.winner.code != EXHAUSTED {
@@ -138,30 +144,26 @@ impl<'s> Merge<'s> {
 }
 
 /// The winner and the loser of two players that are coded against the same key.
-#[inline]
+#[inline(always)]
 fn play(runs: &[Run], left: Player, right: Player) -> (Player, Player) {
-    if left.code == right.code && left.code != EXHAUSTED {
-        return break_tie(runs, left, right);
-    }
-    let left_wins = left.code < right.code;
-    let pick = |first: Player, second: Player| Player {
-        code: select_unpredictable(left_wins, first.code, second.code),
-        run: select_unpredictable(left_wins, first.run, second.run),
+    let (left_wins, losing_code) = if left.code == right.code && left.code != EXHAUSTED {
+        break_tie(&runs[left.run], &runs[right.run], left.code)
+    } else {
+        (left.code < right.code, left.code.max(right.code))
     };
-    (pick(left, right), pick(right, left))
+    let winner = select_unpredictable(left_wins, left.run, right.run);
+    let loser = left.run ^ right.run ^ winner;
+    (Player { code: left.code.min(right.code), run: winner }, Player { code: losing_code, run: loser })
 }
 
+/// Whether the left of two runs whose keys have the same `code` wins, and the loser's code against the winner.
 #[inline]
-fn break_tie(runs: &[Run], left: Player, right: Player) -> (Player, Player) {
-    let (left_run, right_run) = (&runs[left.run], &runs[right.run]);
-    let (left_key, right_key) = (left_run.key(), right_run.key());
-    let shared = if left.code == SAME_KEY { left_key.len() } else { common_prefix(left_key, right_key) };
+fn break_tie(left: &Run, right: &Run, code: u64) -> (bool, u64) {
+    let (left_key, right_key) = (left.key(), right.key());
+    let shared = if code == SAME_KEY { left_key.len() } else { common_prefix(left_key, right_key) };
     let left_wins = match (left_key.get(shared), right_key.get(shared)) {
-        (None, None) => {
-            left_run.first_ordinal + left_run.head.ordinal() < right_run.first_ordinal + right_run.head.ordinal()
-        }
+        (None, None) => left.first_ordinal + left.head.ordinal() < right.first_ordinal + right.head.ordinal(),
         (left_byte, right_byte) => left_byte < right_byte,
     };
-    let (winner, loser, loser_key) = select_unpredictable(left_wins, (left, right, right_key), (right, left, left_key));
-    (winner, Player { code: code_at(loser_key, shared), run: loser.run })
+    (left_wins, code_at(select_unpredictable(left_wins, right_key, left_key), shared))
 }

@@ -156,6 +156,22 @@ mod tests {
         prop::collection::vec(key.prop_map(|(shared, rest)| [vec![7; shared], rest, vec![0]].concat()), 0..120)
     }
 
+    #[test]
+    fn keys_may_differ_only_after_half_a_megabyte() {
+        let (page_size, max_records, fan_in) = (1 << 20, 1, 9);
+        let store =
+            Store::new(Allowance { budget: 1 << 30, page_size, max_records, fan_in, compress: true, folder: None });
+        let mut sorter = Sorter::new(&store);
+        for (ordinal, last) in (0..).zip([3, 1, 2, 1]) {
+            sorter
+                .push(Item { key: &[vec![7; 1 << 19], vec![last]].concat(), ordinal, body: Body::Bytes(b"") })
+                .unwrap();
+        }
+        let mut merge = sorter.finish(1).unwrap();
+        let found = std::iter::from_fn(|| merge.next().unwrap().map(|(item, repeats)| (item.ordinal, repeats)));
+        assert_eq!(found.collect::<Vec<_>>(), [(1, false), (3, true), (2, false), (0, false)]);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
