@@ -1,6 +1,6 @@
 //! Tells whether a sort would change an input, without sorting it.
 
-use super::pipeline::{Consumer, Prepared};
+use super::desk::{Consumer, Prepared};
 use super::{Report, Run};
 use crate::arrange::Cut;
 use crate::error::{Error, ErrorKind, Result};

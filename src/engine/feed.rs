@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::hint::Hint;
 use crate::batch::Batch;
 use crate::error::Error;
+use crate::format::Window;
 use crate::program::Program;
 use crate::scan::Document;
 
@@ -18,6 +19,14 @@ pub(super) struct Chunk {
     pub is_final: bool,
     /// Why none does, if the input has not ended.
     pub failure: Option<Error>,
+}
+
+impl Chunk {
+    /// The window on `bytes`, which end as this chunk does, for a scan that should pause at `cut`.
+    pub fn window<'a>(&self, bytes: &'a [u8], cut: usize) -> Window<'a> {
+        let until = if self.is_final { usize::MAX } else { cut };
+        Window { bytes, until, is_last: self.is_final && self.failure.is_none() }
+    }
 }
 
 pub(super) struct Feed<'a, 'd> {

@@ -1,7 +1,9 @@
 //! Runs jobs: the public calls, and the threads that take an input from bytes to output.
 
 mod budget;
+mod chain;
 mod check;
+mod desk;
 mod emit_keys;
 mod feed;
 mod hint;

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::Report;
 use super::budget::Shares;
-use super::pipeline::{Consumer, Pipeline};
+use super::desk::Consumer;
+use super::pipeline::Pipeline;
 use crate::arrange::Changes;
 use crate::assemble::{Assembler, Collector, Surroundings, Syntax, Tape};
 use crate::error::Result;

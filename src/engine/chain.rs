@@ -1,0 +1,74 @@
+//! How far scanning is confirmed, and the bytes that one chunk leaves to the next.
+
+use std::borrow::Cow;
+
+use super::feed::Chunk;
+use crate::batch::LONGEST_BATCH;
+use crate::scan::Scanner;
+
+pub(super) struct Chain {
+    pub scanner: Scanner,
+    /// The start of a token that the chunks so far do not finish.
+    unread: Vec<u8>,
+    /// How long that must grow before it is scanned again, so that a huge token does not take quadratic time.
+    needed: usize,
+    /// How many bytes of the next chunk the last scan went into.
+    overrun: usize,
+    batches: u64,
+}
+
+/// A chunk after what the one before left.
+pub(super) struct Stretch<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    /// Where scanning goes on.
+    pub start: usize,
+    /// Where the next chunk begins.
+    pub cut: usize,
+}
+
+impl Chain {
+    pub fn new(scanner: Scanner) -> Self {
+        Self { scanner, unread: Vec::new(), needed: 0, overrun: 0, batches: 0 }
+    }
+
+    /// Whether scanning has arrived exactly at the start of the next chunk, in the state `guessed`.
+    pub fn confirms(&self, guessed: &Scanner) -> bool {
+        self.unread.is_empty() && self.overrun == 0 && self.scanner == *guessed
+    }
+
+    /// The number of the next batch.
+    pub fn count_batch(&mut self) -> u64 {
+        self.batches += 1;
+        self.batches - 1
+    }
+
+    /// Takes the bytes of the next chunk, and returns what to scan unless that should wait for more.
+    pub fn extend<'a>(&mut self, chunk: &Chunk, bytes: &'a [u8]) -> Option<Stretch<'a>> {
+        let (start, cut) = (std::mem::take(&mut self.overrun), self.unread.len() + chunk.cut);
+        if self.unread.is_empty() {
+            return Some(Stretch { bytes: Cow::Borrowed(bytes), start, cut });
+        }
+        self.unread.reserve_exact(self.needed.saturating_sub(self.unread.len()) + bytes.len());
+        self.unread.extend_from_slice(bytes);
+        if self.unread.len() < self.needed && !chunk.is_final {
+            self.unread.truncate(cut);
+            return None;
+        }
+        Some(Stretch { bytes: Cow::Owned(std::mem::take(&mut self.unread)), start, cut })
+    }
+
+    /// Keeps what has not been scanned of a stretch. The buffer of an owned one is used again, as it may be huge.
+    pub fn keep_rest(&mut self, Stretch { bytes, start, cut }: Stretch<'_>) {
+        self.overrun = start.saturating_sub(cut);
+        self.needed = ((bytes.len() - start) / 4 * 5).min(LONGEST_BATCH);
+        self.unread = match bytes {
+            Cow::Borrowed(bytes) => bytes[start.min(cut)..cut].to_vec(),
+            Cow::Owned(mut bytes) => {
+                bytes.truncate(cut);
+                bytes.drain(..start.min(cut));
+                bytes.shrink_to_fit();
+                bytes
+            }
+        };
+    }
+}
