@@ -147,6 +147,15 @@ fn the_deepest_document_is_written_on_a_small_stack() {
 }
 
 #[test]
+fn a_list_larger_than_the_cache_is_cut_walked_and_written() {
+    let row = |key: usize| format!("{key},{}\n", "x".repeat(200));
+    let rows: String = (0..6000).rev().map(|number| row(number / 2)).collect();
+    let dataset = sorted(Job::builder().by("k(integer)").unique(), format!("k,a\n{rows}"));
+    assert!(dataset.records().map(|record| record.field("#1").unwrap().unwrap().parse()).eq((0..3000).map(Ok)));
+    assert!(written(&dataset) == format!("k,a\n{}", (0..3000).map(row).collect::<String>()).as_bytes());
+}
+
+#[test]
 fn threads_can_share_a_dataset() {
     let dataset = sorted(Job::builder().by("k"), "k,a\n2,x\n1,y\n");
     std::thread::scope(|scope| {

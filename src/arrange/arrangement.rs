@@ -5,8 +5,12 @@ use crate::batch::Batch;
 use crate::keying::{Keyed, Keys};
 use crate::program::Program;
 use crate::sort::Order;
+use crate::store::prefetch;
 
 const EMPTIED: u32 = u32::MAX;
+
+/// The records of a node with more bytes than this are probably not in the cache. Only a dataset settles one.
+const LARGEST_CACHED: usize = 1 << 20;
 
 /// What sorting did to the records of one transaction.
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,8 +117,12 @@ impl Arrangement {
     /// Writes up to the end of the last child, and returns that offset.
     fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, put: &mut impl FnMut(&[u8])) -> usize {
         let mut at = batch.nodes[parent].start();
+        let is_large = batch.nodes[parent].end() - at > LARGEST_CACHED;
         for child in batch.children(parent) {
             let place = &batch.nodes[child];
+            if is_large {
+                self.prefetch_after(bytes, batch, child);
+            }
             match self.placed(child) {
                 Some(placed) => {
                     put(&bytes[at..place.start()]);
@@ -125,6 +133,17 @@ impl Arrangement {
             at = place.end();
         }
         at
+    }
+
+    /// Starts to fetch the records that take the places a little after `place`.
+    #[inline]
+    fn prefetch_after(&self, bytes: &[u8], batch: &Batch, place: usize) {
+        let placed = |distance: usize| self.placed.get(place + distance).map_or(0, |&node| node as usize);
+        prefetch(&batch.nodes, placed(16));
+        if let Some(node) = batch.nodes.get(placed(8)) {
+            prefetch(bytes, node.start());
+            prefetch(bytes, node.end());
+        }
     }
 }
 

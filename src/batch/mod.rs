@@ -12,6 +12,7 @@ use crate::error::Flaw;
 use crate::format::{Start, Text};
 use crate::key::LONGEST_VALUE;
 use crate::program::Program;
+use crate::store::prefetch;
 pub(crate) use sightings::Sightings;
 
 /// The most bytes that one batch can span.
@@ -268,6 +269,21 @@ impl Batch {
     pub fn values(&self, record: &Node, slot: usize) -> impl Iterator<Item = &FieldValue> {
         let last = self.values.get(self.slots[record.slots as usize + slot] as usize);
         std::iter::successors(last, |value| self.values.get(value.previous as usize))
+    }
+
+    /// Starts to fetch one field of the records that are next in some order. `ahead` gives the node that many on.
+    ///
+    /// Each load needs the one before it, so each is made a few records earlier than the next.
+    #[inline]
+    pub fn prefetch_values(&self, ahead: impl Fn(usize) -> usize, slot: usize, bytes: &[u8]) {
+        let slot_of = |distance| self.nodes[ahead(distance)].slots as usize + slot;
+        let value_of = |distance| self.slots.get(slot_of(distance)).map_or(0, |&value| value as usize);
+        prefetch(&self.nodes, ahead(16));
+        prefetch(&self.slots, slot_of(12));
+        prefetch(&self.values, value_of(8));
+        if let Some(value) = self.values.get(value_of(4)) {
+            prefetch(if value.is_decoded { &self.decoded } else { bytes }, value.start as usize);
+        }
     }
 
     /// The text of a value. `bytes` are those that were scanned.

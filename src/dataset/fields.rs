@@ -43,15 +43,19 @@ pub(super) struct Field<'a, 'n> {
 }
 
 impl Dataset {
-    /// The field that the job declares with this name, or else the one with this path.
+    /// A field of the record at `position`: the one that the job declares with this name, or else the one at this path.
     #[inline]
-    pub(super) fn field<'n>(&self, transaction: usize, node: usize, name: &'n str) -> Result<Field<'_, 'n>> {
+    pub(super) fn field<'n>(&self, position: usize, name: &'n str) -> Result<Field<'_, 'n>> {
+        let tree = self.tree();
+        let transaction = tree.transaction(position);
         let mut keys = self.content.program.fields_of(transaction).iter();
         let (batch, slot) = match keys.find(|key| key.name == name && key.take != Take::Presence) {
             Some(key) => (&self.content.batch, key.slot),
             None => self.scanned(transaction, name)?,
         };
-        Ok(Field { dataset: self, name, batch, node, slot })
+        // In their sorted order, records are scattered over the input.
+        batch.prefetch_values(|distance| tree.node_ahead(position, distance), slot, &self.content.text);
+        Ok(Field { dataset: self, name, batch, node: tree.node(position), slot })
     }
 
     /// The batch and the slot of a field that is no key.

@@ -55,7 +55,7 @@ impl<'a> Record<'a> {
     /// The transaction that it belongs to.
     #[inline]
     pub fn transaction(self) -> Transaction<'a> {
-        Transaction::new(self.dataset, self.dataset.content.batch.nodes[self.node()].role.transaction().unwrap_or(0))
+        Transaction::new(self.dataset, self.dataset.tree().transaction(self.position))
     }
 
     /// The nearest record around it; after a Complex Sort, the one that it links to. An unmatched record has none.
@@ -85,12 +85,12 @@ impl<'a> Record<'a> {
     /// for one other path.
     #[inline]
     pub fn field(self, name: &str) -> Result<Option<&'a str>> {
-        self.dataset.field(self.transaction().index, self.node(), name)?.only_value()
+        self.dataset.field(self.position, name)?.only_value()
     }
 
     /// As [`field`](Self::field), for one that may have several values: those that are not null, in input order.
     pub fn values(self, name: &str) -> Result<Vec<&'a str>> {
-        self.dataset.field(self.transaction().index, self.node(), name)?.all_values()
+        self.dataset.field(self.position, name)?.all_values()
     }
 
     /// Its bytes as they were read, with the records inside it in input order. They are in UTF-8, unless the input is

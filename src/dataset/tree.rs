@@ -16,6 +16,7 @@ pub(super) struct Tree {
 struct Entry {
     /// In the batch.
     node: u32,
+    transaction: u32,
     parent: Option<u32>,
     /// The position past its last descendant, or [`u32::MAX`] if those are the last records.
     after: u32,
@@ -30,27 +31,24 @@ impl Tree {
                 open.pop();
                 continue;
             };
-            let is_record = batch.nodes[node].role.transaction().is_some();
-            if is_record {
-                tree.push(node, parent);
+            let transaction = batch.nodes[node].role.transaction();
+            if let Some(transaction) = transaction {
+                tree.push(node, transaction, parent);
             }
-            open.push((
-                batch.outermost(node + 1..batch.nodes[node].after()),
-                if is_record { Some(node) } else { parent },
-            ));
+            open.push((batch.outermost(node + 1..batch.nodes[node].after()), transaction.map(|_| node).or(parent)));
         }
         tree
     }
 
     pub fn of_links(forest: &Forest, node_of: impl Fn(u32) -> usize + Copy) -> Self {
         let mut tree = Self { unmatched: forest.unmatched.len(), ..Self::default() };
-        forest.order.iter().for_each(|&record| tree.push(node_of(record), forest.parent(record).map(node_of)));
-        forest.unmatched.iter().for_each(|&(record, _)| tree.push(node_of(record), None));
+        forest.order.iter().for_each(|&record| tree.push(node_of(record), 0, forest.parent(record).map(node_of)));
+        forest.unmatched.iter().for_each(|&(record, _)| tree.push(node_of(record), 0, None));
         tree
     }
 
     /// Appends a record, and closes those that it does not lie in.
-    fn push(&mut self, node: usize, parent_node: Option<usize>) {
+    fn push(&mut self, node: usize, transaction: usize, parent_node: Option<usize>) {
         let position = self.entries.len() as u32;
         let mut parent = position.checked_sub(1);
         while let Some(open) = parent.map(|open| &mut self.entries[open as usize])
@@ -58,7 +56,7 @@ impl Tree {
         {
             (open.after, parent) = (position, open.parent);
         }
-        self.entries.push(Entry { node: node as u32, parent, after: u32::MAX });
+        self.entries.push(Entry { node: node as u32, transaction: transaction as u32, parent, after: u32::MAX });
     }
 
     /// The positions of all but the unmatched records.
@@ -68,6 +66,15 @@ impl Tree {
 
     pub fn node(&self, position: usize) -> usize {
         self.entries[position].node as usize
+    }
+
+    /// The node of the record that is `distance` further on, or else of the last.
+    pub fn node_ahead(&self, position: usize, distance: usize) -> usize {
+        self.node((position + distance).min(self.entries.len() - 1))
+    }
+
+    pub fn transaction(&self, position: usize) -> usize {
+        self.entries[position].transaction as usize
     }
 
     pub fn parent(&self, position: usize) -> Option<usize> {
