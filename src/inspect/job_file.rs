@@ -18,6 +18,10 @@ const INTRODUCTION: &str = "\
 
 pub(super) fn write(settings: &InputSettings, transactions: &[Transaction]) -> String {
     let mut file = JobFile { text: INTRODUCTION.to_owned(), names: HashSet::new() };
+    if settings.type_column.is_some() {
+        file.text +=
+            "# Check each parent: it was guessed from the order of the rows, and a row moves only with its parent.\n";
+    }
     let settings = stated(&json!(settings), &json!(InputSettings::default()));
     if !settings.is_empty() {
         file.text += &format!("\n[input]\n{}\n", settings.join("\n"));
