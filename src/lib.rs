@@ -59,6 +59,7 @@
 mod arrange;
 mod assemble;
 mod batch;
+mod check;
 mod complex;
 mod dataset;
 mod engine;
@@ -77,9 +78,10 @@ mod scan;
 mod sort;
 mod store;
 
+pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
-pub use engine::{Counts, Report, check, emit_keys, sort, sort_inputs};
+pub use engine::{Counts, Report, emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use inspect::{Outline, inspect};
 pub use io::{Input, OutputFile, Outputs, Tee};
@@ -89,6 +91,10 @@ pub use job::{
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::printable;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -10,23 +10,8 @@ use crate::keying::{Keyed, Ledger};
 use crate::program::{Program, Purpose};
 use crate::scan::{Document, Position};
 
-/// Reads an input to its end, and fails with [`ErrorKind::Unsorted`] if the job would change it.
-///
-/// The error names the first record that is out of order. Any fault of the input outranks it.
-///
-/// ```
-/// use nestsort::{ErrorKind, Input, Job};
-///
-/// let job = Job::builder().by(".").build()?;
-/// nestsort::check(&job, Input::reader("good.json", &b"[9, 10]"[..]))?;
-/// let error = nestsort::check(&job, Input::reader("bad.json", &b"[10, 9]"[..])).unwrap_err();
-/// assert_eq!((error.kind(), error.place().unwrap().column), (ErrorKind::Unsorted, 6));
-/// # Ok::<(), nestsort::Error>(())
-/// ```
-pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
-    if job.is_complex() {
-        return crate::complex::check(job, input);
-    }
+/// [`crate::check`] for a job that sorts transactions.
+pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     let run = Run::new(job);
     let mut document = Document::open(input, job.input())?;
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;

@@ -15,7 +15,7 @@ mod turns;
 
 use std::io::{Read, Write};
 
-pub use check::check;
+pub(crate) use check::check;
 pub use emit_keys::emit_keys;
 pub use report::{Counts, Report};
 pub(crate) use run::{Collected, Run};
