@@ -11,6 +11,8 @@ use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, is_
 use crate::key::LONGEST_VALUE;
 use crate::message::excerpt;
 
+/// A longer namespace name is kept as it is spelt, so that entities cannot make bindings fill the memory.
+const LONGEST_URI: usize = 2048;
 const SCHEMA_INSTANCE: &[u8] = b"http://www.w3.org/2001/XMLSchema-instance";
 
 /// A checked start tag. Its attributes are in [`Pass::attributes`], counted from the end of its name.
@@ -174,7 +176,7 @@ impl<S: Sink> Pass<'_, S> {
             let name = &rest[attribute.name.clone()];
             if let Some(prefix) = Scope::bound_by(name) {
                 let uri = match attribute_value(attribute, bytes, tag, &self.state.entities, &mut self.decoded) {
-                    Text::Decoded(uri) => uri,
+                    Text::Decoded(uri) if uri.len() <= LONGEST_URI => uri,
                     _ => &rest[attribute.value.clone()],
                 };
                 self.state.scope.bind(depth, prefix, uri);
