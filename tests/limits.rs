@@ -73,6 +73,7 @@ fn entities_count_as_what_they_stand_for() {
     assert_sorts("xml", "--by .", document("<i>&e16;</i><i>x</i>"), document("<i>x</i><i>&e16;</i>"));
     assert_sorts("xml", "--by @k", document("<i k='2'>&e40;</i><i k='1'/>"), document("<i k='1'/><i k='2'>&e40;</i>"));
     assert_refuses("xml", "--by .", document("<i>&e16;x</i>"), &["64 KiB"]);
+    assert_refuses("xml", "--by .(text)", document(&format!("<i>{}</i>", "<b>&e15;</b>".repeat(5000))), &["64 KiB"]);
     assert_refuses("xml", "--by @k", document("<i k='&e40;'/>"), &["64 KiB"]);
 }
 

@@ -82,6 +82,13 @@ fn xml_comments() {
 }
 
 #[test]
+fn comments_also_move_inside_an_element_that_is_counted() {
+    let [input, output] = ["<!--2-->\n<l>2</l>\n<l>1</l>", "<l>1</l>\n<!--2-->\n<l>2</l>"]
+        .map(|list| format!("<r><o><x>\n{list}\n</x></o></r>"));
+    assert_sorts("xml", "--at r/o --by x(count) --at r/o/x/l --by .", input, output);
+}
+
+#[test]
 fn json_paths_and_fields() {
     for (flags, input, output) in [
         ("--by .", " [ 3 ,1,\n2 ] ", " [ 1 ,2,\n3 ] "),

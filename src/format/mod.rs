@@ -140,6 +140,11 @@ pub(crate) trait Sink {
 
     fn wants_text(&self) -> bool;
 
+    /// Whether the number of blanks in the open node's text matters.
+    fn wants_blanks(&self) -> bool {
+        self.wants_text()
+    }
+
     /// Takes the next part of the open node's text.
     fn text(&mut self, text: Text<'_>);
 

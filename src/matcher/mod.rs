@@ -184,7 +184,12 @@ impl Sink for Pass<'_> {
 
     #[inline(always)]
     fn wants_text(&self) -> bool {
-        self.state.level.wants_text
+        self.state.level.wants_text && self.room_for_text() > 0
+    }
+
+    fn wants_blanks(&self) -> bool {
+        let Level { captures, wants_all_text, .. } = self.state.level;
+        wants_all_text || self.state.captures[captures as usize..].iter().any(Capture::is_exact)
     }
 
     #[inline]

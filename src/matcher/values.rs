@@ -24,6 +24,13 @@ pub(super) struct Capture {
     notes: Vec<String>,
 }
 
+impl Capture {
+    /// Whether its text is compared, not only counted.
+    pub fn is_exact(&self) -> bool {
+        self.take != Take::Presence
+    }
+}
+
 /// A test such as `[name=colour]` on an open node. It may be decided only after the values that depend on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Guard {
@@ -97,9 +104,15 @@ impl Pass<'_> {
             Text::Decoded(bytes) => bytes,
             Text::Unreadable(reason) => return self.capture_unreadable(&reason),
         };
-        let state = &mut *self.state;
-        let longest = state.captures.last().map_or(0, |innermost| innermost.start + LONGEST_VALUE + 1);
-        state.text.extend_from_slice(&bytes[..bytes.len().min(longest.saturating_sub(state.text.len()))]);
+        let room = self.room_for_text();
+        self.state.text.extend_from_slice(&bytes[..bytes.len().min(room)]);
+    }
+
+    /// How many more bytes it takes to show that the innermost value is too long.
+    #[inline(always)]
+    pub(super) fn room_for_text(&self) -> usize {
+        let longest = self.state.captures.last().map_or(0, |innermost| innermost.start + LONGEST_VALUE + 1);
+        longest.saturating_sub(self.state.text.len())
     }
 
     #[cold]

@@ -28,7 +28,11 @@ pub fn sound(extension: &str, flags: &str, bytes: &[u8], setup: &Setup) -> Optio
         bytes
     };
     assert!(census(bytes) == census(&output.0), "no permutation: {flags}\n{inputs:?}\n{output:?}");
-    if output.0 != bytes {
+    // A row that comes to stand first may look like the mark of another encoding.
+    let is_mark = |byte: &u8| !byte.is_ascii() || *byte == 0;
+    let is_misleading =
+        extension == "csv" && output.0.iter().take(2).any(is_mark) && output.0.get(..4) != bytes.get(..4);
+    if output.0 != bytes && !is_misleading {
         let again = whole.outcome(&job, &[File::new(&inputs[0].name, output.0.clone())]);
         assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
     }

@@ -154,7 +154,9 @@ impl<S: Sink> Pass<'_, S> {
     fn aside(&mut self, text: CharacterData) -> Result<usize, Halt> {
         let (bytes, at) = (self.window.bytes, text.end);
         let (aside, end) = lexer::aside(bytes, at)?;
-        if aside == Aside::Comment && self.state.moves_comments && self.state.is_watched() && !self.wants_text() {
+        // The text before a comment that waits for its record may be read again.
+        let may_repeat = || !self.wants_text() || (text.of(bytes).trim_ascii().is_empty() && !self.sink.wants_blanks());
+        if aside == Aside::Comment && self.state.moves_comments && self.state.is_watched() && may_repeat() {
             self.comments.add(bytes, text, end);
         } else {
             self.comments.clear();
