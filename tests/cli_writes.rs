@@ -154,3 +154,14 @@ fn a_closed_pipe_loses_no_named_output() {
     folder.run("nestsort sort big.csv --by k --report report.json | head -n 1").succeeds();
     assert!(folder.read("report.json").contains("20000"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_open_quote_that_exhausts_memory_is_an_error_not_an_abort() {
+    let folder = Folder::new(&[("old.csv", SORTED)]);
+    let endless =
+        "(printf 'k\\n\"'; yes 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx' || true)";
+    let sort = "(ulimit -d 24000; nestsort sort --by k --threads 1 -o old.csv)";
+    folder.run(&format!("{endless} | {sort}")).exits(3, &["memory ran out", "quote"]);
+    assert_eq!(folder.read("old.csv"), SORTED);
+}

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::feed::Chunk;
 use crate::batch::LONGEST_BATCH;
+use crate::error::Error;
 use crate::scan::Scanner;
 
 pub(super) struct Chain {
@@ -43,13 +44,17 @@ impl Chain {
     }
 
     /// Takes the bytes of the next chunk, and returns what to scan unless that should wait for more.
-    pub fn extend<'a>(&mut self, chunk: &Chunk, bytes: &'a [u8]) -> Option<Stretch<'a>> {
-        let (start, cut) = (std::mem::take(&mut self.overrun), self.unread.len() + chunk.cut);
+    pub fn extend<'a>(&mut self, chunk: &mut Chunk, bytes: &'a [u8]) -> Option<Stretch<'a>> {
+        let (start, mut cut) = (std::mem::take(&mut self.overrun), self.unread.len() + chunk.cut);
         if self.unread.is_empty() {
             return Some(Stretch { bytes: Cow::Borrowed(bytes), start, cut });
         }
-        self.unread.reserve_exact(self.needed.saturating_sub(self.unread.len()) + bytes.len());
-        self.unread.extend_from_slice(bytes);
+        if self.unread.try_reserve_exact(self.needed.saturating_sub(self.unread.len()) + bytes.len()).is_ok() {
+            self.unread.extend_from_slice(bytes);
+        } else {
+            let problem = "memory ran out in the middle of one value, tag or row: is a quote left open before this?";
+            (chunk.is_final, chunk.failure, cut) = (true, Some(Error::data(problem)), self.unread.len());
+        }
         if self.unread.len() < self.needed && !chunk.is_final {
             self.unread.truncate(cut);
             return None;

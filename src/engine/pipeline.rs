@@ -128,7 +128,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             Some(_) => desk.batch.sightings = Sightings::new(self.program),
             None => {}
         }
-        let Some(mut stretch) = chain.extend(&chunk, bytes) else { return Some(()) };
+        let Some(mut stretch) = chain.extend(&mut chunk, bytes) else { return Some(()) };
         let mut learns = self.threads > 1 && scanned.is_none() && !chunk.is_final;
         loop {
             let window = chunk.window(&stretch.bytes[stretch.start..], stretch.cut.saturating_sub(stretch.start));

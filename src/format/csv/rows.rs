@@ -7,6 +7,8 @@ use wide::u8x16;
 use crate::error::Flaw;
 use crate::format::{Halt, Text, line_end_length};
 
+const MOST_CELLS: usize = 1_000_000;
+
 /// One row, without its line end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
@@ -86,6 +88,9 @@ impl<'a> Rows<'a> {
             if bytes[at] == self.marks.delimiter {
                 cell = at + 1;
                 self.bounds.push(cell);
+                if self.bounds.len() > MOST_CELLS {
+                    return Err(Flaw::new(cell, "this row is past the limit of 1,000,000 cells").into());
+                }
             } else if bytes[at] != b'"' {
                 if at >= start {
                     break at;
