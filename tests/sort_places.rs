@@ -131,6 +131,7 @@ fn csv_layouts() {
         ("--header --by #2", "j|k\na|2\nb|1\n", "j|k\nb|1\na|2\n"),
         ("--no-header --by #1", "2\n1\n", "1\n2\n"),
         ("--no-header --by #1", "", ""),
+        ("--no-header --by #1", "abcd\0z\nabcd\0b\n", "abcd\0b\nabcd\0z\n"),
         ("--skip 1 --by k", "k,j,l\nj,k\n1,b\n2,a\n", "k,j,l\nj,k\n2,a\n1,b\n"),
         ("--footer 2 --by k", "k\n3\n2\n1\nend\n", "k\n2\n3\n1\nend\n"),
         ("--footer 1 --by k", "k\n3\n2\nend\n\n\n", "k\n2\n3\nend\n\n\n"),

@@ -88,7 +88,8 @@ pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
     let Some(input) = unmarked(bytes) else { return true };
     let shown = bytes.escape_ascii().to_string();
     let Some(output) = output else {
-        assert!(bytes.contains(&b'"'), "only quotes can be malformed: {shown}");
+        let belies_its_mark = input.len() < bytes.len() && str::from_utf8(input).is_err();
+        assert!(bytes.contains(&b'"') || belies_its_mark, "refused for no reason: {shown}");
         return false;
     };
     // The csv crate adds blanks after a closing quote to the value. We pass over them.

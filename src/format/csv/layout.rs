@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Rows;
+use super::rows::NO_DELIMITER;
 use crate::error::Flaw;
 use crate::format::{Halt, line_end_length};
 use crate::message::{nearest, quoted};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// The delimiter of a file with one column.
-const NO_DELIMITER: u8 = 0;
 const SAMPLED_ROWS: usize = 100;
 
 /// What the job says about a file.

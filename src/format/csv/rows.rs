@@ -8,6 +8,8 @@ use crate::error::Flaw;
 use crate::format::{Halt, Text, line_end_length};
 
 const MOST_CELLS: usize = 1_000_000;
+/// The delimiter of a file with one column.
+pub(super) const NO_DELIMITER: u8 = 0;
 
 /// One row, without its line end.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +26,8 @@ pub(crate) struct Row {
 struct Marks<'a> {
     bytes: &'a [u8],
     delimiter: u8,
+    /// The delimiter if there is one, or else another mark again.
+    sought: u8,
     block: usize,
     /// A bit for each mark of the block that has not been taken.
     waiting: u64,
@@ -43,7 +47,7 @@ impl Marks<'_> {
 
     #[inline(always)]
     fn find(&self, rest: &[u8]) -> u64 {
-        let marks = [self.delimiter, b'"', b'\n', b'\r'];
+        let marks = [self.sought, b'"', b'\n', b'\r'];
         let Some(block) = rest.first_chunk::<64>() else {
             return rest.iter().rev().fold(0, |found, byte| found << 1 | u64::from(marks.contains(byte)));
         };
@@ -67,7 +71,8 @@ pub(crate) struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// Begins at `at`, which is the start of the input or the end of a row.
     pub fn new(bytes: &'a [u8], at: usize, delimiter: u8, is_last: bool) -> Self {
-        let mut marks = Marks { bytes, delimiter, block: at, waiting: 0 };
+        let sought = if delimiter == NO_DELIMITER { b'"' } else { delimiter };
+        let mut marks = Marks { bytes, delimiter, sought, block: at, waiting: 0 };
         marks.waiting = marks.find(&bytes[at..]);
         Self { marks, is_last, at, bounds: Vec::new() }
     }
