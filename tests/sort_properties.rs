@@ -125,3 +125,42 @@ fn emitted_keys_sort_as_the_records_do() {
         assert!(lines.iter().map(|(_, record)| *record).eq(records), "{emitted}{about}");
     });
 }
+
+/// A job whose keys may well read what its other transactions change.
+fn reckless_flags(dice: &mut Dice, is_xml: bool) -> String {
+    let mut flags = Vec::new();
+    for (path, cuts) in [
+        (dice.pick(&["a", "a", "b", "*"]), &[""][..]),
+        (
+            dice.pick(&["a/a", "a/v", "*/b", "a//v", "*/*", "a/p", "a/a/*", "a//n", "a/m/*"]),
+            &["", " --limit 1", " --unique"],
+        ),
+    ] {
+        let mut step =
+            || dice.pick(&["a", "b", "*", "v", "n", "a[1]", "*[2]", "v[1]", "*[n=1]", "//a", "//v", "//*[1]"]);
+        let steps = [step(), step()];
+        let field = if dice.one_in(8) { ".".to_owned() } else { steps[dice.below(2)..].join("/").replace("///", "//") };
+        let words = dice.pick(&["count", "text,max", "text,min,desc", "text,count,desc"]);
+        let (root, cut) = (if is_xml { "r/" } else { "" }, dice.pick(cuts));
+        flags.push(format!("--at {root}{path} --optional --by {field}({words},optional){cut}"));
+    }
+    flags.join(" ")
+}
+
+#[test]
+fn a_job_that_is_not_refused_gives_an_output_that_it_leaves_alone() {
+    let changes = Cell::new(0);
+    for_all(CASES * 6, |dice| {
+        let (setup, is_xml) = (dice.setup(), dice.one_in(2));
+        let flags = reckless_flags(dice, is_xml);
+        let mut inputs = if is_xml { xml::case(dice) } else { json::case(dice) }.inputs;
+        let (job, about) = (model::run::job(&flags), format!("\n{flags}\n{inputs:?}\n{setup:?}"));
+        let outcome = Setup::default().outcome(&job, &inputs);
+        assert_eq!(setup.outcome(&job, &inputs), outcome, "{about}");
+        let Ok((output, _)) = outcome else { return };
+        changes.set(changes.get() + u32::from(output != inputs[0].bytes));
+        inputs[0].bytes = output.clone();
+        assert_eq!(setup.outcome(&job, &inputs).map(|(again, _)| again), Ok(output), "a second sort{about}");
+    });
+    assert!(changes.get() > CASES / 2, "only {changes:?} cases had anything to sort");
+}
