@@ -28,6 +28,8 @@ fn extra_records_follow_the_first_list() {
             "<r><h/><i>1</i><i>2</i></r>",
         ),
         ("jsonl", "--by .", &["", "2", "1"], "1\n2"),
+        ("part", "--by k", &["", "\n", "{\"k\":2}\n", "", "{\"k\":1}\n"], "{\"k\":1}\n{\"k\":2}\n"),
+        ("json", "--at o --by .", &[r#"{"o":[2],"d":null}"#, r#"{"o":1,"d":null}"#], r#"{"o":[1,2],"d":null}"#),
         ("jsonl", "--by .", &["3\r\n", "2\n\n1\n"], "1\r\n2\r\n3\r\n"),
         ("csv", "--by k", &["k,j", "k,j\r\n2,a\r\n", "\u{feff}k,j\n1,b"], "k,j\r\n1,b\r\n2,a\r\n"),
         ("csv", "--by k", &["k\n3\n\n2\n", "k\n1\n\n0\n"], "k\n0\n\n1\n2\n3\n"),
@@ -80,6 +82,10 @@ fn nothing_is_lost_silently() {
             &["2.xml", "surrounds"],
         ),
         ("xml", "--by .", ["<r><order>1</order></r>", "<r><error>2</error></r>"], &["2.xml", "name"]),
+        ("json", "--at o --by .", [r#"{"o":[1],"d":null}"#, r#"{"o":[2],"d":[]}"#], &["2.json", "surrounds"]),
+        ("json", "--envelope first --at o --by .", ["{\"o\":[1]}", "{}\n{\"o\":[2]}"], &["2.json", "--format jsonl"]),
+        ("part", "--at o --by .", ["", "{\"o\":[1]}"], &["1.part", "--format jsonl"]),
+        ("part", "--by .", ["[1]", ""], &["2.part", "empty"]),
         ("json", "--by .", ["[1]", "[2"], &["2.json:1:3"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i><x/><i>3</i></r>"], &["2.xml"]),
         ("xml", "--at r/i --by .", ["<r><i>1</i></r>", "<r><i>2</i>text<i>3</i></r>"], &["2.xml"]),
@@ -111,6 +117,21 @@ fn nothing_is_lost_silently() {
 fn inputs_of_different_formats_are_refused() {
     let inputs = [File::new("1.json", "[{\"k\":1}]"), File::new("2.csv", "k\n2\n")];
     assert_fails(ErrorKind::Data, "--envelope first --by k", &inputs, &["2.csv"]);
+}
+
+#[test]
+fn csv_in_unnamed_encodings_is_not_mixed() {
+    let [ascii, utf8, marked, latin] = [&b"k\na\n"[..], b"k\n\xc3\xa9\n", b"\xef\xbb\xbfk\nb\n", b"k\n\xe9\n"];
+    for inputs in [[ascii, utf8, latin], [latin, ascii, utf8], [marked, ascii, latin]] {
+        assert_fails(ErrorKind::Data, "--by k", &files("csv", &inputs), &["3.csv", "two encodings"]);
+    }
+    assert_joins("csv", "--by k", &[latin, ascii, latin], b"k\na\n\xe9\n\xe9\n");
+    assert_joins("csv", "--by k", &[utf8, ascii, marked], "k\na\nb\né\n");
+}
+
+#[test]
+fn a_record_ordering_refuses_keys_even_for_one_input() {
+    assert_fails(ErrorKind::Job, "--record-ordering all-records --by k", &files("csv", &["k\n2\n1\n"]), &["no keys"]);
 }
 
 #[test]

@@ -95,15 +95,16 @@ impl<'s> Surroundings<'s> {
         write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
     }
 
-    /// Digests that are the same for inputs that agree in all but their records: of the whole, and of the part before
-    /// the records if there are any.
+    /// Digests that are the same for inputs that agree in all but their records: of the whole, and, if there are
+    /// records, of where they and any nulls stand.
     pub fn fingerprint(self, delimiter: u8) -> Result<(u128, Option<u128>)> {
         let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
         self.weave(&mut fingerprint, 0, &mut |_, fingerprint| {
             before_list.get_or_insert_with(|| fingerprint.before_list());
             Ok(false)
         })?;
-        Ok((fingerprint.finish(), before_list))
+        let places = before_list.map(|before_list| before_list ^ fingerprint.nulls());
+        Ok((fingerprint.finish(), places))
     }
 
     fn weave<D: Destination>(

@@ -7,49 +7,59 @@ use super::{Report, Run};
 use crate::assemble::{Arrival, Collector, Survivors};
 use crate::error::{Error, Result};
 use crate::io::Input;
-use crate::job::{Envelope, RecordOrdering};
+use crate::job::{Envelope, Format, Job, RecordOrdering};
 use crate::keying::Ledger;
 use crate::message::{excerpt, printable};
 use crate::program::{Program, Purpose};
-use crate::scan::{Document, Position};
+use crate::scan::{CharacterSet, Document, Position, Repertoire};
 use crate::sort::Sorter;
+
+/// The program that joins inputs of which this is the first. Fails if the job cannot order the joined list.
+pub(super) fn program(job: &Job, first: &Document<'_>) -> Result<Program> {
+    let purpose = if first.has_top_list() { Purpose::JoinTop } else { Purpose::JoinOutermost };
+    let program = Program::new(job.plan(), first.format, purpose)?;
+    let plan = &program.transactions[program.claim.map_or(0, |claim| claim.transaction)].plan;
+    match job.input().record_ordering {
+        Some(ordering) if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() => Err(Error::job(format!(
+            "the record ordering {ordering} sets the order of the joined list, so {} takes no keys: remove one",
+            excerpt(&plan.name)
+        ))),
+        _ => Ok(program),
+    }
+}
 
 pub(super) fn sort<'a>(
     run: &Run<'_>,
-    first: Document<'a>,
+    mut first: Document<'a>,
     others: impl ExactSizeIterator<Item = Input<'a>>,
     writer: &mut (dyn Write + Send),
 ) -> Result<Report> {
     let (settings, last) = (run.job.input(), others.len());
-    let purpose = if first.has_top_list() { Purpose::JoinTop } else { Purpose::JoinOutermost };
-    let program = Program::new(run.job.plan(), first.format, purpose)?;
-    let joined = program.claim.map_or(0, |claim| claim.transaction);
-    let (plan, ordering) = (&program.transactions[joined].plan, settings.record_ordering.unwrap_or_default());
-    if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() {
-        return Err(Error::job(format!(
-            "the record ordering {ordering} sets the order of the joined list, so {} takes no keys: remove one",
-            excerpt(&plan.name)
-        )));
+    let (mut others, mut formless) = (others.map(|input| Document::open(input, settings)), Vec::new());
+    while first.is_formless
+        && let Some(next) = others.next()
+    {
+        formless.push(Ok(std::mem::replace(&mut first, next?)));
     }
+    let (program, dialect, leader) = (program(run.job, &first)?, first.dialect, first.name.clone());
+    let joined = program.claim.map_or(0, |claim| claim.transaction);
+    let plan = &program.transactions[joined].plan;
+    let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
 
     let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
     ledger.may_drop_envelopes = settings.envelope == Some(Envelope::First);
-    let takes_turns = ordering == RecordOrdering::FirstRecord;
+    let takes_turns = settings.record_ordering == Some(RecordOrdering::FirstRecord);
     let mut list = JoinedList { sorter: Sorter::new(&run.store), takes_turns, count: 0, before_input: 0 };
     let mut base = None::<Base<'_>>;
-    let documents = std::iter::once(Ok(first)).chain(others.map(|input| Document::open(input, settings)));
+    let documents = formless.into_iter().chain([Ok(first)]).chain(others);
     for (index, document) in documents.enumerate() {
         let mut document = document?;
-        if let Some(base) = base.as_ref().filter(|_| document.format != program.format) {
-            return Err(base.differs(
-                &document.name,
-                &format!("its format ({})", document.format),
-                "give --format if it does not",
-            ));
-        }
+        document.conform(program.format, dialect);
+        expect_format(&document, &leader, program.format, joins_within_object)?;
+        ledger.repertoire = (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
         list.before_input = list.count;
         let remains = run.claim(&mut document, &program, &mut ledger, &mut list, &mut changes, index == last)?;
-        let next = Base::new(document.name, remains, settings.envelope.unwrap_or_default())?;
+        let next = Base::new(document.name, remains, ledger.repertoire, settings.envelope.unwrap_or_default())?;
         base = Some(if let Some(base) = base { base.merge(next)? } else { next });
     }
 
@@ -61,6 +71,28 @@ pub(super) fn sort<'a>(
     }
     changes[joined] = survivors.changes(list.count);
     Ok(run.report(&program, &ledger, &changes))
+}
+
+/// Checks an input against the `leader`, from which the format and the joined list were judged.
+fn expect_format(next: &Document<'_>, leader: &str, format: Format, joins_within_object: bool) -> Result<()> {
+    if next.format != format {
+        return Err(differs(
+            &next.name,
+            leader,
+            &format!("its format ({})", next.format),
+            "give --format if it does not",
+        ));
+    }
+    if joins_within_object && next.has_top_list() && !next.is_array() {
+        let mend = "if the inputs are JSON Lines, add --format jsonl";
+        return Err(differs(&next.name, leader, "being no single object", mend));
+    }
+    Ok(())
+}
+
+fn differs(name: &str, other: &str, what: &str, mend: &str) -> Error {
+    let problem = format!("this input differs from {} in {what}; {mend}", printable(other));
+    Error::data(problem).at(Position::default().in_file(name))
 }
 
 struct JoinedList<'s> {
@@ -94,47 +126,53 @@ impl Collector for JoinedList<'_> {
 struct Base<'s> {
     name: String,
     remains: Remains<'s>,
+    /// Of all the records so far. A named encoding counts as UTF-8, which is what it is read into.
+    repertoire: Repertoire,
     /// `None` if the surroundings need not agree.
     fingerprint: Option<(u128, Option<u128>)>,
 }
 
 impl Base<'_> {
-    fn new(name: String, remains: Remains<'_>, envelope: Envelope) -> Result<Base<'_>> {
+    fn new(name: String, remains: Remains<'_>, repertoire: Option<Repertoire>, envelope: Envelope) -> Result<Base<'_>> {
         let fingerprint = || remains.surroundings.duplicate()?.fingerprint(remains.scanner.delimiter().unwrap_or(0));
-        Ok(Base { fingerprint: (envelope == Envelope::Same).then(fingerprint).transpose()?, name, remains })
+        let fingerprint = (envelope == Envelope::Same).then(fingerprint).transpose()?;
+        Ok(Base { name, remains, repertoire: repertoire.unwrap_or(Repertoire::Utf8), fingerprint })
     }
 
     /// Checks that the next input can be joined to those so far, and returns the base of all.
     fn merge(self, next: Self) -> Result<Self> {
         let (own, other) = (&self.remains.surroundings, &next.remains.surroundings);
+        let refuse = |what: &str, mend| Err(differs(&next.name, &self.name, what, mend));
         if own.places() > 0 && other.places() > 0 && !own.encoding.same_characters(other.encoding) {
             let encoding = format!("its encoding ({}, not {})", other.encoding.name(), own.encoding.name());
-            return Err(self.differs(&next.name, &encoding, "convert one of them first"));
+            return refuse(&encoding, "convert one of them first");
+        }
+        let repertoire = if other.places() > 0 { next.repertoire } else { Repertoire::Ascii };
+        let so_far = if own.places() > 0 { self.repertoire } else { Repertoire::Ascii };
+        if so_far.min(repertoire) == Repertoire::Utf8 && so_far != repertoire {
+            let (this, earlier) = if repertoire == Repertoire::Utf8 { ("", " not") } else { (" not", "") };
+            let problem = format!(
+                "this input is{this} UTF-8, while an earlier one is{earlier}, so the output would mix two encodings; \
+                 convert one of them first"
+            );
+            return Err(Error::data(problem).at(Position::default().in_file(&next.name)));
         }
         if let Some(difference) =
             self.remains.scanner.difference(&next.remains.scanner, own.places().min(other.places()) > 0)
         {
-            return Err(self.differs(
-                &next.name,
-                difference,
-                "its records would change their meaning, so sort it on its own",
-            ));
+            return refuse(difference, "its records would change their meaning, so sort it on its own");
         }
         if own.is_series_of_objects() && other.places() > 0 && !other.is_series_of_objects() {
-            return Err(self.differs(&next.name, "being no series of objects", "name this input first"));
+            return refuse("being no series of objects", "name this input first");
         }
         // Records that stand elsewhere in the same surroundings would change their parent.
         if let Some(((own, own_start), (other, other_start))) = self.fingerprint.zip(next.fingerprint)
             && (own != other || own_start.zip(other_start).is_some_and(|(own, other)| own != other))
         {
             let mend = "add --envelope first to keep that of the first input with records, and drop the others";
-            return Err(self.differs(&next.name, "what surrounds its records", mend));
+            return refuse("what surrounds its records", mend);
         }
-        Ok(if own.places() == 0 && other.places() > 0 { next } else { self })
-    }
-
-    fn differs(&self, name: &str, what: &str, mend: &str) -> Error {
-        let problem = format!("this input differs from {} in {what}; {mend}", printable(&self.name));
-        Error::data(problem).at(Position::default().in_file(name))
+        let base = if own.places() == 0 && other.places() > 0 { next } else { self };
+        Ok(Self { repertoire: so_far.max(repertoire), ..base })
     }
 }

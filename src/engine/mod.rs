@@ -63,6 +63,10 @@ fn sort_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
     if inputs.len() > 0 {
         return join::sort(&run, document, inputs, writer);
     }
+    // A job that is wrong for several files must not pass on a day with only one.
+    if job.input().record_ordering.is_some() {
+        join::program(job, &document)?;
+    }
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
     let mut ledger = Ledger::new(&program);
     let changes = write_out(writer, document.encoding, run.threads, |output| {

@@ -55,6 +55,11 @@ impl Fingerprint {
         self.tokens.before_trial.as_ref().unwrap_or(&self.tokens.digest).clone().finish()
     }
 
+    /// A digest that tells `null` from `[]`. The others do not, since a list without records may be either.
+    pub fn nulls(&self) -> u128 {
+        self.tokens.nulls.finish().into()
+    }
+
     pub fn finish(mut self) -> u128 {
         self.tokens.take_back();
         self.tokens.digest.finish()
@@ -110,6 +115,8 @@ enum Mark {
 struct Tokens {
     digest: Digest,
     before_trial: Option<Digest>,
+    /// Where JSON has `null`, which `digest` takes for `[]`.
+    nulls: DefaultHasher,
 }
 
 impl Tokens {
@@ -153,7 +160,10 @@ enum Json {
 impl Json {
     fn take(&mut self, byte: u8, tokens: &mut Tokens) {
         match (*self, byte) {
-            (Self::Outside, b'n') => b"[]".iter().for_each(|&bracket| tokens.byte(bracket)),
+            (Self::Outside, b'n') => {
+                tokens.nulls.write_u128(tokens.digest.clone().finish());
+                b"[]".iter().for_each(|&bracket| tokens.byte(bracket));
+            }
             (Self::Outside, _) if is_blank(byte) => {}
             (Self::InNull(_), _) => {}
             _ => tokens.byte(byte),

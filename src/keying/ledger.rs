@@ -10,7 +10,7 @@ use crate::error::{Error, Flaw, Place, Result};
 use crate::key::{Traits, conflict};
 use crate::message::{excerpt, printable};
 use crate::program::Program;
-use crate::scan::Position;
+use crate::scan::{Position, Repertoire};
 
 /// A node that spans batches.
 #[derive(Default)]
@@ -34,6 +34,8 @@ pub(crate) struct Ledger<'p> {
     pub file: String,
     /// What surrounds an input's joined list may be left out of the output unseen.
     pub may_drop_envelopes: bool,
+    /// Of the current input, if that is to be found out.
+    pub repertoire: Option<Repertoire>,
     /// Where the current batch begins.
     pub position: Position,
     /// For each transaction: the records of this input before the current batch, and those of all inputs.
@@ -58,6 +60,7 @@ impl<'p> Ledger<'p> {
             program,
             file: String::new(),
             may_drop_envelopes: false,
+            repertoire: None,
             position: Position::default(),
             numbers: vec![0; transactions],
             read: vec![0; transactions],
@@ -99,6 +102,7 @@ impl<'p> Ledger<'p> {
             let error = self.unlike_children().unwrap_or_else(|| Error::data(message).at(self.place(bytes, at)));
             return Err(Refusal { error, at });
         }
+        self.repertoire = self.repertoire.map(|known| known.max(Repertoire::of(&bytes[..batch.length])));
         for (transaction, &count) in keys.counts.iter().enumerate() {
             if count > 0 && self.read[transaction] == 0 {
                 let first = batch.nodes.iter().find(|node| node.role.transaction() == Some(transaction));

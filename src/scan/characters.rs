@@ -48,6 +48,25 @@ impl CharacterSet {
     }
 }
 
+/// What the bytes of CSV show of an encoding that nothing names. Of two parts of one input, the greater holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Repertoire {
+    #[default]
+    Ascii,
+    Utf8,
+    SingleByte,
+}
+
+impl Repertoire {
+    pub fn of(rows: &[u8]) -> Self {
+        match rows {
+            _ if rows.is_ascii() => Self::Ascii,
+            _ if simdutf8::basic::from_utf8(rows).is_ok() => Self::Utf8,
+            _ => Self::SingleByte,
+        }
+    }
+}
+
 /// `bytes` without a character that they only begin, so that a flaw there is judged once the rest has come.
 pub(super) fn whole_characters(bytes: &[u8]) -> &[u8] {
     let mut tail = (1..=3).zip(bytes.iter().rev());

@@ -24,6 +24,8 @@ pub(crate) struct Document<'a> {
     /// The first line end, or LF.
     pub line_end: &'static [u8],
     pub(super) is_named_tsv: bool,
+    /// Nothing tells its format: no setting, no extension and no character.
+    pub is_formless: bool,
     head: Vec<u8>,
     /// How much of the head has been passed on.
     taken: usize,
@@ -44,6 +46,7 @@ impl<'a> Document<'a> {
             dialect: Dialect::Document,
             line_end: b"\n",
             is_named_tsv: extension.as_deref() == Some("tsv"),
+            is_formless: false,
             head: Vec::new(),
             taken: 0,
             rest: Some(source.reader),
@@ -53,19 +56,27 @@ impl<'a> Document<'a> {
         if let Some(failure) = document.failure.take_if(|failure| failure.kind() == ErrorKind::System) {
             return Err(failure);
         }
-        (document.format, document.dialect) =
-            match (stated_format(settings, extension.as_deref()), document.first_byte()) {
-                (Some(Format::Jsonl), _) => (Format::Jsonl, Dialect::Lines),
-                (Some(format), _) => (format, Dialect::Document),
-                (None, Some(b'<')) => (Format::Xml, Dialect::Document),
-                (None, Some(b'[')) => (Format::Json, Dialect::Document),
-                (None, Some(b'{')) => (Format::Json, Dialect::Either),
-                (None, _) => (Format::Csv, Dialect::Document),
-            };
+        let (stated, first_byte) = (stated_format(settings, extension.as_deref()), document.first_byte());
+        document.is_formless = stated.is_none() && first_byte.is_none() && document.head().1;
+        (document.format, document.dialect) = match (stated, first_byte) {
+            (Some(Format::Jsonl), _) => (Format::Jsonl, Dialect::Lines),
+            (Some(format), _) => (format, Dialect::Document),
+            (None, Some(b'<')) => (Format::Xml, Dialect::Document),
+            (None, Some(b'[')) => (Format::Json, Dialect::Document),
+            (None, Some(b'{')) => (Format::Json, Dialect::Either),
+            (None, _) => (Format::Csv, Dialect::Document),
+        };
         if let Some(at) = memchr::memchr(b'\r', &document.head).filter(|&at| !document.head[..at].contains(&b'\n')) {
             document.line_end = &b"\r\n"[..line_end_length(&document.head[at..])];
         }
         Ok(document)
+    }
+
+    /// Gives a formless input the format of those that it is joined with.
+    pub fn conform(&mut self, format: Format, dialect: Dialect) {
+        if self.is_formless {
+            (self.format, self.dialect) = (format, if dialect == Dialect::Either { Dialect::Lines } else { dialect });
+        }
     }
 
     /// The first bytes, and whether they are all.
