@@ -22,8 +22,10 @@ struct AsNumbers {
 }
 
 impl AsNumbers {
-    fn of(read: Result<Number<'_>, Fault>) -> Self {
-        Self { refused: read.is_err(), fractions: read.is_ok_and(|number| !number.decimal.is_whole()) }
+    /// A field that holds `10.00` today may hold `10.50` tomorrow, so a decimal mark counts as a fraction.
+    fn of(read: Result<Number<'_>, Fault>, text: &[u8], mark: DecimalMark) -> Self {
+        let has_mark = text.contains(if mark == DecimalMark::Comma { &b',' } else { &b'.' });
+        Self { refused: read.is_err(), fractions: read.is_ok_and(|number| has_mark || !number.decimal.is_whole()) }
     }
 
     fn merge(&mut self, other: Self) {
@@ -56,13 +58,14 @@ impl Guess {
         let unstated = number::read(value, None);
         let shown = unstated.ok().map(|number| number.traits);
         self.traits |= shown.unwrap_or_default();
-        let unstated = AsNumbers::of(unstated);
+        let mark = if shown == Some(Traits::COMMA) { DecimalMark::Comma } else { DecimalMark::Point };
+        let unstated = AsNumbers::of(unstated, value.bytes, mark);
         self.numbers[0].merge(unstated);
         for (index, mark, own) in [(1, DecimalMark::Point, Traits::POINT), (2, DecimalMark::Comma, Traits::COMMA)] {
             if shown.is_some_and(|shown| own.contains(shown)) {
                 self.numbers[index].merge(unstated);
             } else if !self.numbers[index].refused {
-                self.numbers[index].merge(AsNumbers::of(number::read(value, Some(mark))));
+                self.numbers[index].merge(AsNumbers::of(number::read(value, Some(mark)), value.bytes, mark));
             }
         }
     }

@@ -54,6 +54,8 @@ fn a_guess_is_the_narrowest_type() {
     for (values, words) in [
         (&[""][..], "text"),
         (&["0", "1", " "], "integer"),
+        (&["10.00", "25"], "number"),
+        (&["10,00", "1.250,00"], "number;decimal=comma"),
         (&["1", "2.5"], "number"),
         (&["1.234", "24,95"], "number;decimal=comma"),
         (&["1.234.567", "1.234"], "integer;decimal=comma"),
