@@ -35,6 +35,20 @@ fn a_misspelling_is_refused_with_the_nearest_name() {
 }
 
 #[test]
+fn a_name_in_the_wrong_place_is_refused_with_its_mend() {
+    for (extension, flags, input, words) in [
+        ("csv", "--by k", "Account;123\n\nk;j\n2;1\n", &["row 3", "--skip 2"][..]),
+        ("csv", "--by Sales", "Sales\n\nRegion,Sales\nN,b\nS,a\n", &["1.csv:3:1", "--skip 2", "--skip 0"]),
+        ("csv", "--by Account", "Account;Main;\n;;\nDate;Account;Sum\nx;b;1\n", &["1.csv:3:1", "--skip 2"]),
+        ("csv", "--header --by #1", "Title\nk,j\n2,1\n", &["--skip 1"]),
+        ("xml", "--at o --by .", "<r><o>1</o></r>", &["root's name", "//"]),
+        ("xml", "--at r/p:o --by .", "<r xmlns='u'><o>1</o></r>", &["namespace", "--ns"]),
+    ] {
+        assert_refuses(extension, flags, input, words);
+    }
+}
+
+#[test]
 fn an_empty_batch_or_an_optional_name_passes() {
     for (extension, flags, input) in [
         ("xml", "--by k", "<r/>"),
@@ -78,6 +92,7 @@ fn the_report_names_what_was_optional_and_absent() {
 fn a_value_that_cannot_be_ordered_is_shown_with_its_mend() {
     for (extension, flags, input, words) in [
         ("csv", "--by qty", "qty\n1\nmany\n", &["1.csv:3:1", "qty", "many", "natural", "--null", "invalid=null"][..]),
+        ("csv", "--by qty", "qty,j\n1,a\nTotal,1\n", &["1.csv:3:1", "--footer 1"]),
         ("csv", "--by qty(integer)", "j,qty\né,1.5\n", &["1.csv:2:3", "qty", "1.5"]),
         ("csv", "--by qty", "qty;j\n1,234;a\n", &["1.csv:2:1", "1,234", "decimal="]),
         ("csv", "--by qty", "qty;j\n1.5;a\n2,5;b\n", &["1.csv:3:1", "1.5", "2,5", "decimal="]),

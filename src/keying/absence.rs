@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::batch::{Sightings, UnlikeChildren};
+use crate::job::Format;
 use crate::message::{excerpt, nearest, quoted};
 use crate::path::Path;
 use crate::program::{Axis, Program, Transaction, local_name};
@@ -36,8 +37,11 @@ pub(super) fn of_path(program: &Program, sightings: &Sightings, transaction: usi
     let step = first_idle(program, sightings, &transaction.steps)?;
     sightings.steps[step].had_choice.then(|| {
         let (path, nearest) = (excerpt(transaction.plan.path.to_string()), suggestions(program, sightings, step));
+        let is_root = program.format == Format::Xml && step == transaction.steps.start && !program.steps[step].any_depth;
+        let start = if is_root { " A path starts with the root's name, or with // for any depth." } else { "" };
         format!(
-            "the path {path} matches nothing{nearest}. If it may be absent, add --optional, or optional in a job file"
+            "the path {path} matches nothing{nearest}.{start} If it may be absent, add --optional, or optional in a job \
+             file"
         )
     })
 }
@@ -76,11 +80,16 @@ fn suggestions(program: &Program, sightings: &Sightings, step: usize) -> String 
     let names: Vec<_> = sightings.steps[step].names.iter().map(|name| String::from_utf8_lossy(name)).collect();
     let near: Vec<_> = nearest(wanted, names.iter().map(AsRef::as_ref), MOST_SUGGESTED);
     let is_filtered = program.steps[step].has_filter() && !wanted.starts_with('#');
+    let local = local_name(wanted.as_bytes());
+    let has_namesake = local.len() < wanted.len() && names.iter().any(|name| local_name(name.as_bytes()) == local);
     match near.first() {
         _ if is_filtered && near.first().is_none_or(|name| local_name(name.as_bytes()) == wanted.as_bytes()) => {
             format!(": no {} has that position or passes that test", quoted(wanted))
         }
         None => String::new(),
+        Some(_) if program.format == Format::Xml && has_namesake => {
+            format!(": {} is there in another namespace; drop the prefix, or bind it with --ns", quoted(local))
+        }
         Some(_) => {
             let near: Vec<_> = near.into_iter().map(quoted).collect();
             format!(": the nearest names to {} are {}", quoted(wanted), near.join(", "))

@@ -7,6 +7,7 @@ use super::keys::write_key;
 use super::{Keyed, Keys};
 use crate::batch::{Batch, Sightings, UnlikeChildren};
 use crate::error::{Error, Flaw, Place, Result};
+use crate::job::Format;
 use crate::key::{Traits, conflict};
 use crate::message::{excerpt, printable};
 use crate::program::Program;
@@ -218,11 +219,22 @@ impl<'p> Ledger<'p> {
 
     fn flaw_of_value(&self, keyed: Keyed<'_>, site: Site, problem: &str) -> Flaw {
         let field = excerpt(&self.program.fields[site.field].name);
-        Flaw::new(site.at, format!("{}, field {field}: {problem}", self.record(keyed.batch, site.node)))
+        // The other mends would sort a row of totals in among the data.
+        let is_row = self.program.format == Format::Csv && site.node >= keyed.batch.continued;
+        let is_total = is_row && begins_as_total(&keyed.bytes[keyed.batch.nodes[site.node].start()..]);
+        let footer = if is_total { ". If this is a row of totals, add --footer 1 instead" } else { "" };
+        Flaw::new(site.at, format!("{}, field {field}: {problem}{footer}", self.record(keyed.batch, site.node)))
     }
 
     fn unlike_children(&self) -> Option<Error> {
         let (unlike, place) = self.unlike_children.as_ref()?;
         Some(Error::data(absence::of_top_list(unlike, &self.input_sightings)).at(place.clone()))
     }
+}
+
+fn begins_as_total(row: &[u8]) -> bool {
+    let first_word =
+        row.iter().skip_while(|byte| b"\",;|* \t".contains(byte)).take_while(|byte| byte.is_ascii_alphabetic());
+    let word: Vec<_> = first_word.map(u8::to_ascii_lowercase).collect();
+    matches!(&word[..], b"total" | b"totals" | b"grand" | b"sum" | b"summe" | b"gesamt")
 }

@@ -91,7 +91,10 @@ impl Compiler<'_> {
                 fields.push(field(name, &Path::of_name(name), None, "If the links are all there is, add --links-only"));
             }
         }
-        fields.extend(plan.transaction.keys.iter().map(|key| key_field(key, false)));
+        fields.extend(plan.transaction.keys.iter().map(|key| match key.name.as_str() {
+            "__Sequence" => Field { if_absent: "Name the keys that order siblings with --by", ..key_field(key, false) },
+            _ => key_field(key, false),
+        }));
         let transaction = self.transaction(&plan.transaction, fields, false)?;
         self.claim(Claim { transaction, is_joined: false });
         Ok(())

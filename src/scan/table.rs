@@ -183,11 +183,14 @@ fn detect(document: &mut Document<'_>, program: &Program, settings: &InputSettin
     }
     let has_tabs = document.is_named_tsv && document.head().0.contains(&b'\t');
     let is_key = |field: &Field| !field.optional && field.encoder.is_some();
+    let named_keys =
+        program.fields.iter().zip(&columns).filter(|(field, column)| is_key(field) && column.name().is_some());
     let wanted = Wanted {
         delimiter: settings.delimiter.map(|delimiter| delimiter.byte()).or(has_tabs.then_some(b'\t')),
         skip: settings.skip,
         has_header,
         required: names(is_key),
+        if_absent: named_keys.map(|(field, _)| field.if_absent).collect(),
         optional: if has_header { names(|field| field.optional) } else { Vec::new() },
     };
     loop {

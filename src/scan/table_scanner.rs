@@ -114,9 +114,12 @@ impl Pass<'_> {
     #[cold]
     fn beyond_header(&self, column: usize, width: usize) -> Flaw {
         let value = quoted(self.rows.value(column, &mut Vec::new()));
+        let titles = self.table.layout.titles.filter(|_| width == 1);
+        let titles = titles.map(|rows| format!(", or add --skip {rows} if the first row is a title"));
         let problem = format!(
-            "the cell {value} is in column {}, but the header has {width}; put a cell that holds the delimiter in quotes",
-            column + 1
+            "the cell {value} is in column {}, but the header has {width}; put a cell that holds the delimiter in quotes{}",
+            column + 1,
+            titles.unwrap_or_default()
         );
         Flaw::new(self.rows.cell(column).start, problem)
     }

@@ -19,6 +19,8 @@ pub(crate) struct Wanted<'a> {
     pub has_header: bool,
     /// The columns that the header must hold.
     pub required: Vec<&'a str>,
+    /// For each of those, what to do if it is missing.
+    pub if_absent: Vec<&'a str>,
     pub optional: Vec<&'a str>,
 }
 
@@ -168,7 +170,7 @@ impl Layout {
         let samples: Vec<_> = stated.map_or(DELIMITERS.to_vec(), |stated| vec![stated]).into_iter().map(take).collect();
         let one_column = take(stated.unwrap_or(NO_DELIMITER));
 
-        let (sample, header) = match find_header(&samples, wanted) {
+        let (sample, header) = match find_header(&samples, wanted)? {
             Some((_, header)) if header.cells.0.len() == 1 => {
                 refuse_joined_names(&samples, header)?;
                 (&one_column, Some(header))
@@ -213,14 +215,29 @@ impl Layout {
 }
 
 /// The earliest row that holds the wanted names; if several delimiters give one, the widest.
-fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Option<(&'a Sample, &'a SampledRow)> {
+fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Result<Option<(&'a Sample, &'a SampledRow)>, Flaw> {
     let holds_names = |row: &&SampledRow| {
         let holds = |name: &&str| !row.cells.find(name).is_empty();
         if wanted.required.is_empty() { wanted.optional.iter().any(holds) } else { wanted.required.iter().all(holds) }
     };
-    let found =
-        samples.iter().filter_map(|sample| Some((sample, sample.candidates(wanted.skip.is_some()).find(holds_names)?)));
-    found.min_by_key(|(_, row)| (row.start, Reverse(row.cells.0.len())))
+    let candidates = |sample: &'a Sample| sample.candidates(wanted.skip.is_some()).filter(holds_names);
+    let found = samples.iter().filter_map(|sample| Some((sample, candidates(sample).next()?)));
+    let Some((sample, header)) = found.min_by_key(|(_, row)| (row.start, Reverse(row.cells.0.len()))) else {
+        return Ok(None);
+    };
+    // Under a title such as "Sales", a header with a column of that name would be sorted in among the data.
+    if let Some(rival) =
+        samples.iter().flat_map(candidates).find(|row| row.start > header.start && row.filled > header.filled)
+    {
+        let problem = format!(
+            "this row could be the header, and so could row {}; add --skip {} for this one, or --skip {} for that",
+            header.number + 1,
+            rival.number,
+            header.number
+        );
+        return Err(Flaw::new(rival.start, problem));
+    }
+    Ok(Some((sample, header)))
 }
 
 /// `--by a,b` on the columns `a` and `b` must not pass as the one column `a,b`, and order whole rows as text.
@@ -264,17 +281,18 @@ fn no_header(mut samples: Vec<Sample>, head: &[u8], wanted: &Wanted<'_>) -> Halt
         let problem = "the input has no header row; if it needs none, add --no-header and name columns as #1, #2";
         return samples.swap_remove(0).halt.unwrap_or_else(|| Flaw::new(head.len(), problem).into());
     };
-    let name = wanted.required.iter().find(|name| likeliest.cells.find(name).is_empty()).copied().unwrap_or_default();
+    let mut required = wanted.required.iter().copied().zip(wanted.if_absent.iter().copied());
+    let (name, if_absent) = required.find(|(name, _)| likeliest.cells.find(name).is_empty()).unwrap_or_default();
     if !name.is_ascii() && !likeliest.cells.is_utf8() {
         return Flaw::new(likeliest.start, needs_encoding(name)).into();
     }
     let columns: Vec<_> = likeliest.cells.0.iter().map(|column| String::from_utf8_lossy(column)).collect();
     let near: Vec<_> = nearest(name, columns.iter().map(AsRef::as_ref), 5).into_iter().map(quoted).collect();
-    let problem = format!(
-        "there is no column {}; the nearest are {}. If it may be absent, mark the key optional; \
-         if this row is not the header, use --skip, --delimiter or --no-header",
-        quoted(name),
-        near.join(", "),
-    );
+    let elsewhere = match samples.iter().flat_map(|sample| &sample.rows).find(|row| missing_in(row) == 0) {
+        Some(row) => format!("if row {} is the header, add --skip {}", row.number + 1, row.number),
+        None => "if this row is not the header, use --skip, --delimiter or --no-header".to_owned(),
+    };
+    let problem =
+        format!("there is no column {}; the nearest are {}. {if_absent}; {elsewhere}", quoted(name), near.join(", "),);
     Flaw::new(likeliest.start, problem).into()
 }
