@@ -100,6 +100,14 @@ path = "lines"
 }
 
 #[test]
+fn the_job_warns_where_text_would_misorder_numbers_or_dates() {
+    let job = outline("in.csv", "name;day;qty;price;id\na;03/04/2024;NULL;1,234;1\nb;04/03/2024;9;;2\n").to_job();
+    let after_warnings = job.split("which setting they need.\n").skip(1);
+    let warned: Vec<_> = after_warnings.filter_map(|rest| rest.split(' ').next()).collect();
+    assert_eq!(warned, ["day", "qty", "price"], "{job}");
+}
+
+#[test]
 fn arrays_are_transactions_whatever_they_hold() {
     let data =
         r#"{"data": {"tags": ["b", null], "points": [[2, 0.5], [1, 3, {}]], "odd": [{"x": 1}, {"x": {"y": 1}}]}}"#;

@@ -16,6 +16,11 @@ const INTRODUCTION: &str = "\
 # Add direction = \"descending\" to a key for the largest first.
 ";
 
+const DOUBT: &str = "\
+# Some values of the next field look like numbers or dates, and text puts 10 before 9. With the type auto,
+# validate --against says which setting they need.
+";
+
 pub(super) fn write(settings: &InputSettings, transactions: &[Transaction]) -> String {
     let mut file = JobFile { text: INTRODUCTION.to_owned(), names: HashSet::new() };
     if settings.type_column.is_some() {
@@ -53,6 +58,7 @@ impl JobFile {
         let plain = json!(FieldSpec::default());
         for field in &transaction.fields {
             let settings = stated(&json!(field.spec), &plain).join(", ");
+            self.text += if field.is_doubtful { DOUBT } else { "" };
             self.text += &format!("{} = {{ sort-key = 0, {settings} }}\n", toml_key(&field.path));
         }
         if transaction.is_incomplete {

@@ -39,6 +39,8 @@ pub(super) struct Transaction {
 pub(super) struct Field {
     pub path: String,
     pub spec: FieldSpec,
+    /// It is text only because its numbers or dates are mixed or ambiguous.
+    pub is_doubtful: bool,
     nulls: u64,
     sample: String,
 }
@@ -113,6 +115,7 @@ impl Reader<'_> {
         Field {
             path: path.to_owned(),
             spec: FieldSpec { key_type: Some(key_type), decimal, aggregate, ..FieldSpec::default() },
+            is_doubtful: key_type == KeyType::Text && node.values.guess.is_doubtful(),
             nulls: records.saturating_sub(node.values.filled),
             sample: node.values.sample.clone().unwrap_or_default(),
         }

@@ -7,7 +7,10 @@ use super::{DecimalMark, KeySpec, KeyType, Traits, Value, ValueKind, blank, bool
 /// What the values of one field have ruled out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Guess {
-    any: bool,
+    /// How many values there were, up to 255.
+    seen: u8,
+    /// One of those could be a number or a date.
+    has_figures: bool,
     /// As numbers with no `decimal` setting, with `decimal=point` and with `decimal=comma`.
     numbers: [AsNumbers; 3],
     not_dates: bool,
@@ -41,7 +44,12 @@ impl Guess {
         if value.bytes.is_empty() || matches!(value.kind, ValueKind::Null | ValueKind::Container) {
             return;
         }
-        self.any = true;
+        if self.seen < u8::MAX {
+            self.seen += 1;
+            self.has_figures = self.has_figures
+                || matches!(number::read(value, None), Ok(_) | Err(Fault::AmbiguousComma))
+                || matches!(date::read(value.bytes), Ok(_) | Err(Fault::AmbiguousDate | Fault::ShortYear));
+        }
         self.not_booleans = self.not_booleans || !boolean::is_spelt_out(value.bytes);
         if !self.not_dates {
             match date::read(value.bytes) {
@@ -73,7 +81,7 @@ impl Guess {
     /// Settings that accept every value seen: text, if there was none.
     pub(crate) fn spec(&self) -> KeySpec {
         let (key_type, decimal) = match self.as_numbers() {
-            _ if !self.any => (KeyType::Text, None),
+            _ if self.seen == 0 => (KeyType::Text, None),
             Some((numbers, decimal)) => (if numbers.fractions { KeyType::Number } else { KeyType::Integer }, decimal),
             None if !self.not_dates && !self.traits.contains(Traits::OFFSET | Traits::LOCAL) => {
                 (KeyType::Datetime, None)
@@ -82,6 +90,11 @@ impl Guess {
             None => (KeyType::Text, None),
         };
         KeySpec { key_type, decimal, ..KeySpec::default() }
+    }
+
+    /// Whether only text fits all values, although it is unlikely to be the order that some of them call for.
+    pub(crate) fn is_doubtful(&self) -> bool {
+        self.has_figures && self.spec().key_type == KeyType::Text
     }
 
     /// A mark is proved when the other one fails. A point is the default, so it is stated only where needed.
