@@ -41,6 +41,8 @@ fn a_name_in_the_wrong_place_is_refused_with_its_mend() {
         ("csv", "--by Sales", "Sales\n\nRegion,Sales\nN,b\nS,a\n", &["1.csv:3:1", "--skip 2", "--skip 0"]),
         ("csv", "--by Account", "Account;Main;\n;;\nDate;Account;Sum\nx;b;1\n", &["1.csv:3:1", "--skip 2"]),
         ("csv", "--header --by #1", "Title\nk,j\n2,1\n", &["--skip 1"]),
+        ("csv", "--by In / Out", "In / Out,j\n2,1\n", &["in quotes"]),
+        ("json", "--by price.net", r#"[{"price":{"net":1}}]"#, &["parted by /"]),
         ("xml", "--at o --by .", "<r><o>1</o></r>", &["root's name", "//"]),
         ("xml", "--at r/p:o --by .", "<r xmlns='u'><o>1</o></r>", &["namespace", "--ns"]),
     ] {

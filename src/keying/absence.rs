@@ -91,8 +91,10 @@ fn suggestions(program: &Program, sightings: &Sightings, step: usize) -> String 
             format!(": {} is there in another namespace; drop the prefix, or bind it with --ns", quoted(local))
         }
         Some(_) => {
+            let is_dotted = wanted.split('.').any(|part| part != wanted && names.iter().any(|name| name == part));
+            let dots = if is_dotted { "; steps are parted by /, not by dots" } else { "" };
             let near: Vec<_> = near.into_iter().map(quoted).collect();
-            format!(": the nearest names to {} are {}", quoted(wanted), near.join(", "))
+            format!(": the nearest names to {} are {}{dots}", quoted(wanted), near.join(", "))
         }
     }
 }

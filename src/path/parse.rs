@@ -10,7 +10,8 @@ pub(super) const SPECIAL: &[char] = &['/', ';', '(', ')', '[', ']', '*', '|'];
 /// The same inside square brackets, where the name ends at its `=`.
 const SPECIAL_IN_TEST: &[char] = &['/', ';', '(', ')', '[', ']', '*', '|', '='];
 
-const FILTER_FORMS: &str = "square brackets hold a position or a test: write [1], [name=value] or [@name=value]";
+const FILTER_FORMS: &str = "square brackets hold a position or a test: write [1], [name=value] or [@name=value], \
+                            or put the whole name in quotes";
 
 impl Path {
     /// Parses a path to records or to a field.

@@ -290,6 +290,7 @@ fn no_header(mut samples: Vec<Sample>, head: &[u8], wanted: &Wanted<'_>) -> Halt
     let near: Vec<_> = nearest(name, columns.iter().map(AsRef::as_ref), 5).into_iter().map(quoted).collect();
     let elsewhere = match samples.iter().flat_map(|sample| &sample.rows).find(|row| missing_in(row) == 0) {
         Some(row) => format!("if row {} is the header, add --skip {}", row.number + 1, row.number),
+        None if name.contains('/') => "a name with / goes in quotes, as in --by '\"In / Out\"'".to_owned(),
         None => "if this row is not the header, use --skip, --delimiter or --no-header".to_owned(),
     };
     let problem =
