@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Arrangement;
 use super::arrangement::{kept_in_order, lists};
-use crate::format::same_name;
+use crate::format::same_bytes;
 use crate::keying::Keyed;
 use crate::program::Program;
 use crate::scan::Position;
@@ -151,7 +151,7 @@ impl Author<'_> {
         self.at = node.start();
         match self.script.instructions.last_mut() {
             Some(Instruction::Places { transaction, separator, count })
-                if *transaction == own && same_name(&bytes[separator.clone()], &bytes[before.clone()]) =>
+                if *transaction == own && same_bytes(&bytes[separator.clone()], &bytes[before.clone()]) =>
             {
                 *count += 1;
             }

@@ -2,7 +2,7 @@
 
 use super::Fate;
 use super::budget::push_within_budget;
-use super::column::{BATCH, Column};
+use super::column::Column;
 use crate::error::Result;
 use crate::sort::{Body, Item, Merge, Sorter};
 use crate::store::{Destination, Store};
@@ -62,13 +62,14 @@ pub(super) enum Bodies<'a> {
 
 impl Bodies<'_> {
     /// Writes the next record, and returns its number in the input.
-    #[inline]
+    #[inline(always)]
     pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<Option<u64>> {
         let next = match self {
             Self::Resident { column, references, order, written } => {
                 let rest = &order[*written..];
-                if written.is_multiple_of(BATCH) {
-                    column.warm(&rest[..rest.len().min(BATCH)]);
+                if let (Some(&soon), Some(&later)) = (rest.get(24), rest.get(48)) {
+                    column.warm_bounds(later);
+                    column.warm_bytes(soon);
                 }
                 *written += 1;
                 rest.first().map(|&record| (record.into(), references.decode(record.into(), column.get(record))))

@@ -1,7 +1,8 @@
 //! Byte strings end to end, found by their number.
 
-use std::hint::black_box;
 use std::ops::Range;
+
+use crate::store::prefetch;
 
 /// How many entries to [warm](Column::warm) at a time: enough to keep memory busy, few enough to stay in the cache.
 pub(super) const BATCH: usize = 256;
@@ -58,19 +59,23 @@ impl Column {
         (0..self.len() as u32).map(|entry| self.get(entry))
     }
 
-    /// Brings entries into the cache. Loads that no branch waits for overlap, where the work on each entry would
-    /// take the misses one by one.
+    /// Asks for entries to be brought into the cache, so that the misses overlap.
     #[inline]
     pub(super) fn warm(&self, entries: &[u32]) {
-        let mut ranges = [(0, 0); BATCH];
-        for batch in entries.chunks(BATCH) {
-            for (bounds, &entry) in ranges.iter_mut().zip(batch) {
-                let range = self.range(entry);
-                *bounds = (range.start, range.end.wrapping_sub(1));
-            }
-            let byte = |at: usize| self.bytes.get(at).copied().unwrap_or(0);
-            black_box(ranges[..batch.len()].iter().fold(0, |seen, &(first, last)| seen ^ byte(first) ^ byte(last)));
-        }
+        entries.iter().for_each(|&entry| self.warm_bounds(entry));
+        entries.iter().for_each(|&entry| self.warm_bytes(entry));
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_bounds(&self, entry: u32) {
+        prefetch(&self.bounds, entry as usize);
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_bytes(&self, entry: u32) {
+        let range = self.range(entry);
+        prefetch(&self.bytes, range.start);
+        prefetch(&self.bytes, range.end.wrapping_sub(1));
     }
 
     #[inline]

@@ -185,9 +185,9 @@ pub(crate) fn too_long(at: usize) -> Flaw {
     Flaw::new(at, "this value, tag or row is longer than the limit of 3 GiB")
 }
 
-/// Equality for short names, where a call of `memcmp` would cost more than the comparison.
+/// Equality for short texts, where a call of `memcmp` would cost more than the comparison.
 #[inline(always)]
-pub(crate) fn same_name(left: &[u8], right: &[u8]) -> bool {
+pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     fn ends_agree<const N: usize>(left: &[u8], right: &[u8]) -> bool {
         left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
     }

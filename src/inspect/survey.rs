@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::job_file::toml_string;
-use crate::format::same_name;
+use crate::format::same_bytes;
 use crate::job::InputSettings;
 use crate::key::{Encoder, Guess, LONGEST_VALUE, Value};
 use crate::message::quoted;
@@ -75,7 +75,7 @@ impl Survey {
         select: impl FnOnce() -> Select,
     ) -> Option<usize> {
         let expected = previous.map_or(self.nodes[parent].first, |previous| self.nodes[previous].next);
-        if expected != TOP && same_name(&self.nodes[expected].key, key) {
+        if expected != TOP && same_bytes(&self.nodes[expected].key, key) {
             return Some(expected);
         }
         let child = self.nodes[parent].by_key.get(key).copied().or_else(|| self.add(parent, key, select))?;

@@ -3,7 +3,7 @@
 use super::{ClaimSite, Level, NO_GUARD, Owner, Pass, Thread};
 use crate::batch::UnlikeChildren;
 use crate::error::Flaw;
-use crate::format::{Name, Shape, Start, same_name};
+use crate::format::{Name, Shape, Start, same_bytes};
 use crate::message::{excerpt, quoted};
 use crate::program::{Axis, Take, Target, Then, local_name};
 
@@ -147,7 +147,7 @@ impl Pass<'_> {
         let names = &mut self.state.top_names;
         match names.get(level) {
             None => names.push(name.bytes.to_vec()),
-            Some(first) if same_name(first, name.bytes) || local_name(first) == local_name(name.bytes) => {}
+            Some(first) if same_bytes(first, name.bytes) || local_name(first) == local_name(name.bytes) => {}
             Some(first) => {
                 let unlike = || UnlikeChildren { at, root: names[0].clone(), first: first.clone(), step };
                 self.batch.unlike_children.get_or_insert_with(unlike);

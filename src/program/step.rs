@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::format::{Name, Shape, same_name};
+use crate::format::{Name, Shape, same_bytes};
 
 /// The kind of child that a step looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl NameTest {
     #[inline(always)]
     fn accepts(&self, name: Name<'_>) -> bool {
         match self {
-            Self::Exact(wanted) => same_name(name.bytes, wanted),
+            Self::Exact(wanted) => same_bytes(name.bytes, wanted),
             Self::Local(wanted) => prefix_of(name.bytes, wanted).is_some(),
             Self::Any => true,
             Self::Bound { uri, local } => {
@@ -63,7 +63,7 @@ impl NameTest {
 #[inline(always)]
 fn prefix_of<'a>(name: &'a [u8], local: &[u8]) -> Option<&'a [u8]> {
     match name.split_at(name.len().checked_sub(local.len())?) {
-        (prefix @ [], rest) | ([prefix @ .., b':'], rest) if same_name(rest, local) => Some(prefix),
+        (prefix @ [], rest) | ([prefix @ .., b':'], rest) if same_bytes(rest, local) => Some(prefix),
         _ => None,
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Body<'a> {
     }
 
     /// Hands the bytes over. That, or [`Self::release`], may be done once.
-    #[inline]
+    #[inline(always)]
     pub fn write_to(self, destination: &mut impl Destination, store: &Store) -> Result<()> {
         match self {
             Self::Bytes(bytes) => destination.put(bytes),

@@ -9,6 +9,8 @@ use foldhash::quality::RandomState;
 use super::{MISSING, ROOT, in_parallel, share};
 use crate::complex::column::{BATCH, Column};
 use crate::complex::rules::{Repeat, Rules, split};
+use crate::format::same_bytes;
+use crate::store::prefetch;
 
 const VACANT: u32 = 0;
 
@@ -33,7 +35,8 @@ impl<'a> Ids<'a> {
         let ids = Self {
             keys,
             hasher: RandomState::default(),
-            slots: (0..2 * count + 1).map(|_| AtomicU32::new(VACANT)).collect(),
+            // Really written: zeroed memory that is read first must be mapped twice, which interrupts every core.
+            slots: std::iter::repeat_n(black_box(VACANT), 2 * count + 1).map(AtomicU32::new).collect(),
             record_mask: ((count + 1).next_power_of_two() - 1) as u32,
         };
         let share = share(count, threads);
@@ -108,7 +111,7 @@ impl<'a> Ids<'a> {
         }
         self.keys.warm(parents);
         for ((parent, &mut probe), label) in parents.iter_mut().zip(probes).zip(labels) {
-            if !is_same(self.id(*parent), label) {
+            if !same_bytes(self.id(*parent), label) {
                 *parent = if rules.marks_root(label) { ROOT } else { self.find(label, probe) };
             }
         }
@@ -157,7 +160,7 @@ impl<'a> Ids<'a> {
     }
 
     fn warm(&self, probes: &[Probe]) {
-        black_box(probes.iter().fold(0, |seen, probe| seen ^ self.slots[probe.slot].load(Relaxed)));
+        probes.iter().for_each(|probe| prefetch(&self.slots, probe.slot));
     }
 
     #[inline]
@@ -168,19 +171,5 @@ impl<'a> Ids<'a> {
     #[inline]
     fn id(&self, record: u32) -> &'a [u8] {
         split(self.keys.get(record)).0
-    }
-}
-
-/// Most ids are short, and two overlapping words compare them for less than a call of `memcmp` costs.
-#[inline]
-fn is_same(left: &[u8], right: &[u8]) -> bool {
-    fn ends<const WORD: usize>(bytes: &[u8]) -> Option<(&[u8; WORD], &[u8; WORD])> {
-        bytes.first_chunk().zip(bytes.last_chunk())
-    }
-    match left.len() {
-        length if length != right.len() => false,
-        4..=8 => ends::<4>(left) == ends(right),
-        9..=16 => ends::<8>(left) == ends(right),
-        _ => left == right,
     }
 }

@@ -3,13 +3,13 @@
 //! A walk down one deep tree would wait for memory at every step. So the hierarchy is cut below evenly spaced records,
 //! the *joints*; the pieces are walked side by side, and then spliced (after Helman and JáJá, 1999).
 
-use std::hint::black_box;
 use std::mem;
 use std::ops::Range;
 
 use super::families::Families;
 use super::{in_parallel, share};
 use crate::complex::column::BATCH;
+use crate::store::prefetch;
 
 const JOINT_SPACING: u32 = 256;
 
@@ -81,7 +81,7 @@ impl<'a> Levels<'a> {
             let unvisited = self.records.iter().enumerate().skip(self.child_starts.len() - 1).take(BATCH);
             let family = |(at, &record)| if at >= opened && is_joint(record) { &[] } else { families.children(record) };
             self.families.extend(unvisited.map(family));
-            black_box(self.families.iter().fold(0, |seen, family| seen ^ family.first().unwrap_or(&0)));
+            self.families.iter().for_each(|family| prefetch(family, 0));
             for family in self.families.drain(..) {
                 if !family.is_empty() {
                     self.records.extend_from_slice(family);

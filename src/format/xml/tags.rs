@@ -235,7 +235,7 @@ fn attribute_value<'a>(
 #[inline(always)]
 fn bare_end_tag(bytes: &[u8], at: usize, name: &[u8]) -> Option<usize> {
     let end = at + name.len() + 3;
-    matches!(bytes.get(at..end)?, [b'<', b'/', found @ .., b'>'] if crate::format::same_name(found, name))
+    matches!(bytes.get(at..end)?, [b'<', b'/', found @ .., b'>'] if crate::format::same_bytes(found, name))
         .then_some(end)
 }
 
