@@ -152,3 +152,23 @@ fn a_million_cells_in_a_row() {
     assert_sorts("csv", "--by k", format!("k,t\n{}\n1\n", row(1_000_000)), format!("k,t\n1\n{}\n", row(1_000_000)));
     assert_refuses("csv", "--by k", format!("k,t\n{}\n1\n", row(1_000_001)), &["1.csv:2:", "1,000,000"]);
 }
+
+#[test]
+fn eight_mib_of_values_that_wait_for_a_test() {
+    let record = |values: usize, kind: &str| {
+        let value = format!("\"{}\",", "x".repeat(LONGEST_VALUE - 64));
+        format!("{{\"a\":{{\"v\":[{}],\"t\":\"{kind}\"}}}}", value.repeat(values).trim_end_matches(','))
+    };
+    let small = r#"{"a":{"t":"y","v":"a"}}"#;
+    for flags in ["--by a[t=y]/v(max)", "--by a[t=y]/v(count)"] {
+        let (inside, failing) = (record(128, "y"), record(129, "n"));
+        assert_sorts("json", flags, format!("[{inside},{small},{failing}]"), format!("[{failing},{small},{inside}]"));
+        assert_refuses("json", flags, format!("[{}]", record(129, "y")), &["8 MiB"]);
+    }
+}
+
+#[test]
+fn a_test_that_cannot_be_read_is_not_counted() {
+    let input = r#"<!DOCTYPE r SYSTEM "r.dtd"><r><o><a t="&far;">1</a></o><o><a t="y">1</a></o></r>"#;
+    assert_refuses("xml", "--by a[@t=y](count)", input, &["far"]);
+}

@@ -79,6 +79,8 @@ pub(crate) enum Found {
     Container,
     /// The text says why it cannot be read.
     Unreadable,
+    /// Not even the number of values is known. The text says why.
+    Undecided,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -132,7 +132,7 @@ impl<'a> Field<'a, '_> {
         let problem = match value.found {
             Found::Null => return Ok(None),
             Found::Container => "it is an object, which is no value; name one of its fields".to_owned(),
-            Found::Unreadable => format!("it {}", String::from_utf8_lossy(bytes)),
+            Found::Unreadable | Found::Undecided => format!("it {}", String::from_utf8_lossy(bytes)),
             _ if bytes.len() > LONGEST_VALUE => {
                 "it is longer than the limit of 64 KiB for one value; take it from the record's bytes".to_owned()
             }

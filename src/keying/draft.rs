@@ -67,7 +67,9 @@ impl ValueReader<'_> {
             Found::Text if bytes.len() <= LONGEST_VALUE => ValueKind::Text,
             Found::Number if bytes.len() <= LONGEST_VALUE => ValueKind::JsonNumber,
             Found::Null => ValueKind::Null,
-            _ if self.program.fields[site.field].take == Take::Presence => ValueKind::Container,
+            found if found != Found::Undecided && self.program.fields[site.field].take == Take::Presence => {
+                ValueKind::Container
+            }
             found => {
                 self.findings.refuse(site, || why_no_value(found, bytes, self.program.format));
                 return false;
@@ -107,7 +109,7 @@ fn why_no_value(found: Found, text: &[u8], format: Format) -> String {
             "it is an empty object, which is no value; write null instead".to_owned()
         }
         Found::Container => format!("it is an object, which is no value; name one of its fields ({})", notes()),
-        Found::Unreadable => format!("it {}", notes()),
+        Found::Unreadable | Found::Undecided => format!("it {}", notes()),
         _ => format!("{} is longer than the limit of 64 KiB for one key value; sort by a shorter field", quoted(text)),
     }
 }

@@ -11,6 +11,10 @@ use crate::program::{Take, Target};
 /// The most children of a container that a message names.
 const MOST_NAMED: usize = 12;
 
+/// The most memory for values that wait for a test, and what each takes besides its text.
+const MOST_HELD: usize = 8 << 20;
+const HELD_OVERHEAD: usize = 64;
+
 /// A value whose node is still open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Capture {
@@ -39,6 +43,23 @@ pub(super) struct Guard {
     owner: Owner,
     has_passed: bool,
     held: Vec<(Target, Found, Vec<u8>)>,
+    /// The memory of those, and of all that was held further out when it began.
+    weight: usize,
+}
+
+impl Guard {
+    /// Past the limit it holds a fault in place of the values, which matters only if the test then passes.
+    fn hold(&mut self, target: Target, found: Found, bytes: &[u8]) {
+        let bytes = &bytes[..bytes.len().min(LONGEST_VALUE + 1)];
+        self.weight = self.weight.saturating_add(HELD_OVERHEAD + bytes.len());
+        if self.weight <= MOST_HELD {
+            self.held.push((target, found, bytes.to_vec()));
+        } else if !matches!(&self.held[..], [(_, Found::Undecided, _)]) {
+            let reason =
+                "has more than the limit of 8 MiB of values before the one that its test reads; put that first";
+            self.held = vec![(target, Found::Undecided, reason.into())];
+        }
+    }
 }
 
 #[inline(always)]
@@ -150,7 +171,9 @@ impl Pass<'_> {
     /// Puts the node that was just opened to the test of `step`. Returns the owner of what depends on that.
     pub(super) fn start_guard(&mut self, step: usize, first_test_step: usize, owner: Owner) -> Owner {
         let guarded = Owner { guard: self.state.guards.len() as u32, ..owner };
-        self.state.guards.push(Guard { step, owner, has_passed: false, held: Vec::new() });
+        let weight =
+            self.state.guards.last().map_or(0, |outer| if outer.weight > MOST_HELD { 0 } else { outer.weight });
+        self.state.guards.push(Guard { step, owner, has_passed: false, held: Vec::new(), weight });
         self.state.add_thread(self.program, first_test_step, guarded);
         guarded
     }
@@ -178,7 +201,7 @@ impl Pass<'_> {
     }
 
     fn deliver_guarded(&mut self, target: Target, mut owner: Owner, found: Found, text: Text<'_>, at: usize) {
-        let (found, bytes) = match &text {
+        let (mut found, bytes) = match &text {
             Text::Plain(range) => (found, &self.bytes[range.clone()]),
             Text::Decoded(bytes) => (found, *bytes),
             Text::Unreadable(reason) => (Found::Unreadable, reason.as_bytes()),
@@ -195,12 +218,12 @@ impl Pass<'_> {
                 return;
             }
             // A test that cannot be decided leaves the field unknown.
-            owner = guard.owner;
+            (owner, found) = (guard.owner, Found::Undecided);
         }
         let target = Target { is_test: false, ..target };
         while let Some(guard) = self.state.guards.get_mut(owner.guard as usize) {
             if !guard.has_passed {
-                return guard.held.push((target, found, bytes[..bytes.len().min(LONGEST_VALUE + 1)].to_vec()));
+                return guard.hold(target, found, bytes);
             }
             owner = guard.owner;
         }
