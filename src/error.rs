@@ -143,6 +143,12 @@ impl Error {
         if self.kind() == ErrorKind::Data && self.place().is_none() { self.at(place()) } else { self }
     }
 
+    /// Of two faults of one input, the earlier. Unless both have a place, that is this one.
+    pub(crate) fn or_earlier(self, other: Option<Self>) -> Self {
+        let position = |error: &Self| error.place().map(|place| (place.line, place.column));
+        other.filter(|other| position(other).is_some() && position(other) < position(&self)).unwrap_or(self)
+    }
+
     pub(crate) fn with_problems(mut self, problems: Vec<Problem>) -> Self {
         self.0.problems = problems;
         self

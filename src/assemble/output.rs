@@ -1,8 +1,8 @@
 //! The buffer before the caller's writer. A long output is written on a thread of its own.
 
 use std::io::{self, Write};
-use std::sync::Mutex;
 use std::sync::mpsc::{channel, sync_channel};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::Outlet;
@@ -94,6 +94,6 @@ pub(crate) fn write_out<T>(
         produced.map(|produced| (produced, rest))
     })?;
     write(&rest)?;
-    writer.into_inner().unwrap_or_else(|poison| poison.into_inner()).finish().map_err(failed)?;
+    writer.into_inner().unwrap_or_else(PoisonError::into_inner).finish().map_err(failed)?;
     Ok(produced)
 }

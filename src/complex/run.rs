@@ -105,14 +105,10 @@ fn read<'s>(
     input: Input<'_>,
 ) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
     let mut records = Records::new(&run.store, Rules::new(plan), input.name().to_owned());
-    let position = |error: &Error| error.place().map(|place| (place.line, place.column));
     match run.collect(input, &mut records) {
         Ok(collected) => records.link(run.threads).map(|linked| (records, collected, linked)),
         Err(fault) if fault.place().is_none() => Err(fault),
-        Err(fault) => match records.link(run.threads) {
-            Err(own) if position(&own).is_some() && position(&own) < position(&fault) => Err(own),
-            _ => Err(fault),
-        },
+        Err(fault) => Err(fault.or_earlier(records.link(run.threads).err())),
     }
 }
 

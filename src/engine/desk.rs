@@ -93,9 +93,7 @@ impl<'p> Desk<'p> {
             let is_collecting = program.claim.is_some() && !ledger.is_doomed();
             let other =
                 is_collecting.then(|| consumer.absorb(Prepared { sound: at, ..prepared }, ledger).err()).flatten();
-            let position = |error: &Error| error.place().map(|place| (place.line, place.column));
-            let is_earlier = |other: &Error| position(other).is_some() && position(other) < position(&error);
-            return Err(other.filter(is_earlier).unwrap_or(error));
+            return Err(error.or_earlier(other));
         }
         if let Sequel::End { is_last_input } = sequel {
             ledger.end_input(is_last_input)?;

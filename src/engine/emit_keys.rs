@@ -55,7 +55,7 @@ fn refuse_unfit(plan: &Plan) -> Result<()> {
         return Err(Error::job(format!("emit-keys reads JSON Lines, not {format}: remove the format")));
     }
     for transaction in &plan.transactions {
-        if transaction.path.steps.is_empty() && (transaction.unique || transaction.limit.is_some()) {
+        if transaction.path.steps.is_empty() && transaction.cuts() {
             return Err(Error::job(
                 "emit-keys sees only part of the top list, so that takes no unique or limit: remove it",
             ));

@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
+use super::is_blank;
 use crate::job::Format;
 
 /// A digest of a document whose records were taken out. It ignores layout, and holds only within one run.
@@ -142,10 +143,6 @@ impl Tokens {
             self.digest = earlier;
         }
     }
-}
-
-fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n')
 }
 
 #[derive(Clone, Copy)]

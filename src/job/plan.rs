@@ -35,6 +35,13 @@ pub(crate) struct TransactionPlan {
     pub fields: Vec<FieldPlan>,
 }
 
+impl TransactionPlan {
+    /// Whether it may drop records.
+    pub fn cuts(&self) -> bool {
+        self.unique || self.limit.is_some()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct KeyPlan {
     pub name: String,

@@ -165,7 +165,7 @@ impl Pass<'_> {
         let (field, fault, mend) = match (counter, around.find(|field| field.take == Take::AllText)) {
             _ if !list.moves => return,
             (_, Some(field)) => (field.name.as_str(), "is the text around", "name a field outside that list"),
-            (Some(counter), _) if counter.has_chosen || list.cuts() => {
+            (Some(counter), _) if counter.has_chosen || list.plan.cuts() => {
                 (self.field_with(counter.step), "uses a position in", "use min or max instead")
             }
             _ => return,

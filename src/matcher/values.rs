@@ -234,7 +234,9 @@ impl Pass<'_> {
     fn expect_uncut(&mut self, target: Target, owner: Owner, at: usize) {
         let inner = self.batch.open[owner.record as usize + 1..].iter();
         let lists = inner.filter_map(|&node| self.batch.nodes[node].role.transaction());
-        let Some(list) = lists.map(|index| &self.program.transactions[index]).find(|list| list.cuts()) else { return };
+        let Some(list) = lists.map(|index| &self.program.transactions[index]).find(|list| list.plan.cuts()) else {
+            return;
+        };
         let list = excerpt(&list.plan.name);
         let reason = format!("reads {list}, which the job cuts with unique or limit; do that in a second run");
         self.batch.refuse(unrepeatable(at, &self.program.fields[target.field as usize].name, &reason));

@@ -160,7 +160,7 @@ impl Compiler<'_> {
         fields.into_iter().enumerate().for_each(|(slot, field)| self.field(Field { slot, ..field }));
         let fields = first_field..self.program.fields.len();
         let transaction = Transaction { plan: plan.clone(), is_implicit, moves, steps, fields };
-        self.program.has_cuts |= transaction.cuts();
+        self.program.has_cuts |= transaction.plan.cuts();
         self.program.transactions.push(transaction);
         Ok(index)
     }

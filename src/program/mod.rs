@@ -34,11 +34,6 @@ pub(crate) struct Transaction {
 }
 
 impl Transaction {
-    /// Whether it drops records.
-    pub fn cuts(&self) -> bool {
-        self.plan.unique || self.plan.limit.is_some()
-    }
-
     /// How messages name its record with this number.
     pub fn record(&self, number: u64) -> String {
         match self.plan.name.as_str() {

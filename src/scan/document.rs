@@ -66,7 +66,7 @@ impl<'a> Document<'a> {
             (None, Some(b'{')) => (Format::Json, Dialect::Either),
             (None, _) => (Format::Csv, Dialect::Document),
         };
-        if let Some(at) = memchr::memchr(b'\r', &document.head).filter(|&at| !document.head[..at].contains(&b'\n')) {
+        if let Some(at) = memchr::memchr2(b'\n', b'\r', &document.head).filter(|&at| document.head[at] == b'\r') {
             document.line_end = &b"\r\n"[..line_end_length(&document.head[at..])];
         }
         Ok(document)

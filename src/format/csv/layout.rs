@@ -69,8 +69,6 @@ pub(crate) struct Layout {
     pub preamble: usize,
     /// If the first rows look like titles: the `skip` that would pass them.
     pub titles: Option<usize>,
-    /// The file's first line end.
-    pub line_end: &'static [u8],
 }
 
 struct SampledRow {
@@ -193,17 +191,11 @@ impl Layout {
         {
             return Err(Flaw::new(header.start, needs_encoding(name)).into());
         }
-        let line_end = match head.iter().position(|byte| matches!(byte, b'\n' | b'\r')).map(|at| &head[at..]) {
-            Some([b'\r', b'\n', ..]) => "\r\n",
-            Some([b'\r', ..]) => "\r",
-            _ => "\n",
-        };
         Ok(Self {
             delimiter: sample.delimiter,
             header: header.map(|header| header.cells.clone()),
             preamble: header.map_or(sample.skipped, |header| header.end),
             titles: sample.titles(),
-            line_end: line_end.as_bytes(),
         })
     }
 

@@ -17,19 +17,13 @@ pub(super) struct Listing<'a> {
     pub sorts: bool,
 }
 
-impl Listing<'_> {
-    fn cuts(&self) -> bool {
-        self.plan.unique || self.plan.limit.is_some()
-    }
-}
-
 impl Checker<'_> {
     pub(super) fn repeatable(&mut self, listings: &[Listing]) {
         // Header and detail lines are not inside each other's fields.
         if self.input.type_column.is_some() {
             return;
         }
-        let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.cuts()).collect();
+        let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.plan.cuts()).collect();
         for owner in listings {
             for key in &owner.plan.keys {
                 if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
@@ -54,7 +48,7 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
         return Some(format!("is the text around {}, which the job changes; name a field outside that list", shown()));
     }
     let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_)));
-    if !list.cuts() && !key.path.steps.iter().any(positioned) {
+    if !list.plan.cuts() && !key.path.steps.iter().any(positioned) {
         return None;
     }
     let mut progress = record.iter().fold(vec![0], |progress, step| advance(pattern, &progress, step));
@@ -65,7 +59,7 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
             let tested = Step { any_depth: false, select: select.clone(), filter: None };
             advance(pattern, &progress, &tested).contains(&pattern.len())
         });
-        if list.cuts() && (is_in_list || tests_list) {
+        if list.plan.cuts() && (is_in_list || tests_list) {
             return Some(format!(
                 "reads {}, which the job cuts with unique or limit; do that in a second run",
                 shown()

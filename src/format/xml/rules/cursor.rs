@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::characters::{first_character, is_blank, name_length};
+use super::characters::{first_character, name_length};
 use crate::error::Flaw;
+use crate::format::is_blank;
 use crate::message::quoted;
 
 pub(super) struct Cursor<'a> {

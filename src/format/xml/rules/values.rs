@@ -1,9 +1,9 @@
 //! From the bytes of text and attributes to their values.
 
 use super::Entities;
-use super::characters::is_blank;
 use super::entities::Piece;
 use super::references::{Context, Reference, read_reference};
+use crate::format::is_blank;
 
 /// Appends `raw` with each line end as one line feed.
 pub(crate) fn decode_cdata(raw: &[u8], out: &mut Vec<u8>) {
