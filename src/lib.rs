@@ -70,6 +70,7 @@ mod io;
 mod job;
 mod key;
 mod keying;
+mod machine;
 mod matcher;
 mod message;
 mod path;

@@ -3,9 +3,9 @@
 use super::Cut;
 use crate::batch::Batch;
 use crate::keying::{Keyed, Keys};
+use crate::machine::prefetch;
 use crate::program::Program;
 use crate::sort::Order;
-use crate::store::prefetch;
 
 const EMPTIED: u32 = u32::MAX;
 

@@ -8,7 +8,8 @@ use std::thread;
 use super::Outlet;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
-use crate::store::{Destination, lock};
+use crate::machine::lock;
+use crate::store::Destination;
 
 const BUFFER: usize = 256 << 10;
 /// How many full buffers may wait for a slow writer.

@@ -11,8 +11,8 @@ use std::ops::Range;
 use crate::error::Flaw;
 use crate::format::{Start, Text};
 use crate::key::LONGEST_VALUE;
+use crate::machine::prefetch;
 use crate::program::Program;
-use crate::store::prefetch;
 pub(crate) use sightings::Sightings;
 
 /// The most bytes that one batch can span.

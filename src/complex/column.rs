@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::store::prefetch;
+use crate::machine::prefetch;
 
 /// How many entries to [warm](Column::warm) at a time: enough to keep memory busy, few enough to stay in the cache.
 pub(super) const BATCH: usize = 256;

@@ -23,9 +23,9 @@ use crate::batch::{LONGEST_BATCH, Sightings};
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window, too_long};
 use crate::keying::Ledger;
+use crate::machine::{lock, on_threads};
 use crate::program::Program;
 use crate::scan::{CharacterSet, Document, Scanner};
-use crate::store::lock;
 
 struct Absorber<'a, 'p> {
     ledger: &'a mut Ledger<'p>,
@@ -89,9 +89,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
 
     /// Returns the scanner at the end of the input.
     pub fn run(self) -> Result<Scanner> {
-        thread::scope(|scope| {
-            // Where the system refuses a thread, those that it gave do the work.
-            (1..self.threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, || self.work())));
+        on_threads(self.threads, || {
             self.work();
         });
         self.absorber.into_inner().error.map_or(Ok(self.chain.into_inner().scanner), Err)

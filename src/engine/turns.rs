@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::store::lock;
+use crate::machine::lock;
 
 pub(super) struct Turns<T> {
     value: Mutex<T>,

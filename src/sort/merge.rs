@@ -8,7 +8,8 @@ use std::hint::select_unpredictable;
 use super::item::{Item, Layout};
 use super::order::common_prefix;
 use crate::error::Result;
-use crate::store::{Page, Store, prefetch};
+use crate::machine::prefetch;
+use crate::store::{Page, Store};
 
 /// Keys are coded in columns of this many bytes.
 const COLUMN: usize = 6;

@@ -4,10 +4,11 @@ mod rope;
 mod temp_file;
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::error::Result;
+use crate::machine::lock;
 pub(crate) use rope::{Destination, Rope, RopeReader};
 use temp_file::TempFile;
 
@@ -154,23 +155,4 @@ impl Store {
     pub fn spilled_runs(&self) -> u64 {
         self.spilled_runs.load(Relaxed)
     }
-}
-
-/// Asks for the cache line of `items[index]`, if there is such an item, without waiting for it.
-#[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    #[allow(unsafe_code)]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address neither faults nor reads.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (items, index);
-}
-
-/// A panic on another thread reaches the caller through that thread's scope, so poison adds nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,7 +10,7 @@ use super::{MISSING, ROOT, in_parallel, share};
 use crate::complex::column::{BATCH, Column};
 use crate::complex::rules::{Repeat, Rules, split};
 use crate::format::same_bytes;
-use crate::store::prefetch;
+use crate::machine::prefetch;
 
 const VACANT: u32 = 0;
 

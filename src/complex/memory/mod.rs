@@ -9,13 +9,13 @@ mod unreached;
 mod walk;
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::Mutex;
-use std::{mem, thread};
 
 use super::column::Column;
 use super::reason::Reason;
 use super::rules::{Repeat, Rules};
-use crate::store::lock;
+use crate::machine::{lock, on_threads};
 use families::Families;
 use ids::Ids;
 
@@ -78,16 +78,11 @@ fn in_parallel<P, T: Send>(
     work: impl Fn(P) -> T + Sync,
 ) -> Vec<T> {
     let (parts, results) = (Mutex::new(parts.enumerate()), Mutex::new(BTreeMap::new()));
-    let worker = || {
+    on_threads(threads, || {
         while let Some((index, part)) = next_part(&parts) {
             let result = work(part);
             lock(&results).insert(index, result);
         }
-    };
-    thread::scope(|scope| {
-        // If the system refuses a thread, the others do its share.
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
-        worker();
     });
     mem::take(&mut *lock(&results)).into_values().collect()
 }

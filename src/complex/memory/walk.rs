@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::families::Families;
 use super::{in_parallel, share};
 use crate::complex::column::BATCH;
-use crate::store::prefetch;
+use crate::machine::prefetch;
 
 const JOINT_SPACING: u32 = 256;
 
