@@ -31,7 +31,7 @@ impl Changes {
 pub(crate) struct Smallness {
     pub most_bytes: usize,
     /// Each of its lists is shorter than this.
-    pub records: usize,
+    pub too_many_records: usize,
 }
 
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Arrangement {
         for (index, node) in batch.nodes.iter().enumerate().rev() {
             self.is_settled[index] = batch.is_whole(index)
                 && node.end() - node.start() <= small.most_bytes
-                && (node.after() == index + 1 || self.settle(program, keyed, index, small.records));
+                && (node.after() == index + 1 || self.settle(program, keyed, index, small.too_many_records));
         }
     }
 

@@ -1,7 +1,7 @@
 //! `unique` and `limit`.
 
 use crate::job::TransactionPlan;
-use crate::keying::is_duplicate;
+use crate::keying::may_be_duplicate;
 
 /// Decides, record by record in key order, which of one list are kept.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ impl Cut {
     /// `repeats` tells whether the record before has the same key.
     #[inline(always)]
     pub fn keeps(&mut self, key: &[u8], repeats: impl FnOnce() -> bool) -> bool {
-        let is_kept = self.room > 0 && !(self.unique && is_duplicate(key) && repeats());
+        let is_kept = self.room > 0 && !(self.unique && may_be_duplicate(key) && repeats());
         self.room -= u64::from(is_kept);
         is_kept
     }

@@ -9,7 +9,7 @@ use crate::sort::Block;
 /// Some of the claimed records.
 pub(crate) struct Arrival {
     /// For a joined list: sorted, cut, and with ordinals from 0. For any other: in input order, and with ordinals
-    /// for [`Position::of`] on `origin`.
+    /// for [`Position::then_ordinal`] on `origin`.
     pub block: Block,
     pub origin: Position,
     /// How many records it stands for.

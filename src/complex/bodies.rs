@@ -7,12 +7,12 @@ use crate::error::Result;
 use crate::sort::{Body, Item, Merge, Sorter};
 use crate::store::{Destination, Store};
 
-/// The records, in ascending order, that are so large that only a reference to their pages is on the tape.
+/// The records, in ascending order, that are so large that only a reference to their pages is in the log.
 #[derive(Default)]
 pub(super) struct References(Vec<u64>);
 
 impl References {
-    /// What to put on the tape.
+    /// What to put in the log.
     #[inline]
     pub fn encode<'a>(&mut self, record: u64, body: Body<'a>) -> &'a [u8] {
         match body {

@@ -7,13 +7,13 @@ mod bodies;
 mod budget;
 mod column;
 mod external;
+mod log;
 mod memory;
 mod positions;
 mod reason;
 mod records;
 mod rules;
 mod run;
-mod tape;
 mod unmatched;
 
 pub(crate) use column::Column;

@@ -1,11 +1,11 @@
 //! The line and column of every record, in as little as a byte each. Any record may turn out to need naming.
 
-use super::tape::{Tape, TapeReader};
+use super::log::{Log, LogReader};
 use crate::error::Result;
 use crate::scan::Position;
 use crate::store::Store;
 
-/// The records in one entry of the tape.
+/// The records in one entry of the log.
 const GROUP: u64 = 32;
 
 /// What the first record of a group is counted from.
@@ -13,7 +13,7 @@ const BEFORE_ALL: Position = Position { line: 0, column: 0 };
 
 /// LEB128 numbers. For each record: twice the lines since the one before, plus 1 if a different column follows.
 pub(super) struct Positions<'s> {
-    groups: Tape<'s>,
+    groups: Log<'s>,
     last_group: Vec<u8>,
     last: Position,
     count: u64,
@@ -21,7 +21,7 @@ pub(super) struct Positions<'s> {
 
 impl<'s> Positions<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self { groups: Tape::new(store), last_group: Vec::new(), last: BEFORE_ALL, count: 0 }
+        Self { groups: Log::new(store), last_group: Vec::new(), last: BEFORE_ALL, count: 0 }
     }
 
     #[inline]
@@ -56,7 +56,7 @@ impl<'s> Positions<'s> {
 
 pub(super) struct PositionReader<'a> {
     positions: &'a Positions<'a>,
-    groups: TapeReader<'a>,
+    groups: LogReader<'a>,
 }
 
 impl PositionReader<'_> {

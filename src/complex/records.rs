@@ -3,10 +3,10 @@
 use super::Fate;
 use super::bodies::References;
 use super::external::Fates;
+use super::log::Log;
 use super::memory::{Forest, MOST_RECORDS, WORKING_BYTES};
 use super::positions::Positions;
 use super::rules::Rules;
-use super::tape::Tape;
 use crate::assemble::{Arrival, Collector};
 use crate::error::{Error, Place, Result};
 use crate::store::Store;
@@ -14,8 +14,8 @@ use crate::store::Store;
 pub(super) struct Records<'s> {
     pub store: &'s Store,
     pub rules: Rules,
-    pub keys: Tape<'s>,
-    pub bodies: Tape<'s>,
+    pub keys: Log<'s>,
+    pub bodies: Log<'s>,
     pub references: References,
     pub positions: Positions<'s>,
     pub count: u64,
@@ -26,7 +26,7 @@ pub(super) struct Records<'s> {
 
 impl<'s> Records<'s> {
     pub fn new(store: &'s Store, rules: Rules, file: String) -> Self {
-        let (keys, bodies, positions) = (Tape::new(store), Tape::new(store), Positions::new(store));
+        let (keys, bodies, positions) = (Log::new(store), Log::new(store), Positions::new(store));
         Self { store, rules, keys, bodies, references: References::default(), positions, count: 0, file, refusal: None }
     }
 
@@ -69,7 +69,7 @@ impl Collector for Records<'_> {
             return Ok(());
         }
         for item in arrival.block.items() {
-            let position = arrival.origin.of(item.ordinal);
+            let position = arrival.origin.then_ordinal(item.ordinal);
             // Reading goes on, since it may yet show that no record has the field, which is the better message.
             if let Some(message) = self.rules.refusal(self.count, item.key) {
                 self.refusal = Some(Error::data(message).at(position.in_file(&self.file)));

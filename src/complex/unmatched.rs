@@ -1,16 +1,16 @@
 //! The account of the records that no root reaches.
 
+use super::log::LogReader;
 use super::positions::PositionReader;
 use super::reason::{self, Reason};
 use super::records::Records;
-use super::tape::TapeReader;
 use crate::error::{Error, Result};
 use crate::message::quoted;
 use crate::store::{Destination, Rope};
 
 pub(super) struct Unmatched<'a> {
     records: &'a Records<'a>,
-    keys: TapeReader<'a>,
+    keys: LogReader<'a>,
     positions: PositionReader<'a>,
     /// How many may be unmatched. `None` if there is nowhere to put any.
     allowed: Option<u64>,

@@ -98,7 +98,11 @@ impl Dataset {
         } else {
             let keyed = Keyed { bytes: &content.text, batch: &content.batch, keys: &content.keys };
             let mut arrangement = Arrangement::default();
-            arrangement.fill(&content.program, keyed, Smallness { most_bytes: usize::MAX, records: usize::MAX });
+            arrangement.fill(
+                &content.program,
+                keyed,
+                Smallness { most_bytes: usize::MAX, too_many_records: usize::MAX },
+            );
             for (counts, changes) in report.transactions.values_mut().zip(&arrangement.changes) {
                 (counts.moved, counts.dropped) = (changes.moved, changes.dropped);
             }

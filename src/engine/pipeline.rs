@@ -75,7 +75,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             characters: CharacterSet::of(document),
             small: consumer
                 .sorts()
-                .then_some(Smallness { most_bytes: allowance.page_size, records: allowance.max_records }),
+                .then_some(Smallness { most_bytes: allowance.page_size, too_many_records: allowance.max_records }),
             is_last_input,
             threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },
             batch_size: run.batch_size,

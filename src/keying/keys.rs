@@ -102,6 +102,6 @@ pub(super) fn write_key(
 
 /// Whether `unique` drops a record with this key, given that the record before it has the same.
 #[inline]
-pub(crate) fn is_duplicate(key: &[u8]) -> bool {
+pub(crate) fn may_be_duplicate(key: &[u8]) -> bool {
     key.last() == Some(&0)
 }

@@ -9,7 +9,7 @@ mod findings;
 mod keys;
 mod ledger;
 
-pub(crate) use keys::{Keys, is_duplicate};
+pub(crate) use keys::{Keys, may_be_duplicate};
 pub(crate) use ledger::{Ledger, Refusal};
 
 use crate::batch::Batch;

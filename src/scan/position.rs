@@ -40,7 +40,7 @@ impl Position {
 
     /// The position of an item whose ordinal is from [`Self::to_ordinal`], in a batch that begins here.
     #[inline]
-    pub fn of(self, ordinal: u64) -> Self {
+    pub fn then_ordinal(self, ordinal: u64) -> Self {
         self.then(Self { line: ordinal >> 32, column: u64::from(ordinal as u32) })
     }
 

@@ -9,9 +9,9 @@ mod ranking;
 mod tour;
 
 use super::Fate;
+use super::log::Log;
 use super::reason::Reason;
 use super::rules::{Repeat, Rules};
-use super::tape::Tape;
 use crate::error::Result;
 use crate::store::Store;
 use buckets::Plan;
@@ -27,7 +27,7 @@ pub(super) struct Fates<'s> {
 
 impl<'s> Fates<'s> {
     /// Links the `count` records that have these `keys`.
-    pub fn link(keys: &Tape<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, Repeat>> {
+    pub fn link(keys: &Log<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, Repeat>> {
         let plan = Plan::new(entry(count), ranking::BYTES_PER_STOP, store);
         Ok(match tour::build(keys, count, rules, plan)? {
             Ok((steps, blemishes)) => Ok(Self { spots: ranking::rank(steps, plan)?, blemishes, next: 0 }),

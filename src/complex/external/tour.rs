@@ -7,8 +7,8 @@
 use super::buckets::{Buckets, Plan};
 use super::ranking::{Distance, Step, Steps};
 use crate::complex::budget::push_within_budget;
+use crate::complex::log::Log;
 use crate::complex::rules::{Repeat, Rules, split};
-use crate::complex::tape::Tape;
 use crate::error::Result;
 use crate::sort::{Body, Item, Merge, Sorter};
 
@@ -67,7 +67,7 @@ impl Blemishes<'_> {
 }
 
 pub(super) fn build<'s>(
-    keys: &Tape<'_>,
+    keys: &Log<'_>,
     count: u64,
     rules: &Rules,
     plan: Plan<'s>,
@@ -108,7 +108,7 @@ pub(super) fn build<'s>(
 }
 
 /// Each record twice, with its type as the body: under its own id, and under its parent's. The roots come first.
-fn sort_mentions<'s>(keys: &Tape<'_>, count: u64, rules: &Rules, plan: Plan<'s>) -> Result<Merge<'s>> {
+fn sort_mentions<'s>(keys: &Log<'_>, count: u64, rules: &Rules, plan: Plan<'s>) -> Result<Merge<'s>> {
     let (mut sorter, mut keys, mut mention) = (Sorter::new(plan.store), keys.reader(), Vec::new());
     for record in 0..count {
         let key = keys.get(record)?;

@@ -6,7 +6,7 @@ use super::column::Column;
 use crate::error::Result;
 use crate::store::{Page, Store};
 
-pub(super) struct Tape<'s> {
+pub(super) struct Log<'s> {
     store: &'s Store,
     /// The earlier entries, each after its length.
     pages: Vec<Page>,
@@ -14,7 +14,7 @@ pub(super) struct Tape<'s> {
     recent: Column,
 }
 
-impl<'s> Tape<'s> {
+impl<'s> Log<'s> {
     pub fn new(store: &'s Store) -> Self {
         Self { store, pages: Vec::new(), spilled: 0, recent: Column::default() }
     }
@@ -53,19 +53,19 @@ impl<'s> Tape<'s> {
         Ok(())
     }
 
-    pub fn reader(&self) -> TapeReader<'_> {
-        TapeReader { tape: self, pages: self.pages.iter(), page: Vec::new(), entry: 0..0, passed: 0 }
+    pub fn reader(&self) -> LogReader<'_> {
+        LogReader { log: self, pages: self.pages.iter(), page: Vec::new(), entry: 0..0, passed: 0 }
     }
 }
 
-impl Drop for Tape<'_> {
+impl Drop for Log<'_> {
     fn drop(&mut self) {
         self.pages.drain(..).for_each(|page| drop(self.store.release(page)));
     }
 }
 
-pub(super) struct TapeReader<'a> {
-    tape: &'a Tape<'a>,
+pub(super) struct LogReader<'a> {
+    log: &'a Log<'a>,
     pages: std::slice::Iter<'a, Page>,
     page: Vec<u8>,
     /// Where the last of the `passed` entries is in the page.
@@ -73,12 +73,12 @@ pub(super) struct TapeReader<'a> {
     passed: u64,
 }
 
-impl TapeReader<'_> {
+impl LogReader<'_> {
     /// Entries must be asked for in ascending order.
     #[inline]
     pub fn get(&mut self, entry: u64) -> Result<&[u8]> {
-        if let Some(recent) = entry.checked_sub(self.tape.spilled) {
-            return Ok(self.tape.recent.get(recent as u32));
+        if let Some(recent) = entry.checked_sub(self.log.spilled) {
+            return Ok(self.log.recent.get(recent as u32));
         }
         while self.passed <= entry {
             if let Some(&length) = self.page[self.entry.end..].first_chunk() {
@@ -88,7 +88,7 @@ impl TapeReader<'_> {
                 continue;
             }
             let Some(&page) = self.pages.next() else { break };
-            self.tape.store.read(page, &mut self.page)?;
+            self.log.store.read(page, &mut self.page)?;
             self.entry = 0..0;
         }
         Ok(&self.page[self.entry.clone()])
