@@ -121,6 +121,12 @@ impl Error {
         Self::new(ErrorKind::Data, message)
     }
 
+    /// A broken assumption of this crate, which must stop the run rather than lose data.
+    #[cold]
+    pub(crate) fn defect(what: &str) -> Self {
+        Self::new(ErrorKind::System, format!("internal error: {what}; discard the output, and report this as a bug"))
+    }
+
     /// A failure of the system while `doing` something, such as "cannot read orders.xml".
     pub fn system(doing: impl fmt::Display, cause: &io::Error) -> Self {
         let mut error = Self::new(ErrorKind::System, format!("{doing}: {cause}"));

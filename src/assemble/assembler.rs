@@ -130,13 +130,15 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
                 list.count += arrival.count;
                 list.sorter.push_block(arrival.block, list.count - arrival.count)
             }
-            _ => Ok(()),
+            _ => Err(Error::defect("records arrived outside any list")),
         }
     }
 
     fn close_record(&mut self, keyed: Keyed<'_>, ledger: &Ledger<'_>, node: usize) -> Result<()> {
         let transaction = keyed.batch.nodes[node].role.transaction();
-        let (Some(Frame::Record(rope)), Some(transaction)) = (self.frames.pop(), transaction) else { return Ok(()) };
+        let (Some(Frame::Record(rope)), Some(transaction)) = (self.frames.pop(), transaction) else {
+            return Err(Error::defect("a record ended that had not begun"));
+        };
         let claim = self.program.claim.filter(|claim| claim.transaction == transaction);
         let (ordinal, origin) = match claim {
             Some(claim) if !claim.is_joined => (Position::default().to_ordinal(), ledger.position_of(keyed, node)),

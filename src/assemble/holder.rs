@@ -2,7 +2,7 @@
 
 use super::{Outlet, Tape};
 use crate::arrange::{Changes, Cut};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::TransactionPlan;
 use crate::program::Program;
 use crate::sort::{Merge, Sorter};
@@ -67,7 +67,7 @@ impl<'s> Holder<'s> {
             }
         }
         for (transaction, count, survivors) in lists {
-            changes[transaction].add(survivors.changes(count));
+            changes[transaction].add(survivors.finish(count)?);
         }
         Ok(())
     }
@@ -78,6 +78,7 @@ pub(crate) struct Survivors<'s> {
     store: &'s Store,
     merge: Merge<'s>,
     cut: Cut,
+    may_drop: bool,
     kept: u64,
     moved: u64,
 }
@@ -85,7 +86,8 @@ pub(crate) struct Survivors<'s> {
 impl<'s> Survivors<'s> {
     /// `sharers` is the number of lists that are read side by side.
     pub fn new(sorter: Sorter<'s>, sharers: usize, plan: &TransactionPlan) -> Result<Self> {
-        Ok(Self { store: sorter.store(), merge: sorter.finish(sharers)?, cut: Cut::new(plan), kept: 0, moved: 0 })
+        let (store, merge) = (sorter.store(), sorter.finish(sharers)?);
+        Ok(Self { store, merge, cut: Cut::new(plan), may_drop: plan.cuts(), kept: 0, moved: 0 })
     }
 
     /// Writes `separator` and the next record, unless there is none.
@@ -103,8 +105,37 @@ impl<'s> Survivors<'s> {
         Ok(false)
     }
 
-    /// What happened to the list, which had `count` records.
-    pub fn changes(&self, count: u64) -> Changes {
-        Changes { moved: self.moved, dropped: count - self.kept }
+    /// What happened to the list, which had `count` records. Fails unless all that were to be kept have been written.
+    pub fn finish(mut self, count: u64) -> Result<Changes> {
+        let dropped = count.checked_sub(self.kept).filter(|&dropped| dropped == 0 || self.may_drop);
+        match (dropped, self.merge.next()?) {
+            (Some(dropped), None) => Ok(Changes { moved: self.moved, dropped }),
+            _ => Err(Error::defect("the records written are not those that were read")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sort::{Body, Item};
+    use crate::store::Allowance;
+
+    #[test]
+    fn a_list_cannot_end_with_records_missing_or_unwritten() {
+        let (page_size, max_records, fan_in) = (1 << 10, 9, 9);
+        let store =
+            Store::new(Allowance { budget: 1 << 20, page_size, max_records, fan_in, compress: false, folder: None });
+        let dropped = |limit, read, written| {
+            let mut sorter = Sorter::new(&store);
+            (0..2).for_each(|ordinal| sorter.push(Item { key: b"k", ordinal, body: Body::Bytes(b"") }).unwrap());
+            let mut survivors = Survivors::new(sorter, 1, &TransactionPlan { limit, ..Default::default() }).unwrap();
+            (0..written).for_each(|_| assert!(survivors.write_next(b"", &mut Vec::new()).unwrap()));
+            survivors.finish(read).ok().map(|changes| changes.dropped)
+        };
+        assert_eq!(dropped(None, 2, 2), Some(0));
+        assert_eq!(dropped(Some(2), 3, 2), Some(1));
+        assert_eq!(dropped(None, 3, 2), None);
+        assert_eq!(dropped(Some(2), 2, 1), None);
     }
 }

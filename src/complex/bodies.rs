@@ -3,7 +3,7 @@
 use super::Fate;
 use super::budget::push_within_budget;
 use super::column::Column;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sort::{Body, Item, Merge, Sorter};
 use crate::store::{Destination, Store};
 
@@ -63,7 +63,7 @@ pub(super) enum Bodies<'a> {
 impl Bodies<'_> {
     /// Writes the next record, and returns its number in the input.
     #[inline(always)]
-    pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<Option<u64>> {
+    pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<u64> {
         let next = match self {
             Self::Resident { column, references, order, written } => {
                 let rest = &order[*written..];
@@ -76,6 +76,7 @@ impl Bodies<'_> {
             }
             Self::Merged(merge) => merge.next()?.map(|(item, _)| (item.ordinal, item.body)),
         };
-        next.map(|(record, body)| body.write_to(destination, store).map(|()| record)).transpose()
+        let (record, body) = next.ok_or_else(|| Error::defect("a linked record is missing"))?;
+        body.write_to(destination, store).map(|()| record)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::column::Column;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::{Page, Store};
 
 pub(super) struct Log<'s> {
@@ -87,7 +87,7 @@ impl LogReader<'_> {
                 self.passed += 1;
                 continue;
             }
-            let Some(&page) = self.pages.next() else { break };
+            let Some(&page) = self.pages.next() else { return Err(Error::defect("a stored record is missing")) };
             self.log.store.read(page, &mut self.page)?;
             self.entry = 0..0;
         }

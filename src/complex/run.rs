@@ -55,7 +55,7 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
     let errors = outputs.errors.map(|writer| surroundings.duplicate().map(|copy| (copy, writer))).transpose()?;
     let (mut place, mut moved) = (0, 0);
     surroundings.write(outputs.sorted, records.count - unmatched.count, |destination| {
-        moved += u64::from(bodies.write_next(destination, &run.store)? != Some(place));
+        moved += u64::from(bodies.write_next(destination, &run.store)? != place);
         place += 1;
         Ok(())
     })?;

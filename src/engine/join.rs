@@ -69,7 +69,7 @@ pub(super) fn sort<'a>(
             .surroundings
             .write_up_to(writer, list.count, |separator, output| survivors.write_next(separator, output))?;
     }
-    changes[joined] = survivors.changes(list.count);
+    changes[joined] = survivors.finish(list.count)?;
     Ok(run.report(&program, &ledger, &changes))
 }
 

@@ -140,6 +140,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             let sequel = match chunk.failure.take() {
                 Some(failure) => Sequel::Failure(failure),
                 None if stop == Stop::Finished => Sequel::End { is_last_input: self.is_last_input },
+                None if chunk.is_final => Sequel::Failure(Error::defect("scanning stopped before the end")),
                 None => Sequel::More,
             };
             if stretch.bytes.len() > 4 * self.batch_size {

@@ -1,7 +1,7 @@
 //! A sequence of bytes of any length, kept as pages.
 
 use super::{Page, Store};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A smaller page is copied instead of linked, so that deep nesting does not shred a body into crumbs.
 const SMALLEST_LINKED: usize = 4096;
@@ -166,7 +166,7 @@ impl RopeReader<'_> {
             let available = self.fill()?;
             let taken = length.min(available.len() as u64) as usize;
             if taken == 0 {
-                break;
+                return Err(Error::defect("stored text ends early"));
             }
             destination.put(&available[..taken])?;
             self.consume(taken);
