@@ -87,3 +87,9 @@ fn flags_override_a_job_and_each_command_refuses_the_other_kind() {
         folder.run(&format!("nestsort {command} in.csv --job links.toml")).exits(2, &["complex"]);
     }
 }
+
+#[test]
+fn setting_records_aside_cannot_make_xml_malformed() {
+    let folder = Folder::new(&[("in.xml", "<r>]]<i id='1' up='0'/>></r>")]);
+    folder.run("nestsort complex in.xml --id @id --parent @up --errors errors.xml").exits(3, &["1:24", "&gt;"]);
+}

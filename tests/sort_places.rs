@@ -220,3 +220,19 @@ fn records_that_a_job_cannot_place_are_refused() {
         assert_refuses(extension, flags, input, words);
     }
 }
+
+#[test]
+fn dropping_a_record_cannot_make_xml_malformed() {
+    for (input, place) in [
+        ("<r><i>1</i>]]<i>2</i>></r>", "1:22"),
+        ("<r><i>1</i>]<i>2</i>]></r>", "1:21"),
+        ("<r><i>1</i>]<i>2</i>]<i>3</i> <i>4</i>></r>", "1:39"),
+    ] {
+        for flags in ["--by . --limit 1", "--by . --limit 1 --comments stay"] {
+            assert_refuses("xml", flags, input, &[place, "&gt;"]);
+        }
+    }
+    assert_sorts("xml", "--by .", "<r><i>2</i>]]<i>1</i>></r>", "<r><i>1</i>]]<i>2</i>></r>");
+    assert_sorts("xml", "--by . --limit 1", "<r><i>2</i>]]<i>1</i>&gt;</r>", "<r><i>1</i>]]&gt;</r>");
+    assert_sorts("xml", "--by . --limit 1", "<r><i>2</i>>]<i>1</i>]</r>", "<r><i>1</i>>]]</r>");
+}

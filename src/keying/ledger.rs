@@ -4,6 +4,7 @@ use super::absence;
 use super::draft::{Draft, ValueReader};
 use super::findings::{Site, Witness};
 use super::keys::write_key;
+use super::seams::Seams;
 use super::{Keyed, Keys};
 use crate::batch::{Batch, Sightings, UnlikeChildren};
 use crate::error::{Error, Flaw, Place, Result};
@@ -50,6 +51,7 @@ pub(crate) struct Ledger<'p> {
     witnesses: Vec<Vec<(Traits, String, Place)>>,
     input_sightings: Sightings,
     sightings: Sightings,
+    seams: Seams,
     /// This fault is reported only at the end, when all the names to choose from are known.
     unlike_children: Option<(UnlikeChildren, Place)>,
 }
@@ -71,6 +73,7 @@ impl<'p> Ledger<'p> {
             witnesses: vec![Vec::new(); program.fields.len()],
             input_sightings: Sightings::new(program),
             sightings: Sightings::new(program),
+            seams: Seams::default(),
             unlike_children: None,
         }
     }
@@ -78,6 +81,7 @@ impl<'p> Ledger<'p> {
     pub fn begin_input(&mut self, file: &str) {
         (self.file, self.position) = (file.to_owned(), Position::default());
         self.numbers.fill(0);
+        self.seams = Seams::default();
     }
 
     /// Takes in the next batch. Until [`Self::leave`], questions about nodes are about this batch's.
@@ -91,7 +95,8 @@ impl<'p> Ledger<'p> {
         if self.unlike_children.is_none() {
             let faults = keys.findings.fault.clone().into_iter().chain(self.cross_examine(keyed));
             let fault = faults.min().map(|(site, problem)| self.flaw_of_value(keyed, site, &problem));
-            flaw = flaw.into_iter().chain(fault).min_by_key(|flaw| flaw.at);
+            let seam = self.seams.check(self.program, bytes, batch);
+            flaw = flaw.into_iter().chain(fault).chain(seam).min_by_key(|flaw| flaw.at);
             let unlike =
                 batch.unlike_children.clone().filter(|unlike| flaw.as_ref().is_none_or(|flaw| unlike.at <= flaw.at));
             self.unlike_children = unlike.map(|unlike| (unlike.clone(), self.place(bytes, unlike.at)));

@@ -8,6 +8,7 @@ mod draft;
 mod findings;
 mod keys;
 mod ledger;
+mod seams;
 
 pub(crate) use keys::{Keys, may_be_duplicate};
 pub(crate) use ledger::{Ledger, Refusal};
