@@ -146,3 +146,12 @@ fn a_thousand_inputs_are_joined() {
     let (output, _) = Setup::default().sort(&job("--by k"), &files("csv", &texts)).unwrap();
     assert_eq!(output.0, format!("k\n{wanted}").as_bytes());
 }
+
+#[test]
+fn an_unnamed_column_with_data_needs_a_place_in_the_header() {
+    let [narrow, wide] = ["a,b\n2,x\n", "a,b,\n1,y,z\n"];
+    assert_fails(ErrorKind::Data, "--by a", &files("csv", &[narrow, wide]), &["2.csv:2:5", "name this input first"]);
+    assert_joins("csv", "--by a", &[wide, narrow], "a,b,\n1,y,z\n2,x\n");
+    assert_joins("csv", "--by a", &["a,b\n", wide], wide);
+    assert_joins("csv", "--by a", &[narrow, "a,b,\n1,y,\n"], "a,b\n1,y,\n2,x\n");
+}

@@ -55,6 +55,7 @@ pub(super) fn sort<'a>(
     for (index, document) in documents.enumerate() {
         let mut document = document?;
         document.conform(program.format, dialect);
+        document.joined_width = base.as_ref().and_then(Base::width);
         expect_format(&document, &leader, program.format, joins_within_object)?;
         ledger.repertoire = (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
         list.before_input = list.count;
@@ -137,6 +138,11 @@ impl Base<'_> {
         let fingerprint = || remains.surroundings.duplicate()?.fingerprint(remains.scanner.delimiter().unwrap_or(0));
         let fingerprint = (envelope == Envelope::Same).then(fingerprint).transpose()?;
         Ok(Base { name, remains, repertoire: repertoire.unwrap_or(Repertoire::Utf8), fingerprint })
+    }
+
+    /// The number of columns in the output's header, once that is settled.
+    fn width(&self) -> Option<usize> {
+        self.remains.scanner.layout().filter(|_| self.remains.surroundings.places() > 0)?.width()
     }
 
     /// Checks that the next input can be joined to those so far, and returns the base of all.

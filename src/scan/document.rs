@@ -26,6 +26,8 @@ pub(crate) struct Document<'a> {
     pub(super) is_named_tsv: bool,
     /// Nothing tells its format: no setting, no extension and no character.
     pub is_formless: bool,
+    /// The number of columns in the header under which the rows of CSV will stand, if that is another input's.
+    pub joined_width: Option<usize>,
     head: Vec<u8>,
     /// How much of the head has been passed on.
     taken: usize,
@@ -47,6 +49,7 @@ impl<'a> Document<'a> {
             line_end: b"\n",
             is_named_tsv: extension.as_deref() == Some("tsv"),
             is_formless: false,
+            joined_width: None,
             head: Vec::new(),
             taken: 0,
             rest: Some(source.reader),

@@ -33,6 +33,8 @@ pub(super) struct RowKind {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Table {
     pub layout: Layout,
+    /// No cell past this many may be filled.
+    pub width: usize,
     pub footer: usize,
     /// From 0.
     pub type_column: Option<usize>,
@@ -74,14 +76,20 @@ impl Column {
 impl Table {
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
         let layout = detect(document, program, settings)?;
-        Self::with_layout(layout, program, settings).map_err(|flaw| document.refuse(flaw))
+        let mut table = Self::with_layout(layout, program, settings).map_err(|flaw| document.refuse(flaw))?;
+        // Headers may differ in unnamed columns at their ends. Any other difference is refused later, as such.
+        if let Some((joined, header)) = document.joined_width.zip(table.layout.header.as_ref()) {
+            table.width = table.width.min(joined.max(header.named().len()));
+        }
+        Ok(table)
     }
 
     pub fn with_layout(layout: Layout, program: &Program, settings: &InputSettings) -> Result<Self, Flaw> {
         let type_column = settings.type_column.map(|number| number - 1);
         let kinds = program.transactions.iter().map(|_| RowKind::default()).collect();
         let (footer, top, headed) = (settings.footer.unwrap_or(0), Vec::new(), Vec::new());
-        let mut table = Self { layout, footer, type_column, kinds, top, headed };
+        let width = layout.width().unwrap_or(usize::MAX);
+        let mut table = Self { layout, width, footer, type_column, kinds, top, headed };
         for (index, transaction) in program.transactions.iter().enumerate() {
             table.place(program, index)?;
             for field in transaction.fields.clone() {

@@ -104,7 +104,7 @@ impl Pass<'_> {
         if let Some(at) = row.stray_text {
             return Err(Flaw::new(at, "text follows a closing quote; a quote inside a quoted cell is written twice"));
         }
-        let width = self.table.layout.header.as_ref().map_or(usize::MAX, |header| header.0.len());
+        let width = self.table.width;
         match (width..self.rows.width()).find(|&column| self.rows.is_filled(column)) {
             Some(column) => Err(self.beyond_header(column, width)),
             None => Ok(()),
@@ -114,6 +114,14 @@ impl Pass<'_> {
     #[cold]
     fn beyond_header(&self, column: usize, width: usize) -> Flaw {
         let value = quoted(self.rows.value(column, &mut Vec::new()));
+        let at = self.rows.cell(column).start;
+        if Some(column) < self.table.layout.width() {
+            let problem = format!(
+                "the cell {value} is in column {}, but the header that it is joined under has {width}; name this input first",
+                column + 1
+            );
+            return Flaw::new(at, problem);
+        }
         let titles = self.table.layout.titles.filter(|_| width == 1);
         let titles = titles.map(|rows| format!(", or add --skip {rows} if the first row is a title"));
         let problem = format!(
@@ -121,7 +129,7 @@ impl Pass<'_> {
             column + 1,
             titles.unwrap_or_default()
         );
-        Flaw::new(self.rows.cell(column).start, problem)
+        Flaw::new(at, problem)
     }
 
     #[inline(always)]

@@ -43,11 +43,12 @@ impl Header {
 
     /// Whether both name the same columns in the same order.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        let names = |header: &Self| {
-            let named = header.0.iter().rposition(|name| !name.trim_ascii().is_empty()).map_or(0, |last| last + 1);
-            header.0[..named].iter().map(|name| fold(name)).collect::<Vec<_>>()
-        };
-        names(self) == names(other)
+        self.named().iter().map(|name| fold(name)).eq(other.named().iter().map(|name| fold(name)))
+    }
+
+    /// The columns up to the last that has a name.
+    pub fn named(&self) -> &[Vec<u8>] {
+        &self.0[..self.0.iter().rposition(|name| !name.trim_ascii().is_empty()).map_or(0, |last| last + 1)]
     }
 
     fn is_utf8(&self) -> bool {
@@ -197,6 +198,11 @@ impl Layout {
             preamble: header.map_or(sample.skipped, |header| header.end),
             titles: sample.titles(),
         })
+    }
+
+    /// The number of columns in the header, named or not.
+    pub fn width(&self) -> Option<usize> {
+        self.header.as_ref().map(|header| header.0.len())
     }
 
     /// Whether the rows of both files can stand in one.
