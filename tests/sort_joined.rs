@@ -155,3 +155,8 @@ fn an_unnamed_column_with_data_needs_a_place_in_the_header() {
     assert_joins("csv", "--by a", &["a,b\n", wide], wide);
     assert_joins("csv", "--by a", &[narrow, "a,b,\n1,y,\n"], "a,b\n1,y,\n2,x\n");
 }
+
+#[test]
+fn a_row_of_any_bare_delimiter_does_not_interrupt_a_list() {
+    assert_joins("csv", "--delimiter ^ --by k", &["k^j\n3^a\n^\n2^b\n", "k^j\n1^c\n"], "k^j\n1^c\n^\n2^b\n3^a\n");
+}

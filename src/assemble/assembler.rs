@@ -103,7 +103,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
 
     fn text(&mut self, text: &[u8]) -> Result<()> {
         if !self.is_in_claimed_record {
-            self.claimed.add_text(text, self.program.format);
+            self.claimed.add_text(text, self.program);
         }
         innermost!(self, outlet => outlet.put(text))
     }

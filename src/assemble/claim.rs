@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::format::is_blank;
 use crate::job::Format;
+use crate::program::Program;
 use crate::scan::Position;
 use crate::sort::Block;
 
@@ -54,8 +55,9 @@ impl OneList {
     }
 
     /// Notes text that is outside all claimed records.
-    pub fn add_text(&mut self, text: &[u8], format: Format) {
-        let is_filler = |&byte: &u8| is_blank(byte) || (format == Format::Csv && b",;|".contains(&byte));
+    pub fn add_text(&mut self, text: &[u8], program: &Program) {
+        let is_delimiter = |byte| program.format == Format::Csv && program.delimiters.contains(&byte);
+        let is_filler = |&byte: &u8| is_blank(byte) || is_delimiter(byte);
         if self.depth.is_some() && !self.is_interrupted {
             self.is_interrupted = !text.iter().all(is_filler);
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::step::{Equals, NameTest};
 use super::{Axis, Claim, Field, Program, Step, Take, Target, Then, Transaction};
 use crate::error::{Error, Result};
+use crate::format::csv::DELIMITERS;
 use crate::job::{ComplexPlan, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
 use crate::key::{Aggregate, Encoder, KeyType};
 use crate::message::excerpt;
@@ -32,7 +33,8 @@ struct Compiler<'a> {
 impl Program {
     pub fn new(plan: &Plan, format: Format, purpose: Purpose) -> Result<Self> {
         let (transactions, fields, steps) = Default::default();
-        let program = Self { format, transactions, fields, steps, claim: None, has_cuts: false };
+        let delimiters = plan.input.delimiter.map_or(DELIMITERS.to_vec(), |stated| vec![stated.byte()]);
+        let program = Self { format, delimiters, transactions, fields, steps, claim: None, has_cuts: false };
         let mut compiler = Compiler { program, input: &plan.input };
         if let Some(complex) = &plan.complex {
             compiler.complex(complex)?;

@@ -15,6 +15,8 @@ pub(crate) use step::{Axis, Step, Target, Then, local_name};
 
 pub(crate) struct Program {
     pub format: Format,
+    /// The delimiters that CSV may have.
+    pub delimiters: Vec<u8>,
     pub transactions: Vec<Transaction>,
     pub fields: Vec<Field>,
     pub steps: Vec<Step>,

@@ -9,7 +9,8 @@ use crate::error::Flaw;
 use crate::format::{Halt, line_end_length};
 use crate::message::{nearest, quoted};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+/// Those that are recognised without being stated.
+pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
 const SAMPLED_ROWS: usize = 100;
 
 /// What the job says about a file.

@@ -3,5 +3,5 @@
 mod layout;
 mod rows;
 
-pub(crate) use layout::{Layout, Wanted};
+pub(crate) use layout::{DELIMITERS, Layout, Wanted};
 pub(crate) use rows::{Row, Rows};
