@@ -1,5 +1,7 @@
 //! A sequence of bytes of any length, kept as pages.
 
+use std::mem;
+
 use super::{Page, Store};
 use crate::error::{Error, Result};
 
@@ -40,7 +42,7 @@ impl<'s> Rope<'s> {
 
     /// A rope whose pages never stay in memory.
     pub fn on_disk(store: &'s Store) -> Self {
-        Self { on_disk: true, ..Self::new(store) }
+        Self { store, pages: Vec::new(), tail: Vec::new(), on_disk: true }
     }
 
     /// The buffer to append `length` bytes to, for an entry that must not be split between pages.
@@ -80,11 +82,12 @@ impl<'s> Rope<'s> {
 
     pub fn into_pages(mut self) -> Result<Vec<Page>> {
         self.seal()?;
-        Ok(self.pages)
+        Ok(mem::take(&mut self.pages))
     }
 
-    pub fn into_reader(self) -> RopeReader<'s> {
-        RopeReader { store: self.store, pages: self.pages.into_iter(), tail: self.tail, current: Vec::new(), at: 0 }
+    pub fn into_reader(mut self) -> RopeReader<'s> {
+        let (pages, tail) = (mem::take(&mut self.pages).into_iter(), mem::take(&mut self.tail));
+        RopeReader { store: self.store, pages, tail, current: Vec::new(), at: 0 }
     }
 
     /// A copy with the same page boundaries.
@@ -96,6 +99,12 @@ impl<'s> Rope<'s> {
         }
         copy.tail.clone_from(&self.tail);
         Ok(copy)
+    }
+}
+
+impl Drop for Rope<'_> {
+    fn drop(&mut self) {
+        self.pages.drain(..).for_each(|page| drop(self.store.release(page)));
     }
 }
 
@@ -142,7 +151,7 @@ impl RopeReader<'_> {
             self.at = 0;
             match self.pages.next() {
                 Some(page) => self.store.take(page, &mut self.current)?,
-                None => self.current = std::mem::take(&mut self.tail),
+                None => self.current = mem::take(&mut self.tail),
             }
         }
         Ok(&self.current[self.at..])
@@ -173,5 +182,33 @@ impl RopeReader<'_> {
             length -= taken as u64;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Allowance;
+
+    fn store() -> Store {
+        Store::new(Allowance { budget: 100, page_size: 4, max_records: 9, fan_in: 9, compress: false, folder: None })
+    }
+
+    #[test]
+    fn a_rope_that_is_never_read_gives_its_pages_back() {
+        let store = store();
+        let mut rope = Rope::new(&store);
+        rope.put(b"three pages").unwrap();
+        assert!(!store.fits(100));
+        drop(rope);
+        assert!(store.fits(100));
+    }
+
+    #[test]
+    fn reading_past_the_end_is_an_error() {
+        let store = store();
+        let mut rope = Rope::new(&store);
+        rope.put(b"short").unwrap();
+        assert!(rope.into_reader().copy_to(6, &mut Vec::new()).is_err());
     }
 }
