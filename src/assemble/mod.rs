@@ -15,7 +15,7 @@ pub(crate) use assembler::Assembler;
 pub(crate) use claim::{Arrival, Collector, OneList};
 pub(crate) use holder::Survivors;
 pub(crate) use output::{Output, write_out};
-pub(crate) use surroundings::{Surroundings, Syntax};
+pub(crate) use surroundings::{Digests, Surroundings, Syntax};
 pub(crate) use tape::Tape;
 
 use crate::error::{Error, Result};

@@ -29,6 +29,22 @@ pub(crate) struct Surroundings<'s> {
     threads: usize,
 }
 
+/// What inputs must share to be joined without loss.
+#[derive(Clone, Copy)]
+pub(crate) struct Digests {
+    /// Of all but the records.
+    whole: u128,
+    /// Of where the records and any nulls stand, if there are records.
+    places: Option<u128>,
+}
+
+impl Digests {
+    /// Records that stand elsewhere in the same surroundings would change their parent, so their places count too.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.whole == other.whole && self.places.zip(other.places).is_none_or(|(own, other)| own == other)
+    }
+}
+
 impl Syntax {
     pub fn of(document: &Document<'_>, site: &ClaimSite) -> Self {
         let (format, is_json) = (document.format, matches!(document.format, Format::Json | Format::Jsonl));
@@ -95,16 +111,15 @@ impl<'s> Surroundings<'s> {
         write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
     }
 
-    /// Digests that are the same for inputs that agree in all but their records: of the whole, and, if there are
-    /// records, of where they and any nulls stand.
-    pub fn fingerprint(self, delimiter: u8) -> Result<(u128, Option<u128>)> {
+    /// `delimiter` matters only to CSV.
+    pub fn digests(self, delimiter: u8) -> Result<Digests> {
         let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
         self.weave(&mut fingerprint, 0, &mut |_, fingerprint| {
             before_list.get_or_insert_with(|| fingerprint.before_list());
             Ok(false)
         })?;
         let places = before_list.map(|before_list| before_list ^ fingerprint.nulls());
-        Ok((fingerprint.finish(), places))
+        Ok(Digests { whole: fingerprint.finish(), places })
     }
 
     fn weave<D: Destination>(

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::run::Remains;
 use super::{Report, Run};
-use crate::assemble::{Arrival, Collector, Survivors};
+use crate::assemble::{Arrival, Collector, Digests, Survivors};
 use crate::error::{Error, Result};
 use crate::io::Input;
 use crate::job::{Envelope, Format, Job, RecordOrdering};
@@ -28,6 +28,7 @@ pub(super) fn program(job: &Job, first: &Document<'_>) -> Result<Program> {
     }
 }
 
+/// Sorts `first` and the `others` into one output. Empty inputs that show no format take that of the first that does.
 pub(super) fn sort<'a>(
     run: &Run<'_>,
     mut first: Document<'a>,
@@ -130,55 +131,54 @@ struct Base<'s> {
     /// Of all the records so far. A named encoding counts as UTF-8, which is what it is read into.
     repertoire: Repertoire,
     /// `None` if the surroundings need not agree.
-    fingerprint: Option<(u128, Option<u128>)>,
+    digests: Option<Digests>,
 }
 
 impl Base<'_> {
     fn new(name: String, remains: Remains<'_>, repertoire: Option<Repertoire>, envelope: Envelope) -> Result<Base<'_>> {
-        let fingerprint = || remains.surroundings.duplicate()?.fingerprint(remains.scanner.delimiter().unwrap_or(0));
-        let fingerprint = (envelope == Envelope::Same).then(fingerprint).transpose()?;
-        Ok(Base { name, remains, repertoire: repertoire.unwrap_or(Repertoire::Utf8), fingerprint })
+        let digest = || remains.surroundings.duplicate()?.digests(remains.scanner.delimiter().unwrap_or(0));
+        let digests = (envelope == Envelope::Same).then(digest).transpose()?;
+        let repertoire = if remains.has_records() { repertoire.unwrap_or(Repertoire::Utf8) } else { Repertoire::Ascii };
+        Ok(Base { name, remains, repertoire, digests })
     }
 
     /// The number of columns in the output's header, once that is settled.
     fn width(&self) -> Option<usize> {
-        self.remains.scanner.layout().filter(|_| self.remains.surroundings.places() > 0)?.width()
+        self.remains.scanner.layout().filter(|_| self.remains.has_records())?.width()
     }
 
     /// Checks that the next input can be joined to those so far, and returns the base of all.
     fn merge(self, next: Self) -> Result<Self> {
         let (own, other) = (&self.remains.surroundings, &next.remains.surroundings);
+        let (had_records, adds_records) = (self.remains.has_records(), next.remains.has_records());
         let refuse = |what: &str, mend| Err(differs(&next.name, &self.name, what, mend));
-        if own.places() > 0 && other.places() > 0 && !own.encoding.same_characters(other.encoding) {
+        if had_records && adds_records && !own.encoding.same_characters(other.encoding) {
             let encoding = format!("its encoding ({}, not {})", other.encoding.name(), own.encoding.name());
             return refuse(&encoding, "convert one of them first");
         }
-        let repertoire = if other.places() > 0 { next.repertoire } else { Repertoire::Ascii };
-        let so_far = if own.places() > 0 { self.repertoire } else { Repertoire::Ascii };
-        if so_far.min(repertoire) == Repertoire::Utf8 && so_far != repertoire {
-            let (this, earlier) = if repertoire == Repertoire::Utf8 { ("", " not") } else { (" not", "") };
-            let problem = format!(
-                "this input is{this} UTF-8, while an earlier one is{earlier}, so the output would mix two encodings; \
-                 convert one of them first"
-            );
-            return Err(Error::data(problem).at(Position::default().in_file(&next.name)));
-        }
-        if let Some(difference) =
-            self.remains.scanner.difference(&next.remains.scanner, own.places().min(other.places()) > 0)
-        {
+        let repertoire = joint_repertoire(self.repertoire, &next)?;
+        if let Some(difference) = self.remains.scanner.difference(&next.remains.scanner, had_records && adds_records) {
             return refuse(difference, "its records would change their meaning, so sort it on its own");
         }
-        if own.is_series_of_objects() && other.places() > 0 && !other.is_series_of_objects() {
+        if own.is_series_of_objects() && adds_records && !other.is_series_of_objects() {
             return refuse("being no series of objects", "name this input first");
         }
-        // Records that stand elsewhere in the same surroundings would change their parent.
-        if let Some(((own, own_start), (other, other_start))) = self.fingerprint.zip(next.fingerprint)
-            && (own != other || own_start.zip(other_start).is_some_and(|(own, other)| own != other))
-        {
+        if self.digests.zip(next.digests).is_some_and(|(own, other)| !own.agrees_with(other)) {
             let mend = "add --envelope first to keep that of the first input with records, and drop the others";
             return refuse("what surrounds its records", mend);
         }
-        let base = if own.places() == 0 && other.places() > 0 { next } else { self };
-        Ok(Self { repertoire: so_far.max(repertoire), ..base })
+        let base = if adds_records && !had_records { next } else { self };
+        Ok(Self { repertoire, ..base })
     }
+}
+
+/// The repertoire of the records so far together with those of `next`, unless that would mix two encodings.
+fn joint_repertoire(so_far: Repertoire, next: &Base<'_>) -> Result<Repertoire> {
+    let mix = match (so_far, next.repertoire) {
+        (Repertoire::SingleByte, Repertoire::Utf8) => "this input is UTF-8, while an earlier one is not",
+        (Repertoire::Utf8, Repertoire::SingleByte) => "this input is not UTF-8, while an earlier one is",
+        (so_far, own) => return Ok(so_far.max(own)),
+    };
+    let problem = format!("{mix}, so the output would mix two encodings; convert one of them first");
+    Err(Error::data(problem).at(Position::default().in_file(&next.name)))
 }

@@ -31,6 +31,12 @@ pub(super) struct Remains<'s> {
     pub scanner: Scanner,
 }
 
+impl Remains<'_> {
+    pub fn has_records(&self) -> bool {
+        self.surroundings.places() > 0
+    }
+}
+
 /// The outcome of [`Run::collect`].
 pub(crate) struct Collected<'s> {
     pub surroundings: Surroundings<'s>,
