@@ -87,23 +87,7 @@ impl<'p> Ledger<'p> {
     /// Takes in the next batch. Until [`Self::leave`], questions about nodes are about this batch's.
     pub fn enter(&mut self, bytes: &[u8], batch: &mut Batch, keys: &mut Keys) -> Result<(), Refusal> {
         self.input_sightings.absorb(self.program, &mut batch.sightings);
-        if self.unlike_children.is_none() {
-            self.add_to_open_nodes(bytes, batch, keys);
-        }
-        let keyed = Keyed { bytes, batch, keys };
-        let mut flaw = batch.flaw.clone();
-        if self.unlike_children.is_none() {
-            let faults = keys.findings.fault.clone().into_iter().chain(self.cross_examine(keyed));
-            let fault = faults.min().map(|(site, problem)| self.flaw_of_value(keyed, site, &problem));
-            let seam = self.seams.check(self.program, bytes, batch);
-            flaw = flaw.into_iter().chain(fault).chain(seam).min_by_key(|flaw| flaw.at);
-            let unlike =
-                batch.unlike_children.clone().filter(|unlike| flaw.as_ref().is_none_or(|flaw| unlike.at <= flaw.at));
-            self.unlike_children = unlike.map(|unlike| (unlike.clone(), self.place(bytes, unlike.at)));
-        }
-        if self.unlike_children.is_some() {
-            flaw.clone_from(&batch.flaw);
-        }
+        let flaw = if self.is_doomed() { batch.flaw.clone() } else { self.examine(bytes, batch, keys) };
         if let Some(Flaw { at, message }) = flaw {
             let error = self.unlike_children().unwrap_or_else(|| Error::data(message).at(self.place(bytes, at)));
             return Err(Refusal { error, at });
@@ -136,15 +120,24 @@ impl<'p> Ledger<'p> {
         if let Some(error) = self.unlike_children() {
             return Err(error);
         }
-        let (program, top) = (self.program, Position::default().in_file(&self.file));
+        let program = self.program;
         let mut sightings = std::mem::replace(&mut self.input_sightings, Sightings::new(program));
         // Nothing else would show that the records of such an input were overlooked.
-        let claim = program.claim.filter(|_| self.may_drop_envelopes);
-        let joined = claim.and_then(|claim| absence::of_path(program, &sightings, claim.transaction));
+        if let Some(claim) = program.claim.filter(|_| self.may_drop_envelopes)
+            && let Some(problem) = absence::of_path(program, &sightings, claim.transaction)
+        {
+            return Err(Error::data(problem).at(self.top()));
+        }
         self.sightings.absorb(program, &mut sightings);
-        let fault = || absence::first_fault(program, &self.sightings, &self.read).filter(|_| is_last);
-        let Some((transaction, problem)) = joined.map(|problem| (None, problem)).or_else(fault) else { return Ok(()) };
-        Err(Error::data(problem).at(transaction.and_then(|index| self.first_records[index].clone()).unwrap_or(top)))
+        if is_last && let Some((transaction, problem)) = absence::first_fault(program, &self.sightings, &self.read) {
+            let first_record = transaction.and_then(|index| self.first_records[index].clone());
+            return Err(Error::data(problem).at(first_record.unwrap_or_else(|| self.top())));
+        }
+        Ok(())
+    }
+
+    fn top(&self) -> Place {
+        Position::default().in_file(&self.file)
     }
 
     /// The optional paths and fields that were never found.
@@ -174,6 +167,23 @@ impl<'p> Ledger<'p> {
 
     pub fn place(&self, bytes: &[u8], at: usize) -> Place {
         self.position.after(&bytes[..at]).in_file(&self.file)
+    }
+
+    /// The flaw at which reading must stop. Once the root has unlike children, only a flaw of the scan does that.
+    fn examine(&mut self, bytes: &[u8], batch: &Batch, keys: &mut Keys) -> Option<Flaw> {
+        self.add_to_open_nodes(bytes, batch, keys);
+        let keyed = Keyed { bytes, batch, keys };
+        let of_values = keys.findings.fault.clone().into_iter().chain(self.cross_examine(keyed)).min();
+        let of_values = of_values.map(|(site, problem)| self.flaw_of_value(keyed, site, &problem));
+        let of_seams = self.seams.check(self.program, bytes, batch);
+        let earliest = [batch.flaw.clone(), of_values, of_seams].into_iter().flatten().min_by_key(|flaw| flaw.at);
+        match &batch.unlike_children {
+            Some(unlike) if earliest.as_ref().is_none_or(|flaw| unlike.at <= flaw.at) => {
+                self.unlike_children = Some((unlike.clone(), self.place(bytes, unlike.at)));
+                batch.flaw.clone()
+            }
+            _ => earliest,
+        }
     }
 
     fn add_to_open_nodes(&mut self, bytes: &[u8], batch: &Batch, keys: &mut Keys) {
