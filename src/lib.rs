@@ -28,7 +28,7 @@
 //! | Paths and keys, as on the command line | [`Job::builder`], or [`Job::complex`] for a list linked by ids |
 //! | A job file | [`Job::from_file`], [`Job::from_toml`], [`Job::from_json`] |
 //! | The types of a job file | [`Job::new`] with a [`JobSpec`] |
-//! | An unknown file | [`inspect`], whose [`Outline`] prints a job to start from |
+//! | An unknown file | [`inspect`](inspect()), whose [`Outline`] prints a job to start from |
 //!
 //! [`InputSettings`] say what cannot be recognised from an input, and [`Resources`] limit memory and threads.
 //!
@@ -38,10 +38,10 @@
 //!
 //! | Call | Does |
 //! |---|---|
-//! | [`sort`] | Sorts from a reader to a writer |
+//! | [`sort`](sort()) | Sorts from a reader to a writer |
 //! | [`sort_inputs`] | The same for named [`Input`]s, which may be files or gzip. Several are joined |
-//! | [`check`] | Fails if a sort would change the input |
-//! | [`complex`] | Orders a flat list so that every record is followed by its children, and sets aside the unmatched |
+//! | [`check`](check()) | Fails if a sort would change the input |
+//! | [`complex`](complex()) | Orders a flat list so that every record is followed by its children, and sets aside the unmatched |
 //! | [`emit_keys`] | Prints each record with its key, for another system to sort |
 //!
 //! [`Outputs`] are files that appear whole or not at all, and a [`Tee`] writes to several.

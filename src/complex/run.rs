@@ -71,7 +71,7 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
     Ok(run.stamp(report))
 }
 
-/// Fails if [`complex`] would change the input, or would need somewhere to put unmatched records.
+/// Fails if [`complex`](complex()) would change the input, or would need somewhere to put unmatched records.
 pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     let (plan, run) = (plan_of(job)?, Run::new(job));
     let (records, collected, linked) = read(&run, plan, input)?;

@@ -35,7 +35,7 @@ use tree::Tree;
 
 /// An input in memory: its transactions, their records, and each record's parent, children and fields.
 ///
-/// It gives the bytes, counts and errors that [`sort`](crate::sort) and [`complex`](crate::complex) give, but never
+/// It gives the bytes, counts and errors that [`sort`](crate::sort()) and [`complex`](crate::complex()) give, but never
 /// spills, and holds at most 3 GiB.
 ///
 /// ```

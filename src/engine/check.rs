@@ -10,7 +10,7 @@ use crate::keying::{Keyed, Ledger};
 use crate::program::{Program, Purpose};
 use crate::scan::{Document, Position};
 
-/// [`crate::check`] for a job that sorts transactions.
+/// [`crate::check()`] for a job that sorts transactions.
 pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     let run = Run::new(job);
     let mut document = Document::open(input, job.input())?;

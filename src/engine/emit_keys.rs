@@ -17,7 +17,7 @@ use crate::store::{Destination, Store};
 /// Reads JSON Lines, and writes for each record its key in hexadecimal, a tab, the record with its children sorted, and
 /// a line feed, in UTF-8.
 ///
-/// A stable sort of such lines by their first column gives the order of [`sort`](crate::sort), also across runs of one
+/// A stable sort of such lines by their first column gives the order of [`sort`](crate::sort()), also across runs of one
 /// version of this crate. As no run sees all values, every key must state its type.
 pub fn emit_keys<'a>(
     job: &Job,

@@ -45,7 +45,7 @@ pub fn sort(job: &Job, reader: impl Read + Send, writer: impl Write + Send) -> R
     sort_inputs(job, [Input::reader("<input>", reader)], writer)
 }
 
-/// As [`sort`], for named inputs. The outermost lists of several are joined, as the job's
+/// As [`sort`](sort()), for named inputs. The outermost lists of several are joined, as the job's
 /// [`RecordOrdering`](crate::RecordOrdering) says.
 pub fn sort_inputs<'a>(
     job: &Job,

@@ -24,7 +24,7 @@ use survey::Survey;
 
 /// Reads an input to its end, in bounded memory, and describes its records and fields.
 ///
-/// A malformed input is refused as [`sort`](crate::sort) refuses it.
+/// A malformed input is refused as [`sort`](crate::sort()) refuses it.
 ///
 /// ```
 /// use nestsort::{Input, InputSettings, Job};

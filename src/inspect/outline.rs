@@ -12,7 +12,7 @@ use crate::path::Select;
 /// A longer path does not widen the column of the others.
 const WIDEST_COLUMN: usize = 40;
 
-/// What [`inspect`](crate::inspect) found.
+/// What [`inspect`](crate::inspect()) found.
 ///
 /// It displays as a tree of transactions, each with its path and its number of records. A field has its path, the
 /// narrowest type that fits all of its values, the number of records in which it is null, and its first value.
