@@ -95,6 +95,7 @@ pub use message::printable;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[allow(rustdoc::invalid_codeblock_attributes, reason = "tests/docs.rs reads file=NAME after a language")]
 struct Readme;
 
 #[cfg(doctest)]
