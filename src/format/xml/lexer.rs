@@ -56,12 +56,14 @@ pub(super) fn character_data(bytes: &[u8], start: usize) -> Result<CharacterData
     Ok(CharacterData { start, end: at + length, is_plain })
 }
 
-/// The offset of the `>` of a tag whose name ends at `at`.
+/// The offset of the first `>` from `at` on.
 #[inline(always)]
+pub(super) fn first_bracket(bytes: &[u8], at: usize) -> Option<usize> {
+    if bytes.get(at) == Some(&b'>') { Some(at) } else { memchr::memchr(b'>', &bytes[at..]).map(|length| at + length) }
+}
+
+/// The offset of the `>` of a tag whose name ends at `at`.
 pub(super) fn tag_end(bytes: &[u8], at: usize, entities: &Entities) -> Result<usize, Halt> {
-    if bytes.get(at) == Some(&b'>') {
-        return Ok(at);
-    }
     let length = ElementParser::Outside.feed(&bytes[at..]);
     length.map(|length| at + length).ok_or_else(|| unclosed_tag(bytes, at, entities))
 }

@@ -95,14 +95,15 @@ impl<S: Sink> Pass<'_, S> {
         if name.is_empty() {
             return Err(Flaw::new(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
         }
-        let bracket = lexer::tag_end(bytes, name.end, &self.state.entities)?;
+        // The first bracket ends the tag if sound attributes come before it. That saves a pass over their quotes.
+        let bracket = match lexer::first_bracket(bytes, name.end) {
+            Some(bracket) if self.read_attributes(name.end, bracket).is_ok() => bracket,
+            _ => {
+                let bracket = lexer::tag_end(bytes, name.end, &self.state.entities)?;
+                self.read_attributes(name.end, bracket).map(|()| bracket)?
+            }
+        };
         let is_empty = bytes[bracket - 1] == b'/';
-        let rest = &bytes[name.end..bracket - usize::from(is_empty)];
-        self.attributes.clear();
-        if !rest.is_empty() {
-            rules::read_attributes(rest, &self.state.entities, &mut self.attributes)
-                .map_err(|flaw| flaw.after(name.end))?;
-        }
         match self.state.depth() {
             0 if self.state.progress == Progress::Root => {
                 Err(Flaw::new(at, "malformed XML: a second root element; a document has only one").into())
@@ -110,6 +111,13 @@ impl<S: Sink> Pass<'_, S> {
             DEEPEST => Err(too_deep(at).into()),
             _ => Ok(Tag { name, is_empty, end: bracket + 1 }),
         }
+    }
+
+    #[inline(always)]
+    fn read_attributes(&mut self, start: usize, bracket: usize) -> Result<(), Flaw> {
+        let rest = &self.window.bytes[start..bracket];
+        rules::read_attributes(rest.strip_suffix(b"/").unwrap_or(rest), &self.state.entities, &mut self.attributes)
+            .map_err(|flaw| flaw.after(start))
     }
 
     /// The content and the end of an element that holds only text, if the window shows that it does.

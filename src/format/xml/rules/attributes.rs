@@ -25,7 +25,7 @@ pub(crate) struct Attribute {
 }
 
 /// Checks `rest`, a tag after its name and without its `>` or `/>`, and fills `out` with its attributes.
-#[inline]
+#[inline(always)]
 pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<Attribute>) -> Result<(), Flaw> {
     out.clear();
     if rest.is_empty() {
