@@ -66,28 +66,12 @@ pub(super) fn read(text: &[u8]) -> Result<Moment, Fault> {
 pub(super) fn can_start(text: &[u8]) -> bool {
     match *text {
         [b'0'..=b'9', ..] => true,
-        [a, b, c, _, _, _, _, ..] => matches!(
-            &[a | 0x20, b | 0x20, c | 0x20],
-            b"jan"
-                | b"feb"
-                | b"mar"
-                | b"apr"
-                | b"may"
-                | b"jun"
-                | b"jul"
-                | b"aug"
-                | b"sep"
-                | b"oct"
-                | b"nov"
-                | b"dec"
-                | b"mon"
-                | b"tue"
-                | b"wed"
-                | b"thu"
-                | b"fri"
-                | b"sat"
-                | b"sun"
-        ),
+        // Without an early exit, as the first letters of names cannot be predicted.
+        [a, b, c, _, _, _, _, ..] => {
+            let start = u32::from_le_bytes([a, b, c, 0]) | u32::from_le_bytes(*b"    ");
+            let names = b"jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun ";
+            names.as_chunks().0.iter().fold(false, |found, &name| found | (u32::from_le_bytes(name) == start))
+        }
         _ => false,
     }
 }

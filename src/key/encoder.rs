@@ -174,6 +174,13 @@ impl Encoder {
         let Some(value) = self.prepare(raw)? else { return Ok(None) };
         let text = value.bytes;
         let mut traits = Traits::NONE;
+        // Taken first, the commonest value stays in registers, where the general result is copied through memory.
+        if matches!(self.reader, Reader::Auto | Reader::Number)
+            && let Some(number) = number::read_plain(value, self.spec.decimal)
+        {
+            number.decimal.write(out);
+            return Ok(Some(if self.reader == Reader::Auto { Traits::NUMBER | number.traits } else { number.traits }));
+        }
         match self.reader {
             Reader::Auto => match auto::read(value, self.spec.decimal)? {
                 Reading::Number(number) => {

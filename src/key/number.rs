@@ -22,11 +22,16 @@ pub(super) struct Number<'a> {
 /// Reads a trimmed value.
 #[inline(always)]
 pub(super) fn read(value: Value<'_>, stated: Option<DecimalMark>) -> Result<Number<'_>, Fault> {
-    let mark = if value.kind == ValueKind::JsonNumber { Some(DecimalMark::Point) } else { stated };
-    match read_plain(value.bytes, mark) {
+    let mark = mark_of(value, stated);
+    match read_plain(value, stated) {
         Some(number) => Ok(number),
         None => read_adorned(value.bytes, mark).map_err(|fault| blame_encoding(fault, value.bytes, mark)),
     }
+}
+
+#[inline(always)]
+fn mark_of(value: Value<'_>, stated: Option<DecimalMark>) -> Option<DecimalMark> {
+    if value.kind == ValueKind::JsonNumber { Some(DecimalMark::Point) } else { stated }
 }
 
 /// Whether a number can start with this byte.
@@ -37,7 +42,8 @@ pub(super) fn can_start(byte: u8) -> bool {
 
 /// The common case: `12`, `-12.50`.
 #[inline(always)]
-fn read_plain(text: &[u8], mark: Option<DecimalMark>) -> Option<Number<'_>> {
+pub(super) fn read_plain(value: Value<'_>, stated: Option<DecimalMark>) -> Option<Number<'_>> {
+    let (text, mark) = (value.bytes, mark_of(value, stated));
     let negative = text.first() == Some(&b'-');
     let digits = &text[usize::from(negative)..];
     let (whole, rest) = split_digits(digits);
