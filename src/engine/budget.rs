@@ -7,9 +7,9 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::job::Plan;
 use crate::store::Allowance;
 
-/// A batch with all that is made of it fits a core's own cache at the first size, and is still worth a thread's turn
-/// at the second.
-const LARGEST_BATCH: usize = 512 << 10;
+/// Past the first size a batch loses more to the cache than it saves in merging. The second is still worth a thread's
+/// turn.
+const LARGEST_BATCH: usize = 1 << 20;
 const SMALLEST_BATCH: usize = 128 << 10;
 
 /// A worker holds at most about this many times the size of a batch.
