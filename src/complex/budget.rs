@@ -4,6 +4,9 @@ use crate::error::Result;
 use crate::sort::{Item, Sorter};
 use crate::store::Store;
 
+/// Part of the allowance above the budget, which workers no longer need. It saves a small budget a pass of merging.
+const SPARE: usize = 6 << 20;
+
 /// Adds an item to a sorter that shares the budget with `held_elsewhere` bytes. It gets a quarter in any case.
 #[inline]
 pub(super) fn push_within_budget(
@@ -15,6 +18,6 @@ pub(super) fn push_within_budget(
     let before = sorter.held();
     sorter.push(item)?;
     let held = sorter.held();
-    let guaranteed = (store.allowance.budget / 4).max(store.allowance.page_size);
+    let guaranteed = store.allowance.budget / 4 + SPARE;
     if held > before.max(guaranteed) && !store.fits(held + held_elsewhere) { sorter.spill() } else { Ok(()) }
 }

@@ -86,7 +86,9 @@ impl TextOrder {
             } else {
                 let _ = CaseMapper::new().fold(text).write_to(folded);
             }
-            self.write_as_is(folded.as_bytes(), out)
+            let Some(collation) = &self.collation else { return self.write_as_is(folded.as_bytes(), out) };
+            collation.write(folded, out);
+            Ok(())
         })
     }
 
