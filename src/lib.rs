@@ -75,6 +75,7 @@ mod matcher;
 mod message;
 mod path;
 mod program;
+mod report;
 mod scan;
 mod sort;
 mod store;
@@ -82,7 +83,7 @@ mod store;
 pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
-pub use engine::{Counts, Report, emit_keys, sort, sort_inputs};
+pub use engine::{emit_keys, sort, sort_inputs};
 pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use inspect::{Outline, inspect};
 pub use io::{Input, OutputFile, Outputs, Tee};
@@ -92,6 +93,7 @@ pub use job::{
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::printable;
+pub use report::{Counts, Report};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

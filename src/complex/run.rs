@@ -8,10 +8,11 @@ use super::reason::REPORT_HEADER;
 use super::records::{Linked, Records};
 use super::rules::Rules;
 use super::unmatched::Unmatched;
-use crate::engine::{Collected, Report, Run};
+use crate::engine::{Collected, Run};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::Input;
 use crate::job::{ComplexPlan, Job};
+use crate::report::Report;
 use crate::store::Rope;
 
 /// Where a Complex Sort writes.

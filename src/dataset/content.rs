@@ -4,13 +4,14 @@ use std::time::Instant;
 
 use crate::assemble::Syntax;
 use crate::batch::{Batch, LONGEST_BATCH};
-use crate::engine::Report;
+use crate::engine::report_of;
 use crate::error::{Error, Flaw, Place, Result};
 use crate::format::{Stop, Window};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
 use crate::keying::{Keys, Ledger};
 use crate::program::{Program, Purpose};
+use crate::report::Report;
 use crate::scan::{CharacterSet, Document, Position, Scanner};
 
 const READ_SIZE: usize = 256 << 10;
@@ -63,7 +64,7 @@ impl Content {
             return Err(failure.or_at(|| ledger.place(&text, text.len())));
         }
         ledger.end_input(true)?;
-        let report = Report { seconds: started.elapsed().as_secs_f64(), ..Report::of(&program, &ledger, &[]) };
+        let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &ledger, &[]) };
         let syntax = Syntax::of(&document, &moving.claim_site());
         let Document { name, encoding, .. } = document;
         Ok(Self { name, text, encoding, program, scanner, batch, keys, syntax, report })

@@ -6,10 +6,11 @@ use super::content::Content;
 use crate::assemble::{OneList, Outlet, Surroundings, Tape};
 use crate::batch::Node;
 use crate::complex::{Column, Forest, Reason, Rules};
-use crate::engine::{Report, Run};
+use crate::engine::Run;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
 use crate::job::{ComplexPlan, Job};
+use crate::report::Report;
 use crate::store::Destination;
 
 impl Content {

@@ -1,13 +1,14 @@
 //! Tells whether a sort would change an input, without sorting it.
 
+use super::Run;
 use super::desk::{Consumer, Prepared};
-use super::{Report, Run};
 use crate::arrange::Cut;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::Input;
 use crate::job::Job;
 use crate::keying::{Keyed, Ledger};
 use crate::program::{Program, Purpose};
+use crate::report::Report;
 use crate::scan::{Document, Position};
 
 /// [`crate::check()`] for a job that sorts transactions.

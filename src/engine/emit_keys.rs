@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Report, Run};
+use super::Run;
 use crate::assemble::{Arrival, Collector, Output, write_out};
 use crate::error::{Error, Result};
 use crate::io::{Input, TextEncoding};
@@ -11,6 +11,7 @@ use crate::key::{Aggregate, KeyType};
 use crate::keying::Ledger;
 use crate::message::{excerpt, printable, quoted};
 use crate::program::{Program, Purpose};
+use crate::report::Report;
 use crate::scan::Document;
 use crate::store::{Destination, Store};
 

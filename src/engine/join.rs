@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use super::Run;
 use super::run::Remains;
-use super::{Report, Run};
 use crate::assemble::{Arrival, Collector, Digests, Survivors};
 use crate::error::{Error, Result};
 use crate::io::Input;
@@ -11,6 +11,7 @@ use crate::job::{Envelope, Format, Job, RecordOrdering};
 use crate::keying::Ledger;
 use crate::message::{excerpt, printable};
 use crate::program::{Program, Purpose};
+use crate::report::Report;
 use crate::scan::{CharacterSet, Document, Position, Repertoire};
 use crate::sort::Sorter;
 

@@ -9,7 +9,6 @@ mod feed;
 mod hint;
 mod join;
 mod pipeline;
-mod report;
 mod run;
 mod turns;
 
@@ -17,8 +16,7 @@ use std::io::{Read, Write};
 
 pub(crate) use check::check;
 pub use emit_keys::emit_keys;
-pub use report::{Counts, Report};
-pub(crate) use run::{Collected, Run};
+pub(crate) use run::{Collected, Run, report_of};
 
 use crate::assemble::{Assembler, write_out};
 use crate::error::{Error, Result};
@@ -26,6 +24,7 @@ use crate::io::Input;
 use crate::job::Job;
 use crate::keying::Ledger;
 use crate::program::{Program, Purpose};
+use crate::report::Report;
 use crate::scan::Document;
 
 /// Sorts what `reader` gives into `writer`, within the job's memory budget. Neither needs a buffer.

@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use super::Report;
 use super::budget::Shares;
 use super::desk::Consumer;
 use super::pipeline::Pipeline;
@@ -13,6 +12,7 @@ use crate::io::Input;
 use crate::job::Job;
 use crate::keying::Ledger;
 use crate::program::{Program, Purpose};
+use crate::report::{Counts, Report};
 use crate::scan::{Document, Scanner};
 use crate::store::Store;
 
@@ -94,11 +94,21 @@ impl<'j> Run<'j> {
     }
 
     pub(super) fn report(&self, program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
-        self.stamp(Report::of(program, ledger, changes))
+        self.stamp(report_of(program, ledger, changes))
     }
 
     /// `report` with the time and the spilled runs up to now.
     pub fn stamp(&self, report: Report) -> Report {
         Report { spilled_runs: self.store.spilled_runs(), seconds: self.started.elapsed().as_secs_f64(), ..report }
     }
+}
+
+/// The counts of a run that has read all of its input.
+pub(crate) fn report_of(program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
+    let named = program.transactions.iter().enumerate().filter(|(_, transaction)| !transaction.is_implicit);
+    let transactions = named.map(|(index, transaction)| {
+        let Changes { moved, dropped } = changes.get(index).copied().unwrap_or_default();
+        (transaction.plan.name.clone(), Counts { read: ledger.read[index], moved, dropped })
+    });
+    Report { transactions: transactions.collect(), absent: ledger.absent(), ..Report::default() }
 }

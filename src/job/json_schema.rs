@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::nesting::NestingFile;
 use super::{JobSpec, words};
-use crate::Report;
 use crate::error::Problem;
 use crate::key::{Direction, KeyType};
+use crate::report::Report;
 
 /// The JSON Schema of each file that nestsort reads or prints, with its name in `schemas/`.
 pub fn json_schemas() -> Vec<(&'static str, Value)> {

@@ -4,10 +4,6 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::arrange::Changes;
-use crate::keying::Ledger;
-use crate::program::Program;
-
 /// What a run did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -39,16 +35,6 @@ pub struct Counts {
 }
 
 impl Report {
-    /// The counts of a run that has read all of its input.
-    pub(crate) fn of(program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Self {
-        let named = program.transactions.iter().enumerate().filter(|(_, transaction)| !transaction.is_implicit);
-        let transactions = named.map(|(index, transaction)| {
-            let Changes { moved, dropped } = changes.get(index).copied().unwrap_or_default();
-            (transaction.plan.name.clone(), Counts { read: ledger.read[index], moved, dropped })
-        });
-        Self { transactions: transactions.collect(), absent: ledger.absent(), ..Self::default() }
-    }
-
     /// Adds the report of the same job on another input.
     pub fn add(&mut self, other: &Self) {
         if self.transactions.is_empty() {
