@@ -244,6 +244,12 @@ impl Batch {
         }
     }
 
+    /// The number of a record among those of its transaction that begin in this batch, from 1.
+    pub fn number_of(&self, record: usize) -> u64 {
+        let role = self.nodes[record].role;
+        self.nodes[self.continued..=record].iter().filter(|other| other.role == role).count() as u64
+    }
+
     /// Whether all of a node lies in this batch.
     #[inline(always)]
     pub fn is_whole(&self, index: usize) -> bool {

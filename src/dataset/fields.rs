@@ -148,8 +148,8 @@ impl<'a> Field<'a, '_> {
     #[cold]
     fn refuse(&self, value: &FieldValue, problem: &str) -> Error {
         let (content, role) = (&self.dataset.content, self.batch.nodes[self.node].role);
-        let number = self.batch.nodes[..=self.node].iter().filter(|other| other.role == role).count();
-        let record = content.program.transactions[role.transaction().unwrap_or(0)].record(number as u64);
+        let number = self.batch.number_of(self.node);
+        let record = content.program.transactions[role.transaction().unwrap_or(0)].record(number);
         Error::data(format!("{record}, field {}: {problem}", excerpt(self.name))).at(content.place(value.at()))
     }
 }

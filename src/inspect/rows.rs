@@ -16,7 +16,7 @@ const HEAVIEST_BATCH: usize = 512 << 10;
 
 /// Also adds to `settings` what a job would need in order to find the same columns.
 pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, survey: &mut Survey) -> Result<()> {
-    let has_header = settings.type_column.is_none() && settings.header != Some(false);
+    let has_header = settings.has_header();
     let mut plain = InputSettings { type_column: None, header: Some(has_header), ..settings.clone() };
     let job = Job::builder().input(plain.clone()).by("*(count)").build()?;
     let program = Program::new(job.plan(), Format::Csv, Purpose::Sort)?;

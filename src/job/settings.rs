@@ -63,6 +63,11 @@ impl InputSettings {
             envelope: self.envelope.or(below.envelope),
         }
     }
+
+    /// Whether CSV is read with a header row.
+    pub(crate) fn has_header(&self) -> bool {
+        self.type_column.is_none() && self.header != Some(false)
+    }
 }
 
 /// What a run may use. These never change the result.

@@ -158,10 +158,9 @@ impl<'p> Ledger<'p> {
 
     /// How messages name a record.
     pub fn record(&self, batch: &Batch, node: usize) -> String {
-        let role = batch.nodes[node].role;
-        let transaction = role.transaction().unwrap_or(0);
-        let within = || batch.nodes[batch.continued..=node].iter().filter(|other| other.role == role).count() as u64;
-        let number = self.continued.get(node).map_or_else(|| self.numbers[transaction] + within(), |open| open.number);
+        let transaction = batch.nodes[node].role.transaction().unwrap_or(0);
+        let within = || self.numbers[transaction] + batch.number_of(node);
+        let number = self.continued.get(node).map_or_else(within, |open| open.number);
         self.program.transactions[transaction].record(number)
     }
 

@@ -174,7 +174,7 @@ impl Table {
 
 fn detect(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Layout> {
     let columns: Vec<_> = program.fields.iter().map(|field| Column::of(&field.path)).collect();
-    let has_header = settings.type_column.is_none() && settings.header != Some(false);
+    let has_header = settings.has_header();
     let names = |wanted: fn(&Field) -> bool| {
         let chosen = program.fields.iter().zip(&columns).filter(|(field, _)| wanted(field));
         chosen.filter_map(|(_, column)| column.name()).collect::<Vec<_>>()
