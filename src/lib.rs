@@ -56,48 +56,35 @@
 //!
 //! `cli`, which is on by default, builds the `nestsort` program. For the library alone, set `default-features = false`.
 
-mod arrange;
-mod assemble;
-mod batch;
-mod check;
-mod complex;
 mod dataset;
 mod engine;
 mod error;
 mod format;
-mod inspect;
 mod io;
 mod job;
 mod key;
-mod keying;
 mod machine;
-mod matcher;
-mod message;
-mod path;
-mod program;
+mod ops;
+mod order;
+mod read;
 mod report;
-mod scan;
-mod sort;
-mod store;
+mod write;
 
-pub use check::check;
-pub use complex::{ComplexOutputs, Reason, complex};
 pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
-pub use engine::{emit_keys, sort, sort_inputs};
-pub use error::{Error, ErrorKind, Place, Problem, ProblemCode, Result};
-pub use inspect::{Outline, inspect};
+pub use error::text::printable;
+pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};
 pub use job::{
     Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec,
     Nesting, Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
-pub use message::printable;
+pub use ops::{ComplexOutputs, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};
 pub use report::{Counts, Report};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[allow(rustdoc::invalid_codeblock_attributes, reason = "tests/docs.rs reads file=NAME after a language")]
+#[allow(rustdoc::invalid_codeblock_attributes, reason = "tests/suite/cli/docs.rs reads file=NAME after a language")]
 struct Readme;
 
 #[cfg(doctest)]

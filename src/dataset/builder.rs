@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 
 use super::Dataset;
 use super::values::unwritable;
+use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, Result};
+use crate::job::path::{Select, Step};
 use crate::job::{Format, Job, TransactionPlan};
-use crate::message::{excerpt, quoted};
-use crate::path::{Select, Step};
 
 /// Builds a [`Dataset`] record by record, as JSON with an array for each list.
 ///

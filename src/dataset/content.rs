@@ -2,17 +2,17 @@
 
 use std::time::Instant;
 
-use crate::assemble::Syntax;
-use crate::batch::{Batch, LONGEST_BATCH};
 use crate::engine::report_of;
-use crate::error::{Error, Flaw, Place, Result};
+use crate::error::{Error, Fault, Place, Result};
 use crate::format::{Stop, Window};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
-use crate::keying::{Keys, Ledger};
-use crate::program::{Program, Purpose};
+use crate::read::batch::{Batch, LONGEST_BATCH};
+use crate::read::program::{Program, Purpose};
+use crate::read::{CharacterSet, Document, Position, Scanner};
+use crate::read::{Keys, Ledger};
 use crate::report::Report;
-use crate::scan::{CharacterSet, Document, Position, Scanner};
+use crate::write::assemble::Syntax;
 
 const READ_SIZE: usize = 256 << 10;
 
@@ -65,7 +65,7 @@ impl Content {
         }
         ledger.end_input(true)?;
         let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &ledger, &[]) };
-        let syntax = Syntax::of(&document, &moving.claim_site());
+        let syntax = Syntax::of(&document, &moving.extracted_site());
         let Document { name, encoding, .. } = document;
         Ok(Self { name, text, encoding, program, scanner, batch, keys, syntax, report })
     }
@@ -91,7 +91,7 @@ pub(super) fn scan(scanner: &mut Scanner, program: &Program, text: &[u8], is_who
     let mut batch = Batch::new(program, HEAVIEST);
     let stop = scanner.scan(program, Window { bytes: text, until: usize::MAX, is_last: is_whole }, &mut batch);
     if stop == Stop::Paused {
-        batch.refuse(Flaw::new(batch.length, TOO_LARGE));
+        batch.refuse(Fault::malformed(batch.length, TOO_LARGE));
     }
     batch
 }

@@ -6,16 +6,16 @@ use elsa::sync::FrozenMap;
 
 use super::Dataset;
 use super::content::{self, Content};
-use crate::batch::{Batch, FieldValue, Found};
-use crate::error::{Error, Flaw, Result};
+use crate::error::text::{excerpt, quoted};
+use crate::error::{Error, Fault, Result};
+use crate::job::path::Path;
 use crate::job::{FieldPlan, Job, KeyPlan, Plan, TransactionPlan};
 use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
-use crate::message::{excerpt, quoted};
-use crate::path::Path;
-use crate::program::{Program, Purpose, Take};
+use crate::read::batch::{Batch, FieldValue, Found};
+use crate::read::program::{Program, Purpose, Take};
 
 /// A batch with the same nodes as the dataset's own, but other fields.
-type Scan = Result<Batch, Flaw>;
+type Scan = Result<Batch, Fault>;
 
 pub(super) struct Scans {
     /// Takes a field as text, and knows which texts are null.
@@ -72,7 +72,7 @@ impl Dataset {
             let scan = self.scan(|index| if index == transaction { &wanted } else { &[] });
             others.insert(name.to_owned(), Box::new(scan))
         };
-        let batch = scan.as_ref().map_err(|flaw| Error::data(&flaw.message).at(self.content.place(flaw.at)))?;
+        let batch = scan.as_ref().map_err(|fault| fault.error().clone().at(self.content.place(fault.at)))?;
         Ok((batch, slot.unwrap_or(0)))
     }
 
@@ -87,12 +87,12 @@ impl Dataset {
         });
         let plan = Plan { transactions: transactions.collect(), complex: None, ..self.job.plan().clone() };
         let mut program = Program::new(&plan, content.program.format, Purpose::Sort)
-            .map_err(|error| Flaw::new(0, error.message()))?;
+            .map_err(|error| Fault::malformed(0, error.message()))?;
         // These keys order nothing, so they may use positions in any list.
         program.transactions.iter_mut().for_each(|transaction| transaction.moves = false);
         let mut batch =
             content::scan(&mut content.scanner.for_program(&program, &plan.input)?, &program, &content.text, true);
-        batch.flaw.take().map_or(Ok(batch), Err)
+        batch.fault.take().map_or(Ok(batch), Err)
     }
 }
 
@@ -100,7 +100,7 @@ fn field_path(text: &str) -> Result<Path> {
     let mistake = match Path::parse(text) {
         Ok(path) if !path.rooted => return Ok(path),
         Ok(_) => "a field starts at its record: remove the leading /".to_owned(),
-        Err(flaw) => flaw.message,
+        Err(fault) => fault.error().marked_text(),
     };
     Err(Error::job(format!("{} is neither a field of the job nor a path: {mistake}", quoted(text))))
 }

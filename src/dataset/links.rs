@@ -3,15 +3,15 @@
 use std::io::Write;
 
 use super::content::Content;
-use crate::assemble::{OneList, Outlet, Surroundings, Tape};
-use crate::batch::Node;
-use crate::complex::{Column, Forest, Reason, Rules};
 use crate::engine::Run;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
 use crate::job::{ComplexPlan, Job};
+use crate::ops::complex::{Column, Forest, Reason, Rules};
+use crate::order::store::Destination;
+use crate::read::batch::Node;
 use crate::report::Report;
-use crate::store::Destination;
+use crate::write::assemble::{OneList, Outlet, Surroundings, Template};
 
 impl Content {
     /// Gives the node of each record of the list, which are counted from 0.
@@ -79,15 +79,15 @@ pub(super) fn write(
     encoding: TextEncoding,
 ) -> Result<()> {
     let (run, text) = (Run::new(job), &content.text);
-    let (mut tape, mut at) = (Tape::new(&run.store), 0);
+    let (mut template, mut at) = (Template::new(&run.store), 0);
     for (_, node) in content.listed() {
-        tape.put(&text[at..node.lead()])?;
-        tape.put_places(0, &text[node.lead()..node.start()], 1)?;
+        template.put(&text[at..node.lead()])?;
+        template.put_places(0, &text[node.lead()..node.start()], 1)?;
         at = node.end();
     }
-    tape.put(&text[at..])?;
+    template.put(&text[at..])?;
     let node_of = content.list();
     let mut bodies = records.iter().map(|&record| content.bytes_of(node_of(record)));
-    Surroundings::new(tape, content.syntax, encoding, 1)
+    Surroundings::new(template, content.syntax, encoding, 1)
         .write(writer, records.len() as u64, |output| output.put(bodies.next().unwrap_or_default()))
 }

@@ -19,16 +19,16 @@ use std::time::Instant;
 pub use builder::DatasetBuilder;
 pub use record::{Record, Transaction};
 
-use crate::arrange::{Arrangement, Smallness};
-use crate::assemble::write_out;
-use crate::complex::{Forest, Reason};
+use crate::error::text::{nearest, quoted};
 use crate::error::{Error, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
-use crate::keying::Keyed;
-use crate::message::{nearest, quoted};
+use crate::ops::complex::{Forest, Reason};
+use crate::order::store::Destination;
+use crate::read::Keyed;
 use crate::report::Report;
-use crate::store::Destination;
+use crate::write::arrange::{Arrangement, SmallListLimits};
+use crate::write::assemble::write_out;
 use content::Content;
 use fields::Scans;
 use tree::Tree;
@@ -101,7 +101,7 @@ impl Dataset {
             arrangement.fill(
                 &content.program,
                 keyed,
-                Smallness { most_bytes: usize::MAX, too_many_records: usize::MAX },
+                SmallListLimits { most_bytes: usize::MAX, too_many_records: usize::MAX },
             );
             for (counts, changes) in report.transactions.values_mut().zip(&arrangement.changes) {
                 (counts.moved, counts.dropped) = (changes.moved, changes.dropped);
@@ -181,11 +181,11 @@ impl Dataset {
                         outcome = output.put(part);
                     }
                 };
-                // The outermost nodes are holders, which stay in their places.
-                for holder in batch.outermost(0..batch.nodes.len()) {
-                    put(&text[at..batch.nodes[holder].start()]);
-                    arrangement.write_parts(text, batch, holder, &mut put);
-                    at = batch.nodes[holder].end();
+                // The outermost nodes are list parents, which stay in their places.
+                for list_parent in batch.outermost(0..batch.nodes.len()) {
+                    put(&text[at..batch.nodes[list_parent].start()]);
+                    arrangement.write_parts(text, batch, list_parent, &mut put);
+                    at = batch.nodes[list_parent].end();
                 }
                 put(&text[at..]);
                 outcome

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Dataset;
 use crate::error::Result;
+use crate::error::text::excerpt;
 use crate::job::TransactionPlan;
-use crate::message::excerpt;
 
 /// One kind of record in a [`Dataset`], such as Order or Line.
 #[derive(Clone, Copy)]

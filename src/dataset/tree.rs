@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::batch::Batch;
-use crate::complex::Forest;
+use crate::ops::complex::Forest;
+use crate::read::batch::Batch;
 
 /// The records in preorder, and after them the unmatched ones. A record's *position* is its index here.
 #[derive(Default)]

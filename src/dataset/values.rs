@@ -8,10 +8,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::{Dataset, Order, Record};
+use crate::error::text::printable;
 use crate::error::{Error, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job};
-use crate::message::printable;
 
 impl Dataset {
     /// Makes a dataset from any value, by way of JSON, or of JSON Lines or XML if that is the job's format.

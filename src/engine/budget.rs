@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::job::Plan;
-use crate::store::Allowance;
+use crate::order::store::Allowance;
 
 /// Past the first size a batch loses more to the cache than it saves in merging. The second is still worth a thread's
 /// turn.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::feed::Chunk;
-use crate::batch::LONGEST_BATCH;
 use crate::error::Error;
-use crate::scan::Scanner;
+use crate::read::Scanner;
+use crate::read::batch::LONGEST_BATCH;
 
 pub(super) struct Chain {
     pub scanner: Scanner,

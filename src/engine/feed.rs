@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::hint::Hint;
-use crate::batch::Batch;
 use crate::error::Error;
 use crate::format::Window;
-use crate::program::Program;
-use crate::scan::Document;
+use crate::read::Document;
+use crate::read::batch::Batch;
+use crate::read::program::Program;
 
 pub(super) struct Chunk {
     pub number: u64,

@@ -4,10 +4,10 @@
 
 use memchr::memmem;
 
-use crate::batch::Batch;
 use crate::format::{Stop, Window, line_end_length};
-use crate::program::Program;
-use crate::scan::Scanner;
+use crate::read::Scanner;
+use crate::read::batch::Batch;
+use crate::read::program::Program;
 
 const LONGEST_PATTERN: usize = 48;
 const SAMPLED_RECORDS: usize = 64;
@@ -33,29 +33,29 @@ impl Hint {
         spare: &mut Batch,
     ) -> Option<Self> {
         // The first record of a list may lack its separator.
-        let leads = |holder: usize| {
+        let leads = |list_parent: usize| {
             let mut records = batch
-                .children(holder)
+                .children(list_parent)
                 .map(|child| &batch.nodes[child])
                 .filter(|node| node.role.transaction().is_some());
             let role = records.next().map(|first| first.role);
             records.filter(move |node| Some(node.role) == role).map(|node| node.lead())
         };
-        let holders = (0..batch.nodes.len()).filter(|&index| batch.nodes[index].role.transaction().is_none());
-        let span = |holder: usize| Some((leads(holder).last()? - leads(holder).next()?, holder));
-        let (span, holder) = holders.filter_map(span).max().filter(|&(span, _)| span > 0)?;
-        let first = leads(holder).next()?;
+        let list_parents = (0..batch.nodes.len()).filter(|&index| batch.nodes[index].role.transaction().is_none());
+        let span = |list_parent: usize| Some((leads(list_parent).last()? - leads(list_parent).next()?, list_parent));
+        let (span, list_parent) = list_parents.filter_map(span).max().filter(|&(span, _)| span > 0)?;
+        let first = leads(list_parent).next()?;
         scanner.scan(program, Window { until: first, ..window }, spare);
 
         let mut pattern = &window.bytes[first..window.bytes.len().min(first + LONGEST_PATTERN)];
-        for lead in leads(holder).take(SAMPLED_RECORDS) {
+        for lead in leads(list_parent).take(SAMPLED_RECORDS) {
             let is_shared = |&(own, other): &(&u8, &u8)| own == other && !own.is_ascii_digit();
             pattern = &pattern[..pattern.iter().zip(&window.bytes[lead..]).take_while(is_shared).count()];
         }
         if scanner.has_plain_rows() {
             pattern = &pattern[..line_end_length(pattern)];
         }
-        let stride = span / (leads(holder).count() - 1);
+        let stride = span / (leads(list_parent).count() - 1);
         (spare.length == first && !pattern.is_empty()).then(|| Self { scanner, pattern: pattern.to_vec(), stride })
     }
 
@@ -65,7 +65,7 @@ impl Hint {
         let mut scans_well = |&at: &usize| {
             let window = Window { bytes: &bytes[at..], until: reach, is_last: false };
             let stop = self.scanner.clone().scan(program, window, spare);
-            spare.flaw.is_none() && stop != Stop::Finished
+            spare.fault.is_none() && stop != Stop::Finished
         };
         // Records differ in size, so the search widens.
         [2 * reach, 8 * reach].into_iter().find_map(|back| {

@@ -1,81 +1,16 @@
-//! Runs jobs: the public calls, and the threads that take an input from bytes to output.
+//! The threads and the memory budget of a run.
+//!
+//! In: an open input, a program and a [`Consumer`]. Out: every batch of the input, prepared on any core and handed to
+//! the consumer in input order. It may use `write`, `order`, `read` and all that those may.
 
 mod budget;
 mod chain;
-mod check;
-mod desk;
-mod emit_keys;
 mod feed;
 mod hint;
-mod join;
 mod pipeline;
 mod run;
 mod turns;
+mod worker;
 
-use std::io::{Read, Write};
-
-pub(crate) use check::check;
-pub use emit_keys::emit_keys;
-pub(crate) use run::{Collected, Run, report_of};
-
-use crate::assemble::{Assembler, write_out};
-use crate::error::{Error, Result};
-use crate::io::Input;
-use crate::job::Job;
-use crate::keying::Ledger;
-use crate::program::{Program, Purpose};
-use crate::report::Report;
-use crate::scan::Document;
-
-/// Sorts what `reader` gives into `writer`, within the job's memory budget. Neither needs a buffer.
-///
-/// The format is the job's, or else is recognised from the first character. After an error, `writer` may have been
-/// given part of the output; [`Outputs`](crate::Outputs) makes files that appear whole.
-///
-/// ```
-/// let job = nestsort::Job::builder().by("qty(d)").build()?;
-/// let mut sorted = Vec::new();
-/// let report = nestsort::sort(&job, &b"sku,qty\nnut,9\nbolt,10\n"[..], &mut sorted)?;
-/// assert_eq!(sorted, b"sku,qty\nbolt,10\nnut,9\n");
-/// assert_eq!(report.transactions["."].moved, 2);
-/// # Ok::<(), nestsort::Error>(())
-/// ```
-pub fn sort(job: &Job, reader: impl Read + Send, writer: impl Write + Send) -> Result<Report> {
-    sort_inputs(job, [Input::reader("<input>", reader)], writer)
-}
-
-/// As [`sort`](sort()), for named inputs. The outermost lists of several are joined, as the job's
-/// [`RecordOrdering`](crate::RecordOrdering) says.
-pub fn sort_inputs<'a>(
-    job: &Job,
-    inputs: impl IntoIterator<Item = Input<'a>>,
-    mut writer: impl Write + Send,
-) -> Result<Report> {
-    sort_all(job, inputs.into_iter().collect(), &mut writer)
-}
-
-fn sort_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) -> Result<Report> {
-    refuse_complex(job)?;
-    let (run, mut inputs) = (Run::new(job), inputs.into_iter());
-    let mut document =
-        Document::open(inputs.next().ok_or_else(|| Error::job("there is no input to sort"))?, job.input())?;
-    if inputs.len() > 0 {
-        return join::sort(&run, document, inputs, writer);
-    }
-    // A job that is wrong for several files must not pass on a day with only one.
-    if job.input().record_ordering.is_some() {
-        join::program(job, &document)?;
-    }
-    let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
-    let mut ledger = Ledger::new(&program);
-    let changes = write_out(writer, document.encoding, run.threads, |output| {
-        let mut assembler = Assembler::new(&program, &run.store, output, None);
-        run.read(&mut document, &program, &mut ledger, &mut assembler, true)?;
-        Ok(assembler.changes)
-    })?;
-    Ok(run.report(&program, &ledger, &changes))
-}
-
-fn refuse_complex(job: &Job) -> Result<()> {
-    if job.is_complex() { Err(Error::job("this job is a Complex Sort: run it with complex")) } else { Ok(()) }
-}
+pub(crate) use run::{Collected, Remains, Run, report_of};
+pub(crate) use worker::{Consumer, Prepared};

@@ -14,18 +14,18 @@ use std::thread;
 
 use super::Run;
 use super::chain::{Chain, Stretch};
-use super::desk::{Consumer, Desk, Sequel};
 use super::feed::{Chunk, Feed};
 use super::hint::Hint;
 use super::turns::Turns;
-use crate::arrange::Smallness;
-use crate::batch::{LONGEST_BATCH, Sightings};
+use super::worker::{AfterBatch, Consumer, WorkerBuffers};
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window, too_long};
-use crate::keying::Ledger;
 use crate::machine::{lock, on_threads};
-use crate::program::Program;
-use crate::scan::{CharacterSet, Document, Scanner};
+use crate::read::Ledger;
+use crate::read::batch::{LONGEST_BATCH, MatchStats};
+use crate::read::program::Program;
+use crate::read::{CharacterSet, Document, Scanner};
+use crate::write::arrange::SmallListLimits;
 
 struct Absorber<'a, 'p> {
     ledger: &'a mut Ledger<'p>,
@@ -37,7 +37,7 @@ pub(super) struct Pipeline<'a, 'd, 'p> {
     program: &'a Program,
     characters: CharacterSet,
     /// `None` if the consumer does not sort.
-    small: Option<Smallness>,
+    small: Option<SmallListLimits>,
     is_last_input: bool,
     threads: usize,
     batch_size: usize,
@@ -73,9 +73,10 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         Self {
             program,
             characters: CharacterSet::of(document),
-            small: consumer
-                .sorts()
-                .then_some(Smallness { most_bytes: allowance.page_size, too_many_records: allowance.max_records }),
+            small: consumer.sorts().then_some(SmallListLimits {
+                most_bytes: allowance.page_size,
+                too_many_records: allowance.max_records,
+            }),
             is_last_input,
             threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },
             batch_size: run.batch_size,
@@ -103,18 +104,18 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     /// This and the steps below return `None` when there is nothing more to do.
     fn work(&self) -> Option<()> {
         let _lifeline = Lifeline(|| self.call_off());
-        let (mut desk, mut buffer) = (Desk::new(self.program, self.batch_size), Vec::new());
+        let (mut worker, mut buffer) = (WorkerBuffers::new(self.program, self.batch_size), Vec::new());
         loop {
             let (size, hint) = (self.chunk_size.load(Relaxed), lock(&self.hint).clone());
-            let chunk = lock(&self.feed).next(&mut buffer, size, hint, self.program, &mut desk.spare)?;
-            self.process(chunk, &buffer, &mut desk)?;
+            let chunk = lock(&self.feed).next(&mut buffer, size, hint, self.program, &mut worker.spare)?;
+            self.process(chunk, &buffer, &mut worker)?;
         }
     }
 
-    fn process(&self, mut chunk: Chunk, bytes: &[u8], desk: &mut Desk<'_>) -> Option<()> {
+    fn process(&self, mut chunk: Chunk, bytes: &[u8], worker: &mut WorkerBuffers<'_>) -> Option<()> {
         let guessed = chunk.guess.take().map(|hint| {
             let mut scanner = hint.scanner.clone();
-            let stop = scanner.scan(self.program, chunk.window(bytes, chunk.cut), &mut desk.batch);
+            let stop = scanner.scan(self.program, chunk.window(bytes, chunk.cut), &mut worker.batch);
             (hint, scanner, stop)
         });
         let mut chain = self.chain.wait(chunk.number)?;
@@ -123,47 +124,47 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             Some((hint, scanner, stop)) if chain.confirms(&hint.scanner) => {
                 (chain.scanner, scanned) = (scanner, Some(stop))
             }
-            Some(_) => desk.batch.sightings = Sightings::new(self.program),
+            Some(_) => worker.batch.stats = MatchStats::new(self.program),
             None => {}
         }
         let Some(mut stretch) = chain.extend(&mut chunk, bytes) else { return Some(()) };
         let mut learns = self.threads > 1 && scanned.is_none() && !chunk.is_final;
         loop {
             let window = chunk.window(&stretch.bytes[stretch.start..], stretch.cut.saturating_sub(stretch.start));
-            let stop = scanned.take().unwrap_or_else(|| self.scan(&mut chain.scanner, window, learns, desk));
+            let stop = scanned.take().unwrap_or_else(|| self.scan(&mut chain.scanner, window, learns, worker));
             let number = chain.count_batch();
-            (learns, stretch.start) = (false, stretch.start + desk.batch.length);
-            if desk.batch.flaw.is_some() || (stop == Stop::Paused && desk.batch.length < window.until) {
-                self.finish(number, window.bytes, Sequel::More, desk)?;
+            (learns, stretch.start) = (false, stretch.start + worker.batch.length);
+            if worker.batch.fault.is_some() || (stop == Stop::Paused && worker.batch.length < window.until) {
+                self.finish(number, window.bytes, AfterBatch::More, worker)?;
                 continue;
             }
-            let sequel = match chunk.failure.take() {
-                Some(failure) => Sequel::Failure(failure),
-                None if stop == Stop::Finished => Sequel::End { is_last_input: self.is_last_input },
-                None if chunk.is_final => Sequel::Failure(Error::defect("scanning stopped before the end")),
-                None => Sequel::More,
+            let after = match chunk.failure.take() {
+                Some(failure) => AfterBatch::Failure(failure),
+                None if stop == Stop::Finished => AfterBatch::End { is_last_input: self.is_last_input },
+                None if chunk.is_final => AfterBatch::Failure(Error::defect("scanning stopped before the end")),
+                None => AfterBatch::More,
             };
             if stretch.bytes.len() > 4 * self.batch_size {
                 // The others wait, so that only one huge token is in memory at a time.
-                self.finish(number, window.bytes, sequel, desk)?;
+                self.finish(number, window.bytes, after, worker)?;
                 chain.keep_rest(stretch);
                 return Some(());
             }
             chain.keep_rest(Stretch { bytes: (&*stretch.bytes).into(), ..stretch });
             drop(chain);
-            return self.finish(number, window.bytes, sequel, desk);
+            return self.finish(number, window.bytes, after, worker);
         }
     }
 
     /// Scans from the true state, and if it `learns`, renews the hint for the chunks to come.
-    fn scan(&self, scanner: &mut Scanner, window: Window<'_>, learns: bool, desk: &mut Desk<'_>) -> Stop {
+    fn scan(&self, scanner: &mut Scanner, window: Window<'_>, learns: bool, worker: &mut WorkerBuffers<'_>) -> Stop {
         let before = learns.then(|| scanner.clone());
-        let stop = scanner.scan(self.program, window, &mut desk.batch);
-        if stop == Stop::Starved && window.bytes.len() - desk.batch.length >= LONGEST_BATCH {
-            desk.batch.refuse(too_long(desk.batch.length));
+        let stop = scanner.scan(self.program, window, &mut worker.batch);
+        if stop == Stop::Starved && window.bytes.len() - worker.batch.length >= LONGEST_BATCH {
+            worker.batch.refuse(too_long(worker.batch.length));
         }
-        if let Some(before) = before.filter(|_| desk.batch.flaw.is_none())
-            && let Some(hint) = Hint::learn(self.program, before, window, &desk.batch, &mut desk.spare)
+        if let Some(before) = before.filter(|_| worker.batch.fault.is_none())
+            && let Some(hint) = Hint::learn(self.program, before, window, &worker.batch, &mut worker.spare)
         {
             *lock(&self.hint) = Some(Arc::new(hint));
         }
@@ -171,16 +172,16 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     }
 
     /// Prepares and absorbs the batch that was scanned at the start of `bytes`.
-    fn finish(&self, number: u64, bytes: &[u8], sequel: Sequel, desk: &mut Desk<'_>) -> Option<()> {
-        self.characters.check(bytes, &mut desk.batch);
-        desk.prepare(bytes, self.small);
-        if desk.batch.is_full() || desk.batch.length >= self.chunk_size.load(Relaxed) / 2 {
-            let size = desk.comfortable_length().clamp(self.batch_size.div_ceil(32), self.batch_size);
+    fn finish(&self, number: u64, bytes: &[u8], after: AfterBatch, worker: &mut WorkerBuffers<'_>) -> Option<()> {
+        self.characters.check(bytes, &mut worker.batch);
+        worker.prepare(bytes, self.small);
+        if worker.batch.is_full() || worker.batch.length >= self.chunk_size.load(Relaxed) / 2 {
+            let size = worker.comfortable_length().clamp(self.batch_size.div_ceil(32), self.batch_size);
             self.chunk_size.store(size, Relaxed);
         }
         let mut turn = self.absorber.wait(number)?;
         let Absorber { ledger, consumer, error } = &mut *turn;
-        *error = desk.absorb(bytes, sequel, ledger, *consumer).err();
+        *error = worker.absorb(bytes, after, ledger, *consumer).err();
         if error.is_some() {
             self.call_off();
             return None;

@@ -3,29 +3,29 @@
 use std::time::Instant;
 
 use super::budget::Shares;
-use super::desk::Consumer;
 use super::pipeline::Pipeline;
-use crate::arrange::Changes;
-use crate::assemble::{Assembler, Collector, Surroundings, Syntax, Tape};
+use super::worker::Consumer;
 use crate::error::Result;
 use crate::io::Input;
 use crate::job::Job;
-use crate::keying::Ledger;
-use crate::program::{Program, Purpose};
+use crate::order::store::Store;
+use crate::read::Ledger;
+use crate::read::program::{Program, Purpose};
+use crate::read::{Document, Scanner};
 use crate::report::{Counts, Report};
-use crate::scan::{Document, Scanner};
-use crate::store::Store;
+use crate::write::arrange::Changes;
+use crate::write::assemble::{Assembler, Collector, Surroundings, Syntax, Template};
 
 pub(crate) struct Run<'j> {
     pub job: &'j Job,
     pub store: Store,
     pub threads: usize,
-    pub(super) batch_size: usize,
+    pub(crate) batch_size: usize,
     started: Instant,
 }
 
-/// What is left of an input whose claimed list has been collected.
-pub(super) struct Remains<'s> {
+/// What is left of an input whose extracted list has been collected.
+pub(crate) struct Remains<'s> {
     pub surroundings: Surroundings<'s>,
     /// At the input's end.
     pub scanner: Scanner,
@@ -56,12 +56,12 @@ impl<'j> Run<'j> {
         let mut document = Document::open(input, self.job.input())?;
         let program = Program::new(self.job.plan(), document.format, Purpose::Sort)?;
         let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
-        let remains = self.claim(&mut document, &program, &mut ledger, collector, &mut changes, true)?;
+        let remains = self.extract(&mut document, &program, &mut ledger, collector, &mut changes, true)?;
         Ok(Collected { surroundings: remains.surroundings, report: self.report(&program, &ledger, &changes) })
     }
 
-    /// Reads an input of a program that claims a list, and adds what happened to its other lists to `changes`.
-    pub(super) fn claim(
+    /// Reads an input of a program that extracts a list, and adds what happened to its other lists to `changes`.
+    pub(crate) fn extract(
         &self,
         document: &mut Document<'_>,
         program: &Program,
@@ -70,17 +70,17 @@ impl<'j> Run<'j> {
         changes: &mut Vec<Changes>,
         is_last: bool,
     ) -> Result<Remains<'_>> {
-        let mut tape = Tape::new(&self.store);
-        let mut assembler = Assembler::new(program, &self.store, &mut tape, Some(collector));
+        let mut template = Template::new(&self.store);
+        let mut assembler = Assembler::new(program, &self.store, &mut template, Some(collector));
         let scanner = self.read(document, program, ledger, &mut assembler, is_last)?;
         changes.resize(program.transactions.len(), Changes::default());
         changes.iter_mut().zip(assembler.changes).for_each(|(all, own)| all.add(own));
-        let syntax = Syntax::of(document, &scanner.claim_site());
-        Ok(Remains { surroundings: Surroundings::new(tape, syntax, document.encoding, self.threads), scanner })
+        let syntax = Syntax::of(document, &scanner.extracted_site());
+        Ok(Remains { surroundings: Surroundings::new(template, syntax, document.encoding, self.threads), scanner })
     }
 
     /// Takes an input through `consumer`, and returns the scanner at its end. `is_last` says that no other follows.
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         document: &mut Document<'_>,
         program: &Program,
@@ -93,7 +93,7 @@ impl<'j> Run<'j> {
         Pipeline::new(self, program, document, scanner, (ledger, consumer), is_last).run()
     }
 
-    pub(super) fn report(&self, program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
+    pub(crate) fn report(&self, program: &Program, ledger: &Ledger<'_>, changes: &[Changes]) -> Report {
         self.stamp(report_of(program, ledger, changes))
     }
 

@@ -10,7 +10,7 @@ pub(crate) mod xml;
 
 use std::ops::Range;
 
-use crate::error::Flaw;
+use crate::error::Fault;
 
 /// The most levels of nesting in XML or JSON.
 pub(crate) const DEEPEST: usize = 1000;
@@ -38,17 +38,17 @@ pub(crate) enum Stop {
 }
 
 /// The bytes that a scanner consumed, and why it stopped.
-pub(crate) type Scanned = Result<(usize, Stop), Flaw>;
+pub(crate) type Scanned = Result<(usize, Stop), Fault>;
 
 /// Why a token could not be read.
 pub(crate) enum Halt {
     Starved,
-    Flaw(Flaw),
+    Fault(Fault),
 }
 
-impl From<Flaw> for Halt {
-    fn from(flaw: Flaw) -> Self {
-        Self::Flaw(flaw)
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
     }
 }
 
@@ -175,14 +175,14 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 }
 
 #[cold]
-fn too_deep(at: usize) -> Flaw {
-    Flaw::new(at, "the document is nested too deeply: the limit is 1,000 levels")
+fn too_deep(at: usize) -> Fault {
+    Fault::malformed(at, "the document is nested too deeply: the limit is 1,000 levels")
 }
 
 /// The fault of a token that no batch can span.
 #[cold]
-pub(crate) fn too_long(at: usize) -> Flaw {
-    Flaw::new(at, "this value, tag or row is longer than the limit of 3 GiB")
+pub(crate) fn too_long(at: usize) -> Fault {
+    Fault::malformed(at, "this value, tag or row is longer than the limit of 3 GiB")
 }
 
 /// Equality for short texts, where a call of `memcmp` would cost more than the comparison.

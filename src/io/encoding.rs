@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;
 
-use crate::message::quoted;
+use crate::error::text::quoted;
 
 /// The encoding of one input, and how it became known.
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::decode::{Decoded, Unpacked};
 use super::{BLOCK, TextEncoding, encoding, failed, is_gzip_name};
-use crate::message::printable;
+use crate::error::text::printable;
 use crate::{Error, ErrorKind, Place, Result};
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
@@ -75,7 +75,7 @@ impl<'a> Input<'a> {
         let flag = encoding.map(encoding::by_label).transpose().map_err(Error::job)?;
         let doing = format!("cannot read {}", printable(&name));
         let inner = match origin {
-            Origin::File(path) => Box::new(File::open(path).map_err(|cause| Error::system(&doing, &cause))?),
+            Origin::File(path) => Box::new(File::open(path).map_err(|cause| Error::system(&doing, cause))?),
             Origin::Reader(reader) => reader,
         };
         let raw = Raw { inner: Some(inner), doing: doing.clone(), progress };

@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 
 use super::target::{Draft, Identity, Target};
 use super::{BLOCK, failed, is_gzip_name};
-use crate::message::printable;
+use crate::error::text::printable;
 use crate::{Error, Result};
 
 /// How many finished files may hold descriptors while they wait for the commit.
@@ -55,7 +55,7 @@ impl Outputs {
     pub fn add(&mut self, path: impl AsRef<Path>) -> Result<OutputFile> {
         let path = path.as_ref();
         let name = printable(&path.to_string_lossy());
-        let cannot_write = |cause| Error::system(writing(&name), &cause);
+        let cannot_write = |cause| Error::system(writing(&name), cause);
         let target = Target::find(path).map_err(cannot_write)?;
         let identities = target.identities();
         if let Some(earlier) = identities.iter().find_map(|identity| self.names.get(identity)) {
@@ -74,7 +74,7 @@ impl Outputs {
     /// Completes `file` on disk and includes it in the commit. To leave its target untouched, drop it instead.
     pub fn finish(&mut self, file: OutputFile) -> Result<()> {
         let OutputFile { name, writer, draft, has_failed } = file;
-        let cannot_write = |cause| Error::system(writing(&name), &cause);
+        let cannot_write = |cause| Error::system(writing(&name), cause);
         if has_failed {
             return Err(cannot_write(io::Error::other("an earlier write failed")));
         }
@@ -92,7 +92,7 @@ impl Outputs {
     /// Puts every finished file in its target's place.
     pub fn commit(self) -> Result<()> {
         for (name, draft) in self.finished {
-            draft.replace_target().map_err(|cause| Error::system(writing(&name), &cause))?;
+            draft.replace_target().map_err(|cause| Error::system(writing(&name), cause))?;
         }
         Ok(())
     }

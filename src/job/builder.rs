@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::findings::{Dialect, Findings, Pointer, Site};
 use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Purpose, Resources, TransactionSpec, by};
+use crate::error::text::quoted;
 use crate::error::{ProblemCode, Result};
-use crate::message::quoted;
 
 /// Builds a [`Job`] call by call, as flags do. [`JobBuilder::build`] reports every mistake.
 ///
@@ -125,9 +125,9 @@ impl Opened {
 fn add_keys(texts: &[Arc<str>], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, findings: &mut Findings) {
     let mut sort_key = fields.values().filter(|field| field.sort_key > 0).count() as u64;
     for text in texts {
-        let (keys, flaws) = by::parse(text);
-        for flaw in flaws {
-            findings.add(ProblemCode::BadValue, Site::Argument(text.clone(), flaw.at), flaw.message);
+        let (keys, faults) = by::parse(text);
+        for fault in faults {
+            findings.add(ProblemCode::BadValue, Site::Argument(text.clone(), fault.at), fault.error().marked_text());
             findings.spoil(at.join("fields"));
         }
         for (mut name, field) in keys {

@@ -3,13 +3,13 @@
 use serde::de::DeserializeOwned;
 
 use super::{FieldSpec, words};
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::{excerpt, quoted};
+use crate::job::path::{Cursor, Path, Select, Step};
 use crate::key::{Aggregate, Direction, KeyType};
-use crate::message::{excerpt, quoted};
-use crate::path::{Cursor, Path, Select, Step};
 
 type Switch = fn(&mut FieldSpec);
-type Setter = fn(&mut FieldSpec, &mut Cursor) -> Result<(), Flaw>;
+type Setter = fn(&mut FieldSpec, &mut Cursor) -> Result<(), Fault>;
 
 /// The words that stand alone, besides directions, types and aggregates.
 const SWITCHES: [(&str, Switch); 3] = [
@@ -31,15 +31,15 @@ const SETTERS: [(&str, Setter); 7] = [
 
 const NO_VALUE: &str = "a value is missing here; write \"\" for an empty one";
 
-/// The keys in `text`, each with a name and no number yet, and the flaws of those that cannot be read.
-pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Flaw>) {
-    let (mut keys, mut flaws) = (Vec::new(), Vec::new());
+/// The keys in `text`, each with a name and no number yet, and the faults of those that cannot be read.
+pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Fault>) {
+    let (mut keys, mut faults) = (Vec::new(), Vec::new());
     let mut cursor = Cursor::new(text);
     loop {
         match key(&mut cursor) {
             Ok(key) => keys.push(key),
-            Err(flaw) => {
-                flaws.push(flaw);
+            Err(fault) => {
+                faults.push(fault);
                 // After an odd quote or bracket, a semicolon may not be the end of the key.
                 if cursor.until(&[';']).contains(['"', '\'', '[']) {
                     break;
@@ -50,12 +50,12 @@ pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Flaw>) {
             break;
         }
     }
-    (keys, flaws)
+    (keys, faults)
 }
 
-fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Flaw> {
+fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Fault> {
     if matches!(cursor.peek(), None | Some(';')) {
-        return Err(cursor.flaw("a key is missing here: name a field, as in 'Customer;Total(d)'"));
+        return Err(cursor.fault("a key is missing here: name a field, as in 'Customer;Total(d)'"));
     }
     let (start, mut ahead) = (cursor.offset(), *cursor);
     let whole = ahead.until(&[';']);
@@ -82,7 +82,7 @@ fn without_words(key: &str) -> &str {
 }
 
 /// Reads the words after a `(`, and the `)`, of the key that begins at `key_start`.
-fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Result<(), Flaw> {
+fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Result<(), Fault> {
     let mut given: Vec<(&str, &str)> = Vec::new();
     while !cursor.eat(")") {
         let start = cursor.offset();
@@ -106,12 +106,12 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
             if given.last().is_some_and(|(setting, _)| matches!(*setting, "format=" | "order=")) {
                 message += ". A value with a comma goes in quotes, as in format=\"%b %d, %Y\"";
             }
-            return Err(Flaw::new(start, message));
+            return Err(Fault::malformed(start, message));
         };
         let written = cursor.since(start);
         match given.iter().find(|(earlier, _)| *earlier == setting) {
             Some((_, earlier)) if *earlier != written => {
-                return Err(Flaw::new(
+                return Err(Fault::malformed(
                     start,
                     format!("{} clashes with {}: keep one", quoted(written), quoted(earlier)),
                 ));
@@ -120,14 +120,14 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
             None => given.push((setting, written)),
         }
         if !cursor.eat(",") && cursor.peek() != Some(')') {
-            return Err(cursor.flaw("a , or ) is missing here"));
+            return Err(cursor.fault("a , or ) is missing here"));
         }
     }
     Ok(())
 }
 
 /// Sets what `word` says, and names the setting. `None` if it is no word for keys.
-fn apply(word: &str, field: &mut FieldSpec, cursor: &mut Cursor) -> Result<Option<&'static str>, Flaw> {
+fn apply(word: &str, field: &mut FieldSpec, cursor: &mut Cursor) -> Result<Option<&'static str>, Fault> {
     Ok(Some(if let Ok(direction) = words::parse(word) {
         field.direction = direction;
         "direction"
@@ -158,11 +158,11 @@ fn unknown_word(word: &str) -> String {
     format!("{what}: {}", words::offer(word, &valid))
 }
 
-fn text(cursor: &mut Cursor) -> Result<String, Flaw> {
+fn text(cursor: &mut Cursor) -> Result<String, Fault> {
     cursor.value(&[',', ')'], NO_VALUE)
 }
 
-fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Flaw> {
+fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Fault> {
     let mut texts = Vec::new();
     while texts.is_empty() || cursor.eat("|") {
         texts.push(cursor.value(&[',', ')', '|'], NO_VALUE)?);
@@ -170,9 +170,9 @@ fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Flaw> {
     Ok(texts)
 }
 
-fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Flaw> {
+fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Fault> {
     let start = cursor.offset();
-    words::parse(&text(cursor)?).map_err(|complaint| Flaw::new(start, complaint.message))
+    words::parse(&text(cursor)?).map_err(|complaint| Fault::malformed(start, complaint.message))
 }
 
 #[cfg(test)]
@@ -182,9 +182,9 @@ mod tests {
 
     #[test]
     fn words_and_quoted_values_become_settings() {
-        let (keys, flaws) =
+        let (keys, faults) =
             parse(" 'Net (EUR)' ( desc , nulls = last ) ; p/@at(format='%b %d, %Y') ;s(order=a b|'c|d');x();");
-        assert_eq!(flaws, []);
+        assert_eq!(faults, []);
         let names: Vec<_> = keys.iter().map(|(name, _)| name.as_str()).collect();
         assert_eq!(names, ["Net (EUR)", "p/@at", "s", "x"]);
         assert_eq!((keys[0].1.direction, keys[0].1.nulls), (Direction::Descending, Nulls::Last));
@@ -208,14 +208,17 @@ mod tests {
             ("k(zone=)", 7, "value is missing"),
             ("k(d", 3, ") is missing"),
         ] {
-            let (_, flaws) = parse(text);
-            assert!(matches!(&flaws[..], [flaw] if flaw.at == at && flaw.message.contains(says)), "{text}: {flaws:?}");
+            let (_, faults) = parse(text);
+            assert!(
+                matches!(&faults[..], [fault] if fault.at == at && fault.error().marked_text().contains(says)),
+                "{text}: {faults:?}"
+            );
         }
     }
 
     #[test]
     fn one_bad_key_hides_no_other() {
-        let (keys, flaws) = parse("a(x);b;c(y)");
-        assert_eq!((keys.len(), flaws.len()), (1, 2));
+        let (keys, faults) = parse("a(x);b;c(y)");
+        assert_eq!((keys.len(), faults.len()), (1, 2));
     }
 }

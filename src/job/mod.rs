@@ -1,18 +1,19 @@
 //! Job files and `--by` strings, checked into a plan.
 //!
-//! A file becomes a [`tree`], which [`sift`] turns into a [`JobSpec`]; flags become one through the [`builder`]. From
+//! A file becomes a [`tree`], which [`deserialize`] turns into a [`JobSpec`]; flags become one through the [`builder`]. From
 //! there [`check`] is the same for all, and [`render`] reports what was found.
 
 mod builder;
 mod by;
 mod check;
+mod deserialize;
 mod findings;
 mod json_schema;
 mod nesting;
+pub(crate) mod path;
 mod plan;
 mod render;
 mod settings;
-mod sift;
 mod source;
 mod spec;
 mod tree;
@@ -34,8 +35,8 @@ pub use spec::{ComplexSettings, FieldSpec, JobSpec, TransactionSpec};
 use tree::Node;
 pub use units::{Delimiter, Size};
 
+use crate::error::text::printable;
 use crate::error::{ErrorKind, Result};
-use crate::message::printable;
 
 /// A checked job: which records to sort, and by what. It is cheap to clone.
 ///
@@ -132,6 +133,15 @@ impl Job {
         Self::checked(spec, Purpose::Walk, Findings::new(Dialect::Toml), None)
     }
 
+    /// Fails for a Complex Sort, which the calls that sort transactions cannot run.
+    pub(crate) fn refuse_complex(&self) -> Result<()> {
+        if self.is_complex() {
+            Err(crate::Error::job("this job is a Complex Sort: run it with complex"))
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn plan(&self) -> &Plan {
         &self.0
     }
@@ -139,7 +149,7 @@ impl Job {
     fn from_source(source: &Source, folder: &Path, overrides: &Overrides) -> Result<Self> {
         let mut findings = Findings::new(source.dialect);
         let Some(mut root) = source.parse(&mut findings) else { return Err(findings.into_error(Some(source))) };
-        let mut written = sift::job(&mut root, &mut findings);
+        let mut written = deserialize::job(&mut root, &mut findings);
         let schema = written.complex.as_mut().and_then(|complex| complex.schema.as_mut());
         for path in schema.into_iter().chain(&mut written.resources.temp_dir) {
             *path = folder.join(&path);

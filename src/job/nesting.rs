@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::deserialize;
 use super::findings::{Findings, Pointer, Site};
-use super::sift;
 use super::source::Source;
 use crate::error::{ProblemCode, Result};
 
@@ -42,10 +42,10 @@ impl Nesting {
         let mut findings = Findings::new(source.dialect);
         let mut file = NestingFile::default();
         if let Some(mut root) = source.parse(&mut findings) {
-            sift::within(&mut root, &Pointer::default(), "children", |children, at| {
-                sift::settings::<IndexMap<String, Vec<String>>>(children, at, &mut findings);
+            deserialize::within(&mut root, &Pointer::default(), "children", |children, at| {
+                deserialize::settings::<IndexMap<String, Vec<String>>>(children, at, &mut findings);
             });
-            file = sift::whole(&mut root, &mut findings);
+            file = deserialize::whole(&mut root, &mut findings);
             if file.roots.is_empty() && !findings.is_spoilt(&Pointer::to("roots")) {
                 let span = root.find(&["roots"]).map_or(0..0, |roots| roots.span.clone());
                 let mend = source.dialect.set("roots", "[\"Order\"]");

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{InputSettings, Nesting, Resources};
+use crate::job::path::Path;
 use crate::key::Encoder;
-use crate::path::Path;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {

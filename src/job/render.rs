@@ -5,8 +5,8 @@ use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 use super::findings::{Finding, Findings, Site};
 use super::source::Source;
 use super::tree::Span;
+use crate::error::text::printable;
 use crate::error::{Error, Problem};
-use crate::message::printable;
 
 /// The most problems that a report spells out. [`Error::problems`] has all.
 pub(super) const MOST_SHOWN: usize = 100;

@@ -8,8 +8,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::findings::{Dialect, Findings};
 use super::tree::{self, Node};
+use crate::error::text::printable;
 use crate::error::{Error, ProblemCode, Result};
-use crate::message::printable;
 
 const LARGEST: usize = 1 << 20;
 const BOM: char = '\u{feff}';
@@ -41,7 +41,7 @@ impl Source {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::system(format_args!("cannot read {}", printable(&name)), &cause))?;
+            .map_err(|cause| Error::system(format_args!("cannot read {}", printable(&name)), cause))?;
         let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
         let (text, misencoded) = encoding.decode_without_bom_handling(&bytes);
         let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));

@@ -8,7 +8,7 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
-use crate::message::{excerpt, printable, quoted};
+use crate::error::text::{excerpt, printable, quoted};
 
 pub(super) type Span = Range<usize>;
 pub(super) type Table = IndexMap<String, Node>;

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use crate::error::text::quoted;
 use crate::error::{Error, Result};
-use crate::message::quoted;
 
 const SIZE_FORMS: &str = "a number of bytes, or a size such as 512M, 512MiB or 1.5G";
 

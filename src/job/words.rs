@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, Expected, Unexpected};
 
-use crate::message::{excerpt, likeness, nearest, quoted};
+use crate::error::text::{excerpt, likeness, nearest, quoted};
 
 /// Names less alike than this are not offered as what was meant.
 const LEAST_LIKENESS: f64 = 0.8;

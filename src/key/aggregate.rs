@@ -2,8 +2,8 @@
 
 use super::decimal::Decimal;
 use super::encoder::Reader;
-use super::fault::Fault;
 use super::sum::{self, Sum};
+use super::value_error::ValueError;
 use super::{Aggregate, Encoder, Invalid, Reject, Traits, Value, ValueKind, float};
 
 /// The widest exponent of a term in a sum, which bounds the sum's size.
@@ -62,7 +62,7 @@ impl Encoder {
     }
 
     /// A count compares no values, so their type matters only where it makes them null.
-    fn add_to_count(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, Fault> {
+    fn add_to_count(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, ValueError> {
         let counts = if value.kind == ValueKind::Container {
             true
         } else if self.spec().invalid == Invalid::Null {
@@ -73,7 +73,7 @@ impl Encoder {
         Ok(counts.then_some(Traits::NONE))
     }
 
-    fn add_to_sum(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, Fault> {
+    fn add_to_sum(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, ValueError> {
         let Some(value) = self.prepare(value)? else { return Ok(None) };
         match self.read_special(value) {
             Some(special) if special.is_nan() => return Ok(None),
@@ -88,12 +88,12 @@ impl Encoder {
                 tally.sum.add(number.decimal);
                 Ok(Some(number.traits))
             }
-            Ok(_) | Err(Fault::HugeExponent) => Err(Fault::HugeTerm),
+            Ok(_) | Err(ValueError::HugeExponent) => Err(ValueError::HugeTerm),
             Err(fault) => Err(fault),
         }
     }
 
-    fn add_to_best(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, Fault> {
+    fn add_to_best(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, ValueError> {
         let traits = self.write(value, &mut tally.scratch)?;
         let wants_largest = self.spec().aggregate == Some(Aggregate::Max);
         if traits.is_some() && (tally.count == 0 || (tally.scratch > tally.best) == wants_largest) {

@@ -1,8 +1,8 @@
 //! Tells numbers, dates and text apart, one value at a time.
 
-use super::fault::Fault;
 use super::instant::Moment;
 use super::number::{self, Number};
+use super::value_error::ValueError;
 use super::{DecimalMark, Value, date};
 
 pub(super) enum Reading<'a> {
@@ -13,7 +13,7 @@ pub(super) enum Reading<'a> {
 
 /// Reads a trimmed value. One that is a number or a date, but not clearly which, is a fault rather than text.
 #[inline(always)]
-pub(super) fn read(value: Value<'_>, mark: Option<DecimalMark>) -> Result<Reading<'_>, Fault> {
+pub(super) fn read(value: Value<'_>, mark: Option<DecimalMark>) -> Result<Reading<'_>, ValueError> {
     let text = value.bytes;
     let like_iso_date = matches!(text, [_, _, _, b'0'..=b'9', b'-', _, _, b'-', ..]);
     if !like_iso_date && text.first().is_some_and(|&first| number::can_start(first)) {

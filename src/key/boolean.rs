@@ -5,12 +5,12 @@
 //! true   02
 //! ```
 
-use super::fault::Fault;
+use super::value_error::ValueError;
 
 const SPELLINGS: [[&str; 2]; 5] = [["false", "true"], ["0", "1"], ["no", "yes"], ["n", "y"], ["f", "t"]];
 
-pub(super) fn write(text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
-    let truth = SPELLINGS.iter().find_map(|pair| position(pair, text)).ok_or(Fault::NotBoolean)?;
+pub(super) fn write(text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
+    let truth = SPELLINGS.iter().find_map(|pair| position(pair, text)).ok_or(ValueError::NotBoolean)?;
     out.push(1 + truth as u8);
     Ok(())
 }

@@ -12,7 +12,7 @@ use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 
 use super::text::END;
-use crate::message::quoted;
+use crate::error::text::quoted;
 
 /// ISO 639-1, and longer codes that are in use for locales. ICU gives an unknown language its default order without a
 /// word, which would hide a slip such as `dk` for `da`.

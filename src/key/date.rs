@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::fault::Fault;
 use super::instant::Moment;
+use super::value_error::ValueError;
 use super::{number, split_digits};
 
 const MONTHS: [&str; 12] = [
@@ -39,21 +39,21 @@ struct Day {
 }
 
 /// Reads a trimmed value.
-pub(super) fn read(text: &[u8]) -> Result<Moment, Fault> {
+pub(super) fn read(text: &[u8]) -> Result<Moment, ValueError> {
     let mut rest = Rest(text);
-    let day = match rest.iso_day().or_else(|| rest.day()).ok_or(Fault::NotDate)? {
+    let day = match rest.iso_day().or_else(|| rest.day()).ok_or(ValueError::NotDate)? {
         Ok(day) => day,
         Err(fault) if rest.0.is_empty() || rest.time_follows() => return Err(fault),
-        Err(_) => return Err(Fault::NotDate),
+        Err(_) => return Err(ValueError::NotDate),
     };
     let date = Date::new(day.year as i16, day.month as i8, day.day as i8).ok().filter(|_| day.year > 0);
-    let mut moment = Moment::start_of(date.ok_or(Fault::NoSuchDate)?);
+    let mut moment = Moment::start_of(date.ok_or(ValueError::NoSuchDate)?);
     if rest.time_follows() {
-        (moment.seconds, moment.nanoseconds) = rest.time().ok_or(Fault::NotDate)??;
+        (moment.seconds, moment.nanoseconds) = rest.time().ok_or(ValueError::NotDate)??;
         moment.complete = true;
     } else if matches!(rest.0, [b'-', tail @ ..] if !tail.contains(&b':')) {
         // `2024-01-31-0500` is more likely a document number than a day with an offset.
-        return Err(Fault::NotDate);
+        return Err(ValueError::NotDate);
     }
     if !rest.0.is_empty() {
         moment.offset = Some(read_zone(rest.0.trim_ascii_start(), day.mail, moment.complete)?);
@@ -76,7 +76,7 @@ pub(super) fn can_start(text: &[u8]) -> bool {
     }
 }
 
-fn read_zone(text: &[u8], mail: bool, after_time: bool) -> Result<i32, Fault> {
+fn read_zone(text: &[u8], mail: bool, after_time: bool) -> Result<i32, ValueError> {
     if let Some(offset) = read_offset(text) {
         return Ok(offset);
     }
@@ -89,8 +89,8 @@ fn read_zone(text: &[u8], mail: bool, after_time: bool) -> Result<i32, Fault> {
     let abbreviation = after_time && matches!(text, [_, _, b'T'] | [_, _, b'S' | b'D', b'T']);
     match named.map(|(_, hours)| hours * HOUR).or_else(|| read_offset(text)) {
         Some(offset) => Ok(offset),
-        None if abbreviation && text.iter().all(u8::is_ascii_uppercase) => Err(Fault::ZoneAbbreviation),
-        None => Err(Fault::NotDate),
+        None if abbreviation && text.iter().all(u8::is_ascii_uppercase) => Err(ValueError::ZoneAbbreviation),
+        None => Err(ValueError::NotDate),
     }
 }
 
@@ -127,14 +127,14 @@ struct Rest<'a>(&'a [u8]);
 impl Rest<'_> {
     /// The common case, at fixed places.
     #[inline]
-    fn iso_day(&mut self) -> Option<Result<Day, Fault>> {
+    fn iso_day(&mut self) -> Option<Result<Day, ValueError>> {
         let [a, b, c, d, b'-', e, f, b'-', g, h, ref rest @ ..] = *self.0 else { return None };
         let day = Day { year: 100 * pair(a, b)? + pair(c, d)?, month: pair(e, f)?, day: pair(g, h)?, mail: false };
         self.0 = rest;
         Some(Ok(day))
     }
 
-    fn day(&mut self) -> Option<Result<Day, Fault>> {
+    fn day(&mut self) -> Option<Result<Day, ValueError>> {
         if self.name(&WEEKDAYS).is_some() {
             self.take(b",");
             self.blanks();
@@ -166,7 +166,7 @@ impl Rest<'_> {
     }
 
     /// The rest of three numbers of which the first is no year of four digits.
-    fn numeric_day(&mut self, first: i32, first_width: usize, separator: u8) -> Option<Result<Day, Fault>> {
+    fn numeric_day(&mut self, first: i32, first_width: usize, separator: u8) -> Option<Result<Day, ValueError>> {
         let (second, second_width) = self.number(2)?;
         self.take(&[separator])?;
         let (third, third_width) = self.number(4)?;
@@ -182,13 +182,13 @@ impl Rest<'_> {
             (_, 2) => day_first || month_first || year_first,
             _ => false,
         };
-        ambiguous.then_some(Err(Fault::AmbiguousDate))
+        ambiguous.then_some(Err(ValueError::AmbiguousDate))
     }
 
-    fn year(&mut self, month: i32, day: i32, mail: bool) -> Option<Result<Day, Fault>> {
+    fn year(&mut self, month: i32, day: i32, mail: bool) -> Option<Result<Day, ValueError>> {
         match self.number(4)? {
             (year, 4) => Some(Ok(Day { year, month, day, mail })),
-            (_, 2) => Some(Err(Fault::ShortYear)),
+            (_, 2) => Some(Err(ValueError::ShortYear)),
             _ => None,
         }
     }
@@ -210,13 +210,13 @@ impl Rest<'_> {
 
     /// The seconds since midnight, and the nanoseconds.
     #[inline]
-    fn time(&mut self) -> Option<Result<(i32, u32), Fault>> {
+    fn time(&mut self) -> Option<Result<(i32, u32), ValueError>> {
         let (mut hour, _) = self.number(2)?;
         let minute = self.after_colon();
         let second = self.after_colon();
         let nanoseconds = if second.is_some() { self.fraction() } else { 0 };
         match self.meridiem() {
-            Some(_) if !(1..=12).contains(&hour) => return Some(Err(Fault::NoSuchDate)),
+            Some(_) if !(1..=12).contains(&hour) => return Some(Err(ValueError::NoSuchDate)),
             Some(afternoon) => hour = hour % 12 + if afternoon { 12 } else { 0 },
             None if minute.is_none() => return None,
             None => {}
@@ -227,7 +227,7 @@ impl Rest<'_> {
             // A leap second lengthens the second before it.
             (0..24, 29 | 44 | 59, 60) => Ok((hour * HOUR + minute * 60 + 59, NANOSECONDS + nanoseconds)),
             (24, 0, 0) if nanoseconds == 0 => Ok((24 * HOUR, 0)),
-            _ => Err(Fault::NoSuchDate),
+            _ => Err(ValueError::NoSuchDate),
         })
     }
 

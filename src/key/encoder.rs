@@ -4,16 +4,16 @@ use jiff::tz::TimeZone;
 
 use super::auto::{self, Reading};
 use super::collation::Collation;
-use super::fault::Fault;
 use super::float::{self, Precision};
 use super::number::{self, Number};
 use super::pattern::Pattern;
 use super::text::{self, TextOrder};
+use super::value_error::ValueError;
 use super::{
     BadSetting, Direction, Invalid, KeySpec, KeyType, Nulls, Reject, Traits, Value, ValueKind, blank, boolean, date,
     instant, invert, label, settings,
 };
-use crate::message::quoted;
+use crate::error::text::quoted;
 
 /// How values are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +144,7 @@ impl Encoder {
 
     /// Turns a fault into a null where `invalid=null` covers it, and else into a message.
     #[inline]
-    pub(super) fn excuse<T>(&self, outcome: Result<Option<T>, Fault>) -> Result<Option<T>, Reject> {
+    pub(super) fn excuse<T>(&self, outcome: Result<Option<T>, ValueError>) -> Result<Option<T>, Reject> {
         match outcome {
             Err(fault) if fault.is_invalid() && self.spec.invalid == Invalid::Null => Ok(None),
             outcome => outcome.map_err(|fault| fault.reject(&self.spec)),
@@ -153,10 +153,10 @@ impl Encoder {
 
     /// The value as its reader wants it, or `None` if it is null.
     #[inline(always)]
-    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Value<'a>>, Fault> {
+    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Value<'a>>, ValueError> {
         match value.kind {
             ValueKind::Null => return Ok(None),
-            ValueKind::Container => return Err(Fault::Container),
+            ValueKind::Container => return Err(ValueError::Container),
             ValueKind::Text | ValueKind::JsonNumber => {}
         }
         if self.matches_characters {
@@ -170,7 +170,7 @@ impl Encoder {
 
     /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.
     #[inline(always)]
-    pub(super) fn write(&self, raw: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, Fault> {
+    pub(super) fn write(&self, raw: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
         let Some(value) = self.prepare(raw)? else { return Ok(None) };
         let text = value.bytes;
         let mut traits = Traits::NONE;
@@ -219,8 +219,12 @@ impl Encoder {
     }
 
     #[inline(always)]
-    pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, Fault> {
+    pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, ValueError> {
         let number = number::read(value, self.spec.decimal)?;
-        if self.reader == Reader::Integer && !number.decimal.is_whole() { Err(Fault::NotWhole) } else { Ok(number) }
+        if self.reader == Reader::Integer && !number.decimal.is_whole() {
+            Err(ValueError::NotWhole)
+        } else {
+            Ok(number)
+        }
     }
 }

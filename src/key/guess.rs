@@ -1,7 +1,7 @@
 //! Finds the narrowest type that a job could state for the values of a field.
 
-use super::fault::Fault;
 use super::number::{self, Number};
+use super::value_error::ValueError;
 use super::{DecimalMark, KeySpec, KeyType, Traits, Value, ValueKind, blank, boolean, date};
 
 /// What the values of one field have ruled out.
@@ -26,7 +26,7 @@ struct AsNumbers {
 
 impl AsNumbers {
     /// A field that holds `10.00` today may hold `10.50` tomorrow, so a decimal mark counts as a fraction.
-    fn of(read: Result<Number<'_>, Fault>, text: &[u8], mark: DecimalMark) -> Self {
+    fn of(read: Result<Number<'_>, ValueError>, text: &[u8], mark: DecimalMark) -> Self {
         let has_mark = text.contains(if mark == DecimalMark::Comma { &b',' } else { &b'.' });
         Self { refused: read.is_err(), fractions: read.is_ok_and(|number| has_mark || !number.decimal.is_whole()) }
     }
@@ -47,8 +47,8 @@ impl Guess {
         if self.seen < u8::MAX {
             self.seen += 1;
             self.has_figures = self.has_figures
-                || matches!(number::read(value, None), Ok(_) | Err(Fault::AmbiguousComma))
-                || matches!(date::read(value.bytes), Ok(_) | Err(Fault::AmbiguousDate | Fault::ShortYear));
+                || matches!(number::read(value, None), Ok(_) | Err(ValueError::AmbiguousComma))
+                || matches!(date::read(value.bytes), Ok(_) | Err(ValueError::AmbiguousDate | ValueError::ShortYear));
         }
         self.not_booleans = self.not_booleans || !boolean::is_spelt_out(value.bytes);
         if !self.not_dates {

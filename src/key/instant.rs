@@ -9,9 +9,9 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
-use super::fault::Fault;
+use super::value_error::ValueError;
 use super::{Traits, date};
-use crate::message::{nearest, quoted};
+use crate::error::text::{nearest, quoted};
 
 const FIRST_DAY: Date = Date::constant(1, 1, 1);
 
@@ -43,7 +43,7 @@ impl Moment {
     }
 
     #[inline]
-    pub(super) fn write(&self, zone: Option<&TimeZone>, out: &mut Vec<u8>) -> Result<Traits, Fault> {
+    pub(super) fn write(&self, zone: Option<&TimeZone>, out: &mut Vec<u8>) -> Result<Traits, ValueError> {
         let offset = match (self.offset, zone) {
             (Some(offset), _) => offset,
             (None, Some(zone)) => self.offset_in(zone)?.seconds(),
@@ -57,12 +57,12 @@ impl Moment {
         Ok(if zone.is_some() { Traits::NONE } else { self.traits() })
     }
 
-    fn offset_in(&self, zone: &TimeZone) -> Result<Offset, Fault> {
+    fn offset_in(&self, zone: &TimeZone) -> Result<Offset, ValueError> {
         let local = self.date.at(0, 0, 0, 0).saturating_add(SignedDuration::from_secs(self.seconds.into()));
         match zone.to_ambiguous_timestamp(local).offset() {
             AmbiguousOffset::Unambiguous { offset } => Ok(offset),
-            AmbiguousOffset::Gap { .. } if self.complete => Err(Fault::SkippedTime),
-            AmbiguousOffset::Fold { .. } if self.complete => Err(Fault::RepeatedTime),
+            AmbiguousOffset::Gap { .. } if self.complete => Err(ValueError::SkippedTime),
+            AmbiguousOffset::Fold { .. } if self.complete => Err(ValueError::RepeatedTime),
             // Some zones change their clocks at midnight. The day still has one first instant.
             AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => Ok(before),
         }

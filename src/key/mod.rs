@@ -16,7 +16,6 @@ mod collation;
 mod date;
 mod decimal;
 mod encoder;
-mod fault;
 mod float;
 mod guess;
 mod instant;
@@ -31,16 +30,17 @@ mod sum;
 mod tests;
 mod text;
 mod traits;
+mod value_error;
 
 pub(crate) use aggregate::Tally;
 pub(crate) use encoder::Encoder;
-pub(crate) use fault::Reject;
 pub(crate) use guess::Guess;
 pub(crate) use label::split_label;
 pub(crate) use settings::BadSetting;
 pub(crate) use spec::KeySpec;
 pub use spec::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub(crate) use traits::{Traits, conflict};
+pub(crate) use value_error::Reject;
 
 /// The most bytes in one key value.
 pub(crate) const LONGEST_VALUE: usize = 64 * 1024;

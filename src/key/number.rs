@@ -1,7 +1,7 @@
 //! Reads numbers as people write them.
 
 use super::decimal::Decimal;
-use super::fault::Fault;
+use super::value_error::ValueError;
 use super::{DecimalMark, Traits, Value, ValueKind, blank, split_digits};
 
 const MINUS: &[u8] = "−".as_bytes();
@@ -21,7 +21,7 @@ pub(super) struct Number<'a> {
 
 /// Reads a trimmed value.
 #[inline(always)]
-pub(super) fn read(value: Value<'_>, stated: Option<DecimalMark>) -> Result<Number<'_>, Fault> {
+pub(super) fn read(value: Value<'_>, stated: Option<DecimalMark>) -> Result<Number<'_>, ValueError> {
     let mark = mark_of(value, stated);
     match read_plain(value, stated) {
         Some(number) => Ok(number),
@@ -59,11 +59,11 @@ pub(super) fn read_plain(value: Value<'_>, stated: Option<DecimalMark>) -> Optio
     Some(Number { decimal: Decimal::new(negative, digits, whole.len() as i64), traits, written_exponent: 0 })
 }
 
-fn read_adorned(text: &[u8], stated: Option<DecimalMark>) -> Result<Number<'_>, Fault> {
+fn read_adorned(text: &[u8], stated: Option<DecimalMark>) -> Result<Number<'_>, ValueError> {
     let (negative, body) = strip_sign_and_unit(text);
     let (mantissa, exponent) = match body.iter().position(u8::is_ascii_alphabetic) {
         Some(at) if body[at].eq_ignore_ascii_case(&b'e') => (&body[..at], Some(&body[at + 1..])),
-        Some(_) => return Err(Fault::NotNumber),
+        Some(_) => return Err(ValueError::NotNumber),
         None => (body, None),
     };
     let mark = stated.or_else(|| shown_mark(mantissa));
@@ -72,7 +72,7 @@ fn read_adorned(text: &[u8], stated: Option<DecimalMark>) -> Result<Number<'_>, 
         Some(at) => (&mantissa[..at], Some(&mantissa[at + 1..])),
         None => (mantissa, None),
     };
-    let whole_digits = count_grouped(whole, group).ok_or(Fault::NotNumber)?;
+    let whole_digits = count_grouped(whole, group).ok_or(ValueError::NotNumber)?;
     let well_formed = match fraction {
         None => whole_digits > 0,
         // `5.` is a number, but `5.-` and `5,-` are round prices, not negative ones.
@@ -80,13 +80,13 @@ fn read_adorned(text: &[u8], stated: Option<DecimalMark>) -> Result<Number<'_>, 
         Some(fraction) => fraction.iter().all(u8::is_ascii_digit),
     };
     if !well_formed {
-        return Err(Fault::NotNumber);
+        return Err(ValueError::NotNumber);
     }
     let written_exponent = exponent.map_or(Ok(0), read_exponent)?;
     let traits = match mark {
         _ if stated.is_some() => Traits::NONE,
         Some(DecimalMark::Comma) if fraction.is_some() && count_grouped(mantissa, b',').is_some() => {
-            return Err(Fault::AmbiguousComma);
+            return Err(ValueError::AmbiguousComma);
         }
         Some(DecimalMark::Comma) => Traits::COMMA,
         Some(DecimalMark::Point) => Traits::POINT,
@@ -126,13 +126,13 @@ fn count_grouped(whole: &[u8], mark: u8) -> Option<usize> {
     (in_threes || in_twos).then_some(count)
 }
 
-fn read_exponent(text: &[u8]) -> Result<i64, Fault> {
+fn read_exponent(text: &[u8]) -> Result<i64, ValueError> {
     let (negative, digits) = strip_sign(text).unwrap_or((false, text));
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        return Err(Fault::NotNumber);
+        return Err(ValueError::NotNumber);
     }
     if digits.iter().skip_while(|&&digit| digit == b'0').count() > 18 {
-        return Err(Fault::HugeExponent);
+        return Err(ValueError::HugeExponent);
     }
     let size = digits.iter().fold(0, |size, digit| 10 * size + i64::from(digit - b'0'));
     Ok(if negative { -size } else { size })
@@ -178,14 +178,14 @@ fn is_currency(character: char) -> bool {
 }
 
 /// Bytes of an unknown encoding may be a currency sign, a minus or a blank, so a number among them is not just text.
-fn blame_encoding(fault: Fault, text: &[u8], mark: Option<DecimalMark>) -> Fault {
+fn blame_encoding(fault: ValueError, text: &[u8], mark: Option<DecimalMark>) -> ValueError {
     let has_words = || text.iter().any(|byte| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'e'));
-    if fault != Fault::NotNumber || text.is_ascii() || has_words() || str::from_utf8(text).is_ok() {
+    if fault != ValueError::NotNumber || text.is_ascii() || has_words() || str::from_utf8(text).is_ok() {
         return fault;
     }
     let ascii: Vec<u8> = text.iter().copied().filter(u8::is_ascii).collect();
     match read_adorned(ascii.trim_ascii(), mark) {
-        Err(Fault::NotNumber) => fault,
-        _ => Fault::NeedsEncoding,
+        Err(ValueError::NotNumber) => fault,
+        _ => ValueError::NeedsEncoding,
     }
 }

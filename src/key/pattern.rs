@@ -5,9 +5,9 @@ use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::{Offset, TimeZone};
 
 use super::date;
-use super::fault::Fault;
 use super::instant::Moment;
-use crate::message::{excerpt, quoted};
+use super::value_error::ValueError;
+use crate::error::text::{excerpt, quoted};
 
 /// Stands in for a missing year. It has a 29 February and 53 ISO weeks.
 const SOME_YEAR: i16 = 2004;
@@ -45,14 +45,18 @@ impl Pattern {
     }
 
     /// Reads a trimmed value.
-    pub(super) fn read(&self, text: &[u8]) -> Result<Moment, Fault> {
+    pub(super) fn read(&self, text: &[u8]) -> Result<Moment, ValueError> {
         let (parts, used) = BrokenDownTime::parse_prefix(&self.head, text).map_err(|_| {
-            if self.head.is_ascii() || str::from_utf8(text).is_ok() { Fault::NotDate } else { Fault::NeedsEncoding }
+            if self.head.is_ascii() || str::from_utf8(text).is_ok() {
+                ValueError::NotDate
+            } else {
+                ValueError::NeedsEncoding
+            }
         })?;
         let offset = match text[used..].trim_ascii_start() {
-            rest if self.ends_in_offset => Some(date::read_offset(rest).ok_or(Fault::NotDate)?),
+            rest if self.ends_in_offset => Some(date::read_offset(rest).ok_or(ValueError::NotDate)?),
             [] => parts.offset().map(Offset::seconds),
-            _ => return Err(Fault::NotDate),
+            _ => return Err(ValueError::NotDate),
         };
         let mut moment = match parts.timestamp() {
             Some(timestamp) => {
@@ -62,7 +66,7 @@ impl Pattern {
                 Moment { date: utc.date(), seconds, nanoseconds, offset: Some(0), complete: true }
             }
             None => Moment {
-                date: date_of(&parts).ok_or(Fault::NoSuchDate)?,
+                date: date_of(&parts).ok_or(ValueError::NoSuchDate)?,
                 seconds: seconds(parts.hour().unwrap_or(0), parts.minute().unwrap_or(0), parts.second().unwrap_or(0)),
                 nanoseconds: parts.subsec_nanosecond().unwrap_or(0).unsigned_abs(),
                 offset,
@@ -71,9 +75,9 @@ impl Pattern {
         };
         moment.complete &= parts.day().is_some() || parts.day_of_year().is_some();
         match moment.date.year() {
-            ..=0 => Err(Fault::NoSuchDate),
+            ..=0 => Err(ValueError::NoSuchDate),
             // `%Y` would take the 24 of 31/01/24 for a year in the first century.
-            year @ ..1000 if self.full_year && !has_four_digits(text, year) => Err(Fault::ShortYear),
+            year @ ..1000 if self.full_year && !has_four_digits(text, year) => Err(ValueError::ShortYear),
             _ => Ok(moment),
         }
     }

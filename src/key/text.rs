@@ -13,7 +13,7 @@ use icu_casemap::CaseMapper;
 use writeable::Writeable;
 
 use super::collation::Collation;
-use super::fault::Fault;
+use super::value_error::ValueError;
 use super::{avoid_null_bytes, natural};
 
 /// Ends a text, and sorts before all that could continue it.
@@ -49,7 +49,7 @@ impl TextOrder {
     }
 
     #[inline]
-    pub(super) fn write(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    pub(super) fn write(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         let start = out.len();
         if self.listed.is_empty() {
             self.write_unlisted(text, out)?;
@@ -69,11 +69,11 @@ impl TextOrder {
     }
 
     #[inline]
-    fn write_unlisted(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    fn write_unlisted(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         if self.ignore_case { self.write_folded(text, out) } else { self.write_as_is(text, out) }
     }
 
-    fn write_folded(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    fn write_folded(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         let text = characters(text)?;
         FOLDED.with_borrow_mut(|folded| {
             folded.clear();
@@ -93,7 +93,7 @@ impl TextOrder {
     }
 
     #[inline]
-    fn write_as_is(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    fn write_as_is(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         match &self.collation {
             Some(collation) => collation.write(characters(text)?, out),
             None if self.natural => natural::write(text, out),
@@ -103,8 +103,8 @@ impl TextOrder {
     }
 }
 
-pub(super) fn characters(text: &[u8]) -> Result<&str, Fault> {
-    str::from_utf8(text).map_err(|_| Fault::NeedsEncoding)
+pub(super) fn characters(text: &[u8]) -> Result<&str, ValueError> {
+    str::from_utf8(text).map_err(|_| ValueError::NeedsEncoding)
 }
 
 #[inline]

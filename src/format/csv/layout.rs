@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use super::Rows;
 use super::rows::NO_DELIMITER;
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::{nearest, quoted};
 use crate::format::{Halt, line_end_length};
-use crate::message::{nearest, quoted};
 
 /// Those that are recognised without being stated.
 pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -191,7 +191,7 @@ impl Layout {
             && let Some(name) =
                 wanted.optional.iter().find(|name| !name.is_ascii() && header.cells.find(name).is_empty())
         {
-            return Err(Flaw::new(header.start, needs_encoding(name)).into());
+            return Err(Fault::malformed(header.start, needs_encoding(name)).into());
         }
         Ok(Self {
             delimiter: sample.delimiter,
@@ -214,7 +214,7 @@ impl Layout {
 }
 
 /// The earliest row that holds the wanted names; if several delimiters give one, the widest.
-fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Result<Option<(&'a Sample, &'a SampledRow)>, Flaw> {
+fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Result<Option<(&'a Sample, &'a SampledRow)>, Fault> {
     let holds_names = |row: &&SampledRow| {
         let holds = |name: &&str| !row.cells.find(name).is_empty();
         if wanted.required.is_empty() { wanted.optional.iter().any(holds) } else { wanted.required.iter().all(holds) }
@@ -234,13 +234,13 @@ fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Result<Option<
             rival.number,
             header.number
         );
-        return Err(Flaw::new(rival.start, problem));
+        return Err(Fault::malformed(rival.start, problem));
     }
     Ok(Some((sample, header)))
 }
 
 /// `--by a,b` on the columns `a` and `b` must not pass as the one column `a,b`, and order whole rows as text.
-fn refuse_joined_names(samples: &[Sample], header: &SampledRow) -> Result<(), Flaw> {
+fn refuse_joined_names(samples: &[Sample], header: &SampledRow) -> Result<(), Fault> {
     let splits_header = |sample: &&Sample| sample.rows.iter().any(|row| row.start == header.start && row.filled > 1);
     let Some(sample) = samples.iter().filter(splits_header).find(|sample| sample.regularity() > 1) else {
         return Ok(());
@@ -250,16 +250,16 @@ fn refuse_joined_names(samples: &[Sample], header: &SampledRow) -> Result<(), Fl
         "{name} could be one column, or several parted by {delimiter}. Part several keys with ; as in --by 'a;b', \
          or for one column give a --delimiter that the file does not have"
     );
-    Err(Flaw::new(header.start, problem))
+    Err(Fault::malformed(header.start, problem))
 }
 
-fn most_regular(samples: &[Sample]) -> Result<Option<&Sample>, Flaw> {
+fn most_regular(samples: &[Sample]) -> Result<Option<&Sample>, Fault> {
     let best = samples.iter().map(Sample::regularity).max().filter(|&best| best > 0);
     let mut winners = samples.iter().filter(|sample| Some(sample.regularity()) == best);
     match (winners.next(), winners.next()) {
         (Some(first), Some(second)) => {
             let (first, second) = (quoted([first.delimiter]), quoted([second.delimiter]));
-            Err(Flaw::new(0, format!("the delimiter could be {first} or {second}; say which with --delimiter")))
+            Err(Fault::malformed(0, format!("the delimiter could be {first} or {second}; say which with --delimiter")))
         }
         (winner, _) => Ok(winner),
     }
@@ -278,12 +278,12 @@ fn no_header(mut samples: Vec<Sample>, head: &[u8], wanted: &Wanted<'_>) -> Halt
     let candidates = samples.iter().flat_map(|sample| sample.candidates(wanted.skip.is_some()));
     let Some(likeliest) = candidates.min_by_key(|row| (missing_in(row), Reverse(row.filled), row.start)) else {
         let problem = "the input has no header row; if it needs none, add --no-header and name columns as #1, #2";
-        return samples.swap_remove(0).halt.unwrap_or_else(|| Flaw::new(head.len(), problem).into());
+        return samples.swap_remove(0).halt.unwrap_or_else(|| Fault::malformed(head.len(), problem).into());
     };
     let mut required = wanted.required.iter().copied().zip(wanted.if_absent.iter().copied());
     let (name, if_absent) = required.find(|(name, _)| likeliest.cells.find(name).is_empty()).unwrap_or_default();
     if !name.is_ascii() && !likeliest.cells.is_utf8() {
-        return Flaw::new(likeliest.start, needs_encoding(name)).into();
+        return Fault::malformed(likeliest.start, needs_encoding(name)).into();
     }
     let columns: Vec<_> = likeliest.cells.0.iter().map(|column| String::from_utf8_lossy(column)).collect();
     let near: Vec<_> = nearest(name, columns.iter().map(AsRef::as_ref), 5).into_iter().map(quoted).collect();
@@ -294,5 +294,5 @@ fn no_header(mut samples: Vec<Sample>, head: &[u8], wanted: &Wanted<'_>) -> Halt
     };
     let problem =
         format!("there is no column {}; the nearest are {}. {if_absent}; {elsewhere}", quoted(name), near.join(", "),);
-    Flaw::new(likeliest.start, problem).into()
+    Fault::malformed(likeliest.start, problem).into()
 }

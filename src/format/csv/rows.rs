@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
-use crate::error::Flaw;
+use crate::error::Fault;
 use crate::format::{Halt, Text, line_end_length};
 
 const MOST_CELLS: usize = 1_000_000;
@@ -94,7 +94,7 @@ impl<'a> Rows<'a> {
                 cell = at + 1;
                 self.bounds.push(cell);
                 if self.bounds.len() > MOST_CELLS {
-                    return Err(Flaw::new(cell, "this row is past the limit of 1,000,000 cells").into());
+                    return Err(Fault::malformed(cell, "this row is past the limit of 1,000,000 cells").into());
                 }
             } else if bytes[at] != b'"' {
                 if at >= start {
@@ -126,7 +126,7 @@ impl<'a> Rows<'a> {
             return Ok(next.filter(|&next| ![delimiter, b'\n', b'\r'].contains(&bytes[next])));
         }
         let problem = "this quote is never closed; a quote inside a quoted cell is written twice";
-        Err(if self.is_last { Flaw::new(opening, problem).into() } else { Halt::Starved })
+        Err(if self.is_last { Fault::malformed(opening, problem).into() } else { Halt::Starved })
     }
 
     /// The number of cells in the last row.

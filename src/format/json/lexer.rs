@@ -2,9 +2,9 @@
 
 use wide::u8x16;
 
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::quoted;
 use crate::format::Halt;
-use crate::message::quoted;
 
 /// The end of the string whose opening quote is at `start`, and whether it has escapes.
 #[inline(always)]
@@ -40,7 +40,7 @@ fn escape(bytes: &[u8], at: usize) -> Result<usize, Halt> {
     match bytes.get(at + 1).ok_or(Halt::Starved)? {
         b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Ok(at + 2),
         b'u' if bytes.get(at + 2..at + 6).ok_or(Halt::Starved)?.iter().all(u8::is_ascii_hexdigit) => Ok(at + 6),
-        _ => Err(Flaw::new(at, "this is no JSON escape; a backslash of its own is written \\\\").into()),
+        _ => Err(Fault::malformed(at, "this is no JSON escape; a backslash of its own is written \\\\").into()),
     }
 }
 
@@ -50,7 +50,7 @@ fn control_character(at: usize, byte: u8) -> Halt {
         b'\n' | b'\r' => "the line ends inside a string; close its quote, or write the line end as \\n".to_owned(),
         _ => format!("a control character in a string must be written as \\u{byte:04x}"),
     };
-    Flaw::new(at, problem).into()
+    Fault::malformed(at, problem).into()
 }
 
 /// The end of the number at `start`. One that touches the end of `bytes` is whole only if the input ends there.
@@ -59,7 +59,7 @@ pub(super) fn number(bytes: &[u8], start: usize, is_last: bool) -> Result<usize,
     let whole = start + usize::from(bytes[start] == b'-');
     let mut at = digits(bytes, whole)?;
     if bytes[whole] == b'0' && at > whole + 1 {
-        return Err(Flaw::new(start, "a JSON number cannot begin with 0; put it in quotes").into());
+        return Err(Fault::malformed(start, "a JSON number cannot begin with 0; put it in quotes").into());
     }
     if bytes.get(at) == Some(&b'.') {
         at = digits(bytes, at + 1)?;
@@ -106,7 +106,7 @@ pub(super) fn unexpected(bytes: &[u8], at: usize, expected: &str) -> Halt {
         _ => "",
     };
     let found = quoted(&bytes[at..bytes.len().min(at + length)]);
-    Flaw::new(at, format!("malformed JSON: expected {expected}, found {found}{advice}")).into()
+    Fault::malformed(at, format!("malformed JSON: expected {expected}, found {found}{advice}")).into()
 }
 
 /// Resolves the escapes in the content of a string that [`string`] has passed. Fails on half a surrogate pair.

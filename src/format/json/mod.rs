@@ -3,7 +3,7 @@
 mod lexer;
 
 use super::{DEEPEST, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Text, Window, is_blank, too_deep};
-use crate::error::Flaw;
+use crate::error::Fault;
 use crate::key::LONGEST_VALUE;
 use lexer::unexpected;
 
@@ -113,7 +113,7 @@ impl JsonScanner {
             };
             match token {
                 Ok(end) => at = end,
-                Err(Halt::Flaw(flaw)) => return Err(flaw),
+                Err(Halt::Fault(fault)) => return Err(fault),
                 Err(Halt::Starved) if window.is_last => return self.finish(window.bytes, at),
                 Err(Halt::Starved) => return Ok((at, Stop::Starved)),
             }
@@ -123,10 +123,13 @@ impl JsonScanner {
 
     fn finish(&self, bytes: &[u8], at: usize) -> Scanned {
         if !self.containers.is_empty() || !bytes[at..].iter().all(|&byte| is_blank(byte)) {
-            return Err(Flaw::new(bytes.len(), "the JSON ends in the middle of a value: is the file cut short?"));
+            return Err(Fault::malformed(
+                bytes.len(),
+                "the JSON ends in the middle of a value: is the file cut short?",
+            ));
         }
         if self.progress == Progress::Nothing && self.dialect != Dialect::Lines {
-            return Err(Flaw::new(bytes.len(), "the input is empty, which is no JSON"));
+            return Err(Fault::malformed(bytes.len(), "the input is empty, which is no JSON"));
         }
         Ok((bytes.len(), Stop::Finished))
     }
@@ -146,7 +149,7 @@ impl JsonScanner {
             match *bytes.get(at).ok_or(Halt::Starved)? {
                 b'\n' if self.dialect == Dialect::Lines => {
                     let problem = "the line ends in the middle of a value; if values span lines, add --format json";
-                    return Err(Flaw::new(at, problem).into());
+                    return Err(Fault::malformed(at, problem).into());
                 }
                 byte if !is_blank(byte) => return Ok((byte, at)),
                 _ => at += 1,

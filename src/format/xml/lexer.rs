@@ -6,7 +6,7 @@ use quick_xml::{Error, Reader};
 use wide::u8x16;
 
 use super::rules::{self, Entities};
-use crate::error::Flaw;
+use crate::error::Fault;
 use crate::format::{Halt, Text};
 use crate::key::LONGEST_VALUE;
 
@@ -68,12 +68,12 @@ pub(super) fn tag_end(bytes: &[u8], at: usize, entities: &Entities) -> Result<us
     length.map(|length| at + length).ok_or_else(|| unclosed_tag(bytes, at, entities))
 }
 
-/// A tag holds no `<`, so one shows that more input will not mend it. The flaw is that which the whole tag would have.
+/// A tag holds no `<`, so one shows that more input will not mend it. The fault is that which the whole tag would have.
 #[cold]
 fn unclosed_tag(bytes: &[u8], at: usize, entities: &Entities) -> Halt {
     let rest = memchr::memchr(b'<', &bytes[at..]).map(|length| &bytes[at..=at + length]);
-    let flaw = rest.and_then(|rest| rules::read_attributes(rest, entities, &mut Vec::new()).err());
-    flaw.map_or(Halt::Starved, |flaw| flaw.after(at).into())
+    let fault = rest.and_then(|rest| rules::read_attributes(rest, entities, &mut Vec::new()).err());
+    fault.map_or(Halt::Starved, |fault| fault.after(at).into())
 }
 
 /// Markup that is no tag.
@@ -91,30 +91,30 @@ pub(super) fn aside(bytes: &[u8], at: usize) -> Result<(Aside, usize), Halt> {
     let rest = &bytes[at..];
     let openings = ["<?", "<!--", "<![CDATA[", "<!DOCTYPE"].map(str::as_bytes);
     if !openings.iter().any(|opening| rest.starts_with(opening) || opening.starts_with(rest)) {
-        return Err(Flaw::new(at, "malformed XML: \"<!\" must begin a comment, CDATA or the DOCTYPE").into());
+        return Err(Fault::malformed(at, "malformed XML: \"<!\" must begin a comment, CDATA or the DOCTYPE").into());
     }
     let mut reader = Reader::from_reader(rest);
     let event = reader.read_event();
     let length = reader.buffer_position() as usize;
     let aside = match event {
         Ok(Event::Comment(_)) => {
-            rules::check_comment(&rest[4..length - 3]).map_err(|flaw| flaw.after(at + 4))?;
+            rules::check_comment(&rest[4..length - 3]).map_err(|fault| fault.after(at + 4))?;
             Aside::Comment
         }
         Ok(Event::PI(_)) => {
-            rules::check_instruction(&rest[2..length - 2]).map_err(|flaw| flaw.after(at + 2))?;
+            rules::check_instruction(&rest[2..length - 2]).map_err(|fault| fault.after(at + 2))?;
             Aside::Instruction
         }
         Ok(Event::Decl(_)) => {
-            let is_standalone = rules::check_declaration(&rest[2..length - 2]).map_err(|flaw| flaw.after(at + 2))?;
+            let is_standalone = rules::check_declaration(&rest[2..length - 2]).map_err(|fault| fault.after(at + 2))?;
             Aside::Declaration { is_standalone }
         }
         Ok(Event::CData(_)) => Aside::Cdata,
         Ok(_) => Aside::Doctype,
         Err(Error::Syntax(_)) if length == rest.len() || rest.len() < "<![CDATA[".len() => return Err(Halt::Starved),
         // The check of the encoding finds the same byte, and names the mend.
-        Err(Error::Encoding(_)) => return Err(Flaw::new(at + length, "the markup is not UTF-8").into()),
-        Err(error) => return Err(Flaw::new(at, format!("malformed XML: {error}")).into()),
+        Err(Error::Encoding(_)) => return Err(Fault::malformed(at + length, "the markup is not UTF-8").into()),
+        Err(error) => return Err(Fault::malformed(at, format!("malformed XML: {error}")).into()),
     };
     Ok((aside, at + length))
 }

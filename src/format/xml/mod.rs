@@ -9,9 +9,9 @@ mod tags;
 use std::sync::Arc;
 
 use super::{Halt, Scanned, Sink, Stop, Text, Window, is_blank};
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 use crate::key::LONGEST_VALUE;
-use crate::message::excerpt;
 use comments::LeadingComments;
 use lexer::{Aside, CharacterData};
 pub(crate) use rules::first_bad_character;
@@ -80,7 +80,7 @@ impl XmlScanner {
         while (at < window.until && !pass.sink.is_full()) || pass.comments.first_token().is_some() {
             match pass.token(at) {
                 Ok(end) => at = end,
-                Err(Halt::Flaw(flaw)) => return Err(flaw),
+                Err(Halt::Fault(fault)) => return Err(fault),
                 Err(Halt::Starved) if window.is_last => return self.finish(window.bytes, at),
                 // Comments that may belong to the next record are read again with it.
                 Err(Halt::Starved) => return Ok((pass.comments.first_token().unwrap_or(at), Stop::Starved)),
@@ -99,7 +99,7 @@ impl XmlScanner {
         } else {
             return Ok((bytes.len(), Stop::Finished));
         };
-        Err(Flaw::new(bytes.len(), problem))
+        Err(Fault::malformed(bytes.len(), problem))
     }
 
     #[inline]
@@ -130,11 +130,11 @@ impl<S: Sink> Pass<'_, S> {
     }
 
     #[inline(always)]
-    fn check_text(&self, text: CharacterData) -> Result<(), Flaw> {
+    fn check_text(&self, text: CharacterData) -> Result<(), Fault> {
         if text.is_plain {
             return Ok(());
         }
-        rules::check_text(text.of(self.window.bytes), &self.state.entities).map_err(|flaw| flaw.after(text.start))
+        rules::check_text(text.of(self.window.bytes), &self.state.entities).map_err(|fault| fault.after(text.start))
     }
 
     #[inline(always)]
@@ -165,7 +165,9 @@ impl<S: Sink> Pass<'_, S> {
         let state = &mut *self.state;
         match aside {
             Aside::Comment | Aside::Instruction => {}
-            Aside::Cdata if state.depth() == 0 => return Err(Flaw::new(at, "CDATA outside the root element").into()),
+            Aside::Cdata if state.depth() == 0 => {
+                return Err(Fault::malformed(at, "CDATA outside the root element").into());
+            }
             Aside::Cdata if state.is_watched() && self.sink.wants_text() => {
                 let content = &bytes[at + "<![CDATA[".len()..end - "]]>".len()];
                 self.decoded.clear();
@@ -177,15 +179,15 @@ impl<S: Sink> Pass<'_, S> {
                 state.is_standalone = is_standalone;
             }
             Aside::Declaration { .. } => {
-                return Err(Flaw::new(at, "the XML declaration must be the very first thing in the file").into());
+                return Err(Fault::malformed(at, "the XML declaration must be the very first thing in the file").into());
             }
             Aside::Doctype if matches!(state.progress, Progress::Nothing | Progress::Prolog) => {
                 let entities = Entities::from_doctype(&bytes[at..end], state.is_standalone);
-                state.entities = Arc::new(entities.map_err(|flaw| flaw.after(at))?);
+                state.entities = Arc::new(entities.map_err(|fault| fault.after(at))?);
                 state.progress = Progress::AfterDoctype;
             }
             Aside::Doctype => {
-                return Err(Flaw::new(at, "a DOCTYPE may stand only once, before the root element").into());
+                return Err(Fault::malformed(at, "a DOCTYPE may stand only once, before the root element").into());
             }
         }
         if state.progress == Progress::Nothing {
@@ -195,9 +197,9 @@ impl<S: Sink> Pass<'_, S> {
     }
 }
 
-fn refuse_text(bytes: &[u8], start: usize) -> Result<(), Flaw> {
+fn refuse_text(bytes: &[u8], start: usize) -> Result<(), Fault> {
     match bytes[start..].iter().position(|&byte| !is_blank(byte)).map(|offset| start + offset) {
-        Some(at) if bytes[at] != b'<' => Err(Flaw::new(at, "malformed XML: text outside the root element")),
+        Some(at) if bytes[at] != b'<' => Err(Fault::malformed(at, "malformed XML: text outside the root element")),
         _ => Ok(()),
     }
 }

@@ -6,10 +6,10 @@ use super::comments::end_with_comments;
 use super::lexer::{self, CharacterData};
 use super::rules::{self, Attribute, Entities};
 use super::{Pass, Progress, Scope};
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, is_blank, too_deep};
 use crate::key::LONGEST_VALUE;
-use crate::message::excerpt;
 
 /// A longer namespace name is kept as it is spelt, so that entities cannot make bindings fill the memory.
 const LONGEST_URI: usize = 2048;
@@ -93,7 +93,7 @@ impl<S: Sink> Pass<'_, S> {
         let bytes = self.window.bytes;
         let name = at + 1..at + 1 + rules::name_length(&bytes[at + 1..]);
         if name.is_empty() {
-            return Err(Flaw::new(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
+            return Err(Fault::malformed(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
         }
         // The first bracket ends the tag if sound attributes come before it. That saves a pass over their quotes.
         let bracket = match lexer::first_bracket(bytes, name.end) {
@@ -106,7 +106,7 @@ impl<S: Sink> Pass<'_, S> {
         let is_empty = bytes[bracket - 1] == b'/';
         match self.state.depth() {
             0 if self.state.progress == Progress::Root => {
-                Err(Flaw::new(at, "malformed XML: a second root element; a document has only one").into())
+                Err(Fault::malformed(at, "malformed XML: a second root element; a document has only one").into())
             }
             DEEPEST => Err(too_deep(at).into()),
             _ => Ok(Tag { name, is_empty, end: bracket + 1 }),
@@ -114,15 +114,15 @@ impl<S: Sink> Pass<'_, S> {
     }
 
     #[inline(always)]
-    fn read_attributes(&mut self, start: usize, bracket: usize) -> Result<(), Flaw> {
+    fn read_attributes(&mut self, start: usize, bracket: usize) -> Result<(), Fault> {
         let rest = &self.window.bytes[start..bracket];
         rules::read_attributes(rest.strip_suffix(b"/").unwrap_or(rest), &self.state.entities, &mut self.attributes)
-            .map_err(|flaw| flaw.after(start))
+            .map_err(|fault| fault.after(start))
     }
 
     /// The content and the end of an element that holds only text, if the window shows that it does.
     #[inline(always)]
-    fn leaf(&mut self, tag: &Tag) -> Result<Option<(CharacterData, usize)>, Flaw> {
+    fn leaf(&mut self, tag: &Tag) -> Result<Option<(CharacterData, usize)>, Fault> {
         let bytes = self.window.bytes;
         if self.state.depth() == 0 {
             return Ok(None);
@@ -259,5 +259,5 @@ fn other_end_tag(bytes: &[u8], at: usize, open: Option<&[u8]>) -> Result<usize, 
         Some(open) => format!("expected </{}>, found </{}>", excerpt(open), excerpt(found)),
         None => format!("</{}> closes no element", excerpt(found)),
     };
-    Err(Flaw::new(at, format!("malformed XML: {problem}")).into())
+    Err(Fault::malformed(at, format!("malformed XML: {problem}")).into())
 }

@@ -2,11 +2,11 @@
 
 use super::Checker;
 use super::repeatable::Listing;
+use crate::error::text::quoted;
 use crate::job::findings::{Pointer, Site};
+use crate::job::path::Path;
 use crate::job::{ComplexPlan, ComplexSettings, FieldPlan, FieldSpec, TransactionPlan};
 use crate::key::{KeyType, Nulls};
-use crate::message::quoted;
-use crate::path::Path;
 
 const ID: &str = "__ID";
 const PARENT: &str = "__ParentID";

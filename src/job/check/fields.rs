@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::Checker;
 use crate::error::ProblemCode;
+use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
+use crate::job::path::{Path, Select};
 use crate::job::{FieldPlan, FieldSpec, KeyPlan};
 use crate::key::{Encoder, KeySpec, KeyType};
-use crate::message::{excerpt, quoted};
-use crate::path::{Path, Select};
 
 impl Checker<'_> {
     /// The keys of the transaction `at` in their order, and all of its fields.

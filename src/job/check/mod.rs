@@ -14,8 +14,8 @@ use indexmap::IndexMap;
 use super::findings::{Dialect, Findings, Pointer, Site};
 use super::{FieldSpec, InputSettings, JobSpec, Plan, TransactionSpec};
 use crate::error::ProblemCode;
-use crate::message::{excerpt, quoted};
-use crate::path::Path;
+use crate::error::text::{excerpt, quoted};
+use crate::job::path::Path;
 
 /// What a job is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,13 +117,20 @@ impl Checker<'_> {
     }
 
     fn path(&mut self, text: &str, at: &Pointer) -> Option<Path> {
-        let flaw = match Path::parse(text) {
+        let fault = match Path::parse(text) {
             Ok(path) => return Some(path),
-            Err(flaw) => flaw,
+            Err(fault) => fault,
         };
-        let site =
-            if self.dialect == Dialect::Flags { Site::Argument(text.into(), flaw.at) } else { Site::Value(at.clone()) };
-        self.findings.add(ProblemCode::BadValue, site, format!("{} is not a path: {}", quoted(text), flaw.message));
+        let site = if self.dialect == Dialect::Flags {
+            Site::Argument(text.into(), fault.at)
+        } else {
+            Site::Value(at.clone())
+        };
+        self.findings.add(
+            ProblemCode::BadValue,
+            site,
+            format!("{} is not a path: {}", quoted(text), fault.error().marked_text()),
+        );
         None
     }
 }

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 
 use super::Checker;
 use crate::error::ProblemCode;
+use crate::error::text::quoted;
 use crate::job::FieldSpec;
 use crate::job::findings::{Pointer, Site};
-use crate::message::quoted;
 
 /// The most renumberings that one message spells out.
 const MOST_MENDS: usize = 8;

@@ -4,11 +4,11 @@
 
 use super::Checker;
 use crate::error::ProblemCode;
+use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Pointer, Site};
+use crate::job::path::{Filter, Select, Step};
 use crate::job::{KeyPlan, TransactionPlan};
 use crate::key::{Aggregate, KeyType};
-use crate::message::{excerpt, quoted};
-use crate::path::{Filter, Select, Step};
 
 /// A transaction whose whole path is known.
 pub(super) struct Listing<'a> {

@@ -1,11 +1,11 @@
 //! Checks of the settings for input and resources.
 
 use super::Checker;
+use crate::error::text::quoted;
 use crate::io::check_encoding;
 use crate::job::findings::{Dialect, Pointer};
 use crate::job::settings::MOST_THREADS;
 use crate::job::{Format, Resources, Size};
-use crate::message::quoted;
 
 impl Checker<'_> {
     pub(super) fn input_settings(&mut self) {

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use super::Checker;
 use super::repeatable::Listing;
 use crate::error::ProblemCode;
+use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
+use crate::job::path::{MOST_STEPS, Path, Select};
 use crate::job::render::MOST_SHOWN;
 use crate::job::{TransactionPlan, TransactionSpec, words};
 use crate::key::{Aggregate, KeyType};
-use crate::message::{excerpt, quoted};
-use crate::path::{MOST_STEPS, Path, Select};
 
 type Specs = IndexMap<String, TransactionSpec>;
 

@@ -8,8 +8,8 @@ use wide::u8x16;
 use super::Entities;
 use super::cursor::Cursor;
 use super::references::{Context, check_reference};
-use crate::error::Flaw;
-use crate::message::quoted;
+use crate::error::Fault;
+use crate::error::text::quoted;
 
 /// Up to this many names are compared in pairs, which is quicker than hashing them.
 const FEW: usize = 24;
@@ -26,7 +26,7 @@ pub(crate) struct Attribute {
 
 /// Checks `rest`, a tag after its name and without its `>` or `/>`, and fills `out` with its attributes.
 #[inline(always)]
-pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<Attribute>) -> Result<(), Flaw> {
+pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<Attribute>) -> Result<(), Fault> {
     out.clear();
     if rest.is_empty() {
         return Ok(());
@@ -40,7 +40,7 @@ pub(super) fn read_judging<'a>(
     rest: &'a [u8],
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
     out: &mut Vec<Attribute>,
-) -> Result<(), Flaw> {
+) -> Result<(), Fault> {
     let read = read_each(Cursor::new(rest), judge, out);
     // A name that was repeated comes before whatever stopped the reading.
     match first_repeated(rest, out) {
@@ -54,7 +54,7 @@ fn read_each<'a>(
     mut cursor: Cursor<'a>,
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
     out: &mut Vec<Attribute>,
-) -> Result<(), Flaw> {
+) -> Result<(), Fault> {
     loop {
         let is_parted = cursor.skip_blanks();
         if cursor.is_done() {
@@ -75,7 +75,7 @@ fn read_each<'a>(
 pub(super) fn read_value<'a>(
     cursor: &mut Cursor<'a>,
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
-) -> Result<(Range<usize>, bool), Flaw> {
+) -> Result<(Range<usize>, bool), Fault> {
     let Some(quote @ (b'"' | b'\'')) = cursor.peek() else { return Err(cursor.expected("a value in quotes")) };
     let (bytes, start) = (cursor.bytes, cursor.at + 1);
     let (mut at, mut plain) = (start, true);
@@ -85,10 +85,10 @@ pub(super) fn read_value<'a>(
             Some(&byte) if byte == quote => break,
             Some(b'&') => at = check_reference(bytes, at, &mut *judge)?,
             Some(b'<') => {
-                return Err(Flaw::new(at, "an attribute's value cannot hold <; write &lt;, or close its quote"));
+                return Err(Fault::malformed(at, "an attribute's value cannot hold <; write &lt;, or close its quote"));
             }
             Some(_) => at += 1,
-            None => return Err(Flaw::new(cursor.at, "this quote is never closed")),
+            None => return Err(Fault::malformed(cursor.at, "this quote is never closed")),
         }
         plain = false;
     }
@@ -133,6 +133,6 @@ fn first_repeated_of_many(bytes: &[u8], attributes: &[Attribute]) -> Option<Rang
 }
 
 #[cold]
-fn repeated(bytes: &[u8], name: Range<usize>) -> Flaw {
-    Flaw::new(name.start, format!("the attribute {} is given twice; remove one", quoted(&bytes[name])))
+fn repeated(bytes: &[u8], name: Range<usize>) -> Fault {
+    Fault::malformed(name.start, format!("the attribute {} is given twice; remove one", quoted(&bytes[name])))
 }

@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use crate::error::Flaw;
+use crate::error::Fault;
 
 /// The first control character, U+FFFE or U+FFFF.
-pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Flaw> {
+pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Fault> {
     let control = first_control(bytes);
     let before = &bytes[..control.unwrap_or(bytes.len())];
     let noncharacter = memmem::find_iter(before, b"\xef\xbf").find_map(|at| match before.get(at + 2) {
@@ -14,7 +14,7 @@ pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Flaw> {
         _ => None,
     });
     let (at, code) = noncharacter.or(control.map(|at| (at, u32::from(bytes[at]))))?;
-    Some(Flaw::new(at, format!("the character U+{code:04X} is not allowed in XML; remove it")))
+    Some(Fault::malformed(at, format!("the character U+{code:04X} is not allowed in XML; remove it")))
 }
 
 fn first_control(bytes: &[u8]) -> Option<usize> {

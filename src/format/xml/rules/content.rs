@@ -7,27 +7,27 @@ use super::attributes::read_judging;
 use super::cursor::Cursor;
 use super::markup::skip_aside;
 use super::references::{Context, check_reference};
-use crate::error::Flaw;
-use crate::message::excerpt;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 
 /// Checks the references in character data, and that it holds no `]]>`.
-pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Flaw> {
+pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Fault> {
     check_judging(text, |name| entities.check_use(name, Context::Text))
 }
 
-fn check_judging<'a>(text: &'a [u8], mut judge: impl FnMut(&'a [u8]) -> Result<(), String>) -> Result<(), Flaw> {
+fn check_judging<'a>(text: &'a [u8], mut judge: impl FnMut(&'a [u8]) -> Result<(), String>) -> Result<(), Fault> {
     for at in memchr::memchr2_iter(b'&', b'>', text) {
         if text[at] == b'&' {
             check_reference(text, at, &mut judge)?;
         } else if text[..at].ends_with(b"]]") {
-            return Err(Flaw::new(at - 2, "text cannot hold ]]>; write it as ]]&gt;"));
+            return Err(Fault::malformed(at - 2, "text cannot hold ]]>; write it as ]]&gt;"));
         }
     }
     Ok(())
 }
 
 /// Checks that an entity's text could be the content of an element, and lists the entities that it uses in turn.
-pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Flaw> {
+pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Fault> {
     let mut cursor = Cursor::new(text);
     let (mut uses, mut open) = (Vec::new(), Vec::new());
     let mut note = |name, context| {
@@ -42,14 +42,14 @@ pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Flaw> 
         } else if cursor.skip("</") {
             let name = cursor.name("a name after </")?;
             if open.pop() != Some(name) {
-                return Err(Flaw::new(cursor.at, format!("</{}> matches no start tag", excerpt(name))));
+                return Err(Fault::malformed(cursor.at, format!("</{}> matches no start tag", excerpt(name))));
             }
             cursor.skip_blanks();
             cursor.token(">")?;
         } else if cursor.skip("<") {
             let name = cursor.name("a name after <")?;
             let length = ElementParser::default().feed(cursor.rest());
-            let tag = &cursor.rest()[..length.ok_or_else(|| Flaw::new(cursor.at, "a tag is never closed"))?];
+            let tag = &cursor.rest()[..length.ok_or_else(|| Fault::malformed(cursor.at, "a tag is never closed"))?];
             let attributes = tag.strip_suffix(b"/").unwrap_or_else(|| {
                 open.push(name);
                 tag
@@ -63,7 +63,7 @@ pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Flaw> 
         }
     }
     match open.last() {
-        Some(name) => Err(Flaw::new(cursor.at, format!("<{}> has no end tag", excerpt(name)))),
+        Some(name) => Err(Fault::malformed(cursor.at, format!("<{}> has no end tag", excerpt(name)))),
         None => Ok(uses),
     }
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::characters::{first_character, name_length};
-use crate::error::Flaw;
+use crate::error::Fault;
+use crate::error::text::quoted;
 use crate::format::is_blank;
-use crate::message::quoted;
 
 pub(super) struct Cursor<'a> {
     pub bytes: &'a [u8],
@@ -53,17 +53,17 @@ impl<'a> Cursor<'a> {
         self.at > start
     }
 
-    pub fn blanks(&mut self) -> Result<(), Flaw> {
+    pub fn blanks(&mut self) -> Result<(), Fault> {
         if self.skip_blanks() { Ok(()) } else { Err(self.expected("a blank")) }
     }
 
-    pub fn token(&mut self, text: &str) -> Result<(), Flaw> {
+    pub fn token(&mut self, text: &str) -> Result<(), Fault> {
         if self.skip(text) { Ok(()) } else { Err(self.expected(&quoted(text))) }
     }
 
     /// A name, which a message would call `what`.
     #[inline]
-    pub fn name(&mut self, what: &str) -> Result<&'a [u8], Flaw> {
+    pub fn name(&mut self, what: &str) -> Result<&'a [u8], Fault> {
         let name = &self.rest()[..name_length(self.rest())];
         self.at += name.len();
         if name.is_empty() { Err(self.expected(what)) } else { Ok(name) }
@@ -71,7 +71,7 @@ impl<'a> Cursor<'a> {
 
     /// An equals sign, with any blanks around it.
     #[inline]
-    pub fn equals(&mut self) -> Result<(), Flaw> {
+    pub fn equals(&mut self) -> Result<(), Fault> {
         self.skip_blanks();
         if !self.skip("=") {
             return Err(self.expected("= and a value in quotes"));
@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Where the text inside a pair of quotes is.
-    pub fn literal(&mut self) -> Result<Range<usize>, Flaw> {
+    pub fn literal(&mut self) -> Result<Range<usize>, Fault> {
         let quote = if self.skip("'") {
             "'"
         } else if self.skip("\"") {
@@ -93,17 +93,17 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes the next `end`, and says where the text before it is.
-    pub fn until(&mut self, end: &str) -> Result<Range<usize>, Flaw> {
+    pub fn until(&mut self, end: &str) -> Result<Range<usize>, Fault> {
         let start = self.at;
         let length = memchr::memmem::find(self.rest(), end.as_bytes())
-            .ok_or_else(|| Flaw::new(start, format!("the closing {end} is missing")))?;
+            .ok_or_else(|| Fault::malformed(start, format!("the closing {end} is missing")))?;
         self.at += length + end.len();
         Ok(start..start + length)
     }
 
     #[cold]
-    pub fn expected(&self, what: &str) -> Flaw {
+    pub fn expected(&self, what: &str) -> Fault {
         let found = first_character(self.rest()).map(|found| format!(", but found {}", quoted(found.to_string())));
-        Flaw::new(self.at, format!("expected {what}{}", found.unwrap_or_default()))
+        Fault::malformed(self.at, format!("expected {what}{}", found.unwrap_or_default()))
     }
 }

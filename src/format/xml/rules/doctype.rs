@@ -9,8 +9,8 @@ use super::cursor::Cursor;
 use super::markup::skip_aside;
 use super::references::{Reference, read_reference};
 use super::values::decode_cdata;
-use crate::error::Flaw;
-use crate::message::excerpt;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 
 /// How deep entities may lie within each other, which bounds the recursion that reads them.
 pub(super) const MOST_NESTED: usize = 64;
@@ -57,11 +57,11 @@ struct Reader {
 }
 
 /// Reads from `<!DOCTYPE` to its `>`.
-pub(super) fn read_doctype(whole: &[u8], standalone: bool) -> Result<(Declarations, Vec<DefaultUse>), Flaw> {
+pub(super) fn read_doctype(whole: &[u8], standalone: bool) -> Result<(Declarations, Vec<DefaultUse>), Fault> {
     let mut reader = Reader { standalone, ..Reader::default() };
     let mut cursor = Cursor::new(whole);
     if !cursor.skip("<!DOCTYPE") {
-        return Err(Flaw::new(0, "write <!DOCTYPE in capitals"));
+        return Err(Fault::malformed(0, "write <!DOCTYPE in capitals"));
     }
     cursor.blanks()?;
     cursor.name("the name of the root element")?;
@@ -81,7 +81,7 @@ pub(super) fn read_doctype(whole: &[u8], standalone: bool) -> Result<(Declaratio
 
 impl Reader {
     /// Reads declarations until something else comes.
-    fn read_subset(&mut self, cursor: &mut Cursor) -> Result<(), Flaw> {
+    fn read_subset(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         loop {
             cursor.skip_blanks();
             if cursor.skip("<!ENTITY") {
@@ -98,7 +98,7 @@ impl Reader {
         }
     }
 
-    fn read_entity(&mut self, cursor: &mut Cursor) -> Result<(), Flaw> {
+    fn read_entity(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         cursor.blanks()?;
         let is_parameter = cursor.skip("%");
         if is_parameter {
@@ -131,7 +131,7 @@ impl Reader {
         Ok(())
     }
 
-    fn replacement_text(&self, bytes: &[u8], Range { start: mut at, end }: Range<usize>) -> Result<Vec<u8>, Flaw> {
+    fn replacement_text(&self, bytes: &[u8], Range { start: mut at, end }: Range<usize>) -> Result<Vec<u8>, Fault> {
         let (bytes, mut text) = (&bytes[..end], Vec::new());
         loop {
             let stop = memchr::memchr2(b'&', b'%', &bytes[at..]).map_or(end, |found| at + found);
@@ -143,7 +143,9 @@ impl Reader {
             let reference;
             (reference, at) = match bytes.get(stop) {
                 None => return Ok(text),
-                Some(b'%') => return Err(Flaw::new(stop, "an entity's value cannot hold % here; write it as &#37;")),
+                Some(b'%') => {
+                    return Err(Fault::malformed(stop, "an entity's value cannot hold % here; write it as &#37;"));
+                }
                 Some(_) => read_reference(bytes, stop)?,
             };
             match reference {
@@ -154,7 +156,7 @@ impl Reader {
     }
 
     /// Passes to the `>`. Where the declaration `has_defaults`, what is in quotes must be fit for an attribute.
-    fn pass_declaration(&mut self, cursor: &mut Cursor, has_defaults: bool) -> Result<(), Flaw> {
+    fn pass_declaration(&mut self, cursor: &mut Cursor, has_defaults: bool) -> Result<(), Fault> {
         cursor.blanks()?;
         loop {
             match cursor.peek() {
@@ -172,12 +174,13 @@ impl Reader {
         }
     }
 
-    fn include_parameter(&mut self, cursor: &mut Cursor) -> Result<(), Flaw> {
+    fn include_parameter(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let at = cursor.at;
         cursor.token("%")?;
         let name = cursor.name("the name of a parameter entity")?;
         cursor.token(";")?;
-        let refuse = |fault: &str| Err(Flaw::new(at, format!("the parameter entity %{}; {fault}", excerpt(name))));
+        let refuse =
+            |fault: &str| Err(Fault::malformed(at, format!("the parameter entity %{}; {fault}", excerpt(name))));
         let could_be_elsewhere = std::mem::replace(&mut self.declarations.are_incomplete, !self.standalone);
         let Some(parameter) = self.parameters.get_mut(name) else {
             return if could_be_elsewhere { Ok(()) } else { refuse("is not declared") };
@@ -190,7 +193,7 @@ impl Reader {
             Parameter::Unread(text) => {
                 let mut inner = Cursor::new(&text);
                 self.within.push(at);
-                self.read_subset(&mut inner).map_err(|flaw| Flaw { at, ..flaw })?;
+                self.read_subset(&mut inner).map_err(|fault| fault.moved_to(at))?;
                 self.within.pop();
                 if !inner.is_done() {
                     return refuse("holds something other than declarations");
@@ -204,7 +207,7 @@ impl Reader {
 }
 
 /// The file that is named after `SYSTEM` or `PUBLIC`, if one of those comes next.
-fn external_name<'a>(cursor: &mut Cursor<'a>) -> Result<Option<&'a [u8]>, Flaw> {
+fn external_name<'a>(cursor: &mut Cursor<'a>) -> Result<Option<&'a [u8]>, Fault> {
     if cursor.skip("PUBLIC") {
         cursor.blanks()?;
         cursor.literal()?;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::content::check_content;
 use super::doctype::{Declarations, Definition, MOST_NESTED, read_doctype};
 use super::references::{Context, Reference, read_reference};
-use crate::error::Flaw;
-use crate::message::excerpt;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 
 /// What a DOCTYPE declares. The default is for a document without one.
 #[derive(Default, Debug)]
@@ -24,20 +24,20 @@ impl PartialEq for Entities {
 }
 
 /// An entity and what is wrong with it, like "&a;, which is not declared". All that use the entity share it.
-type Fault = Arc<str>;
+type Reason = Arc<str>;
 
 #[derive(Debug)]
 struct Verdict {
-    in_text: Result<(), Fault>,
-    in_attribute: Result<(), Fault>,
+    in_text: Result<(), Reason>,
+    in_attribute: Result<(), Reason>,
     /// None of the pieces is empty, so the work of resolving them is bounded by the length of the result.
-    value: Result<Vec<Piece>, Fault>,
+    value: Result<Vec<Piece>, Reason>,
     depth: usize,
 }
 
 impl Verdict {
-    fn refused(fault: Fault) -> Self {
-        Self { in_text: Err(fault.clone()), in_attribute: Err(fault.clone()), value: Err(fault), depth: 0 }
+    fn refused(reason: Reason) -> Self {
+        Self { in_text: Err(reason.clone()), in_attribute: Err(reason.clone()), value: Err(reason), depth: 0 }
     }
 }
 
@@ -52,26 +52,26 @@ pub(super) enum Piece {
 }
 
 impl Entities {
-    /// Reads from `<!DOCTYPE` to its `>`. An entity with a fault is an error only where it is used.
-    pub fn from_doctype(whole: &[u8], standalone: bool) -> Result<Self, Flaw> {
+    /// Reads from `<!DOCTYPE` to its `>`. An entity with a reason is an error only where it is used.
+    pub fn from_doctype(whole: &[u8], standalone: bool) -> Result<Self, Fault> {
         let (declarations, default_uses) = read_doctype(whole, standalone)?;
         let mut entities = Self { declarations, verdicts: Vec::new() };
         entities.judge_all();
         for used in default_uses {
-            entities.check_use(&used.name, Context::Attribute).map_err(|message| Flaw::new(used.at, message))?;
+            entities.check_use(&used.name, Context::Attribute).map_err(|message| Fault::malformed(used.at, message))?;
         }
         Ok(entities)
     }
 
     /// Whether the document stays well-formed with this entity in this place.
     pub(super) fn check_use(&self, name: &[u8], context: Context) -> Result<(), String> {
-        self.fitness(name, context).map_err(|fault| format!("this uses the entity {fault}"))
+        self.fitness(name, context).map_err(|reason| format!("this uses the entity {reason}"))
     }
 
     /// The index of an entity that has a value.
-    pub(super) fn resolve(&self, name: &[u8]) -> Result<usize, Fault> {
+    pub(super) fn resolve(&self, name: &[u8]) -> Result<usize, Reason> {
         let index = self.index(name).ok_or_else(|| undeclared(name))?;
-        self.verdicts[index].value.as_ref().map(|_| index).map_err(Fault::clone)
+        self.verdicts[index].value.as_ref().map(|_| index).map_err(Reason::clone)
     }
 
     /// The replacement text and the pieces of an entity that was resolved.
@@ -86,7 +86,7 @@ impl Entities {
         self.declarations.entities.get_index_of(name)
     }
 
-    fn fitness(&self, name: &[u8], context: Context) -> Result<(), Fault> {
+    fn fitness(&self, name: &[u8], context: Context) -> Result<(), Reason> {
         match (self.index(name), context) {
             (Some(index), Context::Text) => self.verdicts[index].in_text.clone(),
             (Some(index), Context::Attribute) => self.verdicts[index].in_attribute.clone(),
@@ -99,7 +99,7 @@ impl Entities {
     fn judge_all(&mut self) {
         let entities = &self.declarations.entities;
         self.verdicts =
-            entities.keys().map(|name| Verdict::refused(fault(name, "leads to a loop of entities"))).collect();
+            entities.keys().map(|name| Verdict::refused(reason(name, "leads to a loop of entities"))).collect();
         let mut users = vec![Vec::new(); entities.len()];
         let mut awaited = vec![0usize; entities.len()];
         for (user, definition) in entities.values().enumerate() {
@@ -135,23 +135,23 @@ impl Entities {
     fn judge(&self, name: &[u8], definition: &Definition) -> Verdict {
         let text = match definition {
             Definition::Internal(text) => text,
-            Definition::Unparsed => return Verdict::refused(fault(name, "is declared as data that is not XML")),
+            Definition::Unparsed => return Verdict::refused(reason(name, "is declared as data that is not XML")),
             Definition::External(_) => {
-                let refused = Verdict::refused(fault(name, "is in another file, and no other file is ever opened"));
+                let refused = Verdict::refused(reason(name, "is in another file, and no other file is ever opened"));
                 return Verdict { in_text: Ok(()), ..refused };
             }
         };
         let depth = 1 + self.used_by(definition).into_iter().map(|used| self.verdicts[used].depth).max().unwrap_or(0);
         if depth > MOST_NESTED {
-            let refused = Verdict::refused(fault(name, &format!("nests entities more than {MOST_NESTED} deep")));
+            let refused = Verdict::refused(reason(name, &format!("nests entities more than {MOST_NESTED} deep")));
             return Verdict { depth, ..refused };
         }
-        let malformed = |flaw: Flaw| fault(name, &format!("is not well-formed: {}", flaw.message));
+        let malformed = |fault: Fault| reason(name, &format!("is not well-formed: {}", fault.error().marked_text()));
         let in_text = check_content(text)
             .map_err(malformed)
             .and_then(|uses| uses.into_iter().try_for_each(|(used, context)| self.fitness(used, context)));
         if text.contains(&b'<') {
-            return Verdict { in_text, depth, ..Verdict::refused(fault(name, "holds markup, and not just text")) };
+            return Verdict { in_text, depth, ..Verdict::refused(reason(name, "holds markup, and not just text")) };
         }
         let in_attribute = names_in(text)
             .map_err(malformed)
@@ -159,7 +159,7 @@ impl Entities {
         Verdict { in_text, in_attribute, value: self.pieces(text, malformed), depth }
     }
 
-    fn pieces(&self, text: &[u8], malformed: impl Fn(Flaw) -> Fault) -> Result<Vec<Piece>, Fault> {
+    fn pieces(&self, text: &[u8], malformed: impl Fn(Fault) -> Reason) -> Result<Vec<Piece>, Reason> {
         let (mut pieces, mut start) = (Vec::new(), 0);
         for at in memchr::memchr_iter(b'&', text) {
             pieces.extend((start < at).then_some(Piece::Literal(start..at)));
@@ -179,7 +179,7 @@ impl Entities {
 }
 
 /// The entities that `text` uses when it is read as an attribute's value.
-fn names_in(text: &[u8]) -> Result<Vec<&[u8]>, Flaw> {
+fn names_in(text: &[u8]) -> Result<Vec<&[u8]>, Fault> {
     let mut names = Vec::new();
     for at in memchr::memchr_iter(b'&', text) {
         if let (Reference::Entity(name), _) = read_reference(text, at)? {
@@ -189,10 +189,10 @@ fn names_in(text: &[u8]) -> Result<Vec<&[u8]>, Flaw> {
     Ok(names)
 }
 
-fn fault(name: &[u8], which: &str) -> Fault {
+fn reason(name: &[u8], which: &str) -> Reason {
     format!("&{};, which {which}", excerpt(name)).into()
 }
 
-fn undeclared(name: &[u8]) -> Fault {
-    fault(name, "this file does not declare; declare it in the DOCTYPE, or write the character itself")
+fn undeclared(name: &[u8]) -> Reason {
+    reason(name, "this file does not declare; declare it in the DOCTYPE, or write the character itself")
 }

@@ -1,28 +1,31 @@
 //! Comments, processing instructions and the XML declaration.
 
 use super::cursor::Cursor;
-use crate::error::Flaw;
-use crate::message::quoted;
+use crate::error::Fault;
+use crate::error::text::quoted;
 
 /// Checks what is between `<!--` and `-->`.
-pub(crate) fn check_comment(inner: &[u8]) -> Result<(), Flaw> {
+pub(crate) fn check_comment(inner: &[u8]) -> Result<(), Fault> {
     match memchr::memchr_iter(b'-', inner).find(|&at| inner.get(at + 1).is_none_or(|&next| next == b'-')) {
-        Some(at) => Err(Flaw::new(at, "a comment cannot hold --; put a blank between the hyphens")),
+        Some(at) => Err(Fault::malformed(at, "a comment cannot hold --; put a blank between the hyphens")),
         None => Ok(()),
     }
 }
 
 /// Checks what is between `<?` and `?>`, where that is not the declaration's place.
-pub(crate) fn check_instruction(inner: &[u8]) -> Result<(), Flaw> {
+pub(crate) fn check_instruction(inner: &[u8]) -> Result<(), Fault> {
     let mut cursor = Cursor::new(inner);
     if cursor.name("a name after <?")?.eq_ignore_ascii_case(b"xml") {
-        return Err(Flaw::new(0, "the declaration <?xml must be in lower case, and the very first thing in the file"));
+        return Err(Fault::malformed(
+            0,
+            "the declaration <?xml must be in lower case, and the very first thing in the file",
+        ));
     }
     if cursor.is_done() { Ok(()) } else { cursor.blanks() }
 }
 
 /// Checks what is between the declaration's `<?` and `?>`, and says whether the document is standalone.
-pub(crate) fn check_declaration(inner: &[u8]) -> Result<bool, Flaw> {
+pub(crate) fn check_declaration(inner: &[u8]) -> Result<bool, Fault> {
     let mut cursor = Cursor::new(inner);
     cursor.token("xml")?;
     let is_version = |value: &[u8]| value.strip_prefix(b"1.").is_some_and(|minor| minor.iter().all(u8::is_ascii_digit));
@@ -39,7 +42,7 @@ pub(crate) fn check_declaration(inner: &[u8]) -> Result<bool, Flaw> {
     cursor.skip_blanks();
     if !cursor.is_done() {
         let message = "an XML declaration holds only version, encoding and standalone, in that order, parted by blanks";
-        return Err(Flaw::new(cursor.at, message));
+        return Err(Fault::malformed(cursor.at, message));
     }
     Ok(standalone == Some(b"yes"))
 }
@@ -50,7 +53,7 @@ fn setting<'a>(
     name: &str,
     is_valid: impl Fn(&[u8]) -> bool,
     valid: &str,
-) -> Result<Option<&'a [u8]>, Flaw> {
+) -> Result<Option<&'a [u8]>, Fault> {
     let start = cursor.at;
     if !(cursor.skip_blanks() && cursor.skip(name)) {
         cursor.at = start;
@@ -60,19 +63,19 @@ fn setting<'a>(
     let place = cursor.literal()?;
     let value = &cursor.bytes[place.clone()];
     if !is_valid(value) {
-        return Err(Flaw::new(place.start, format!("{name} cannot be {}; write {valid}", quoted(value))));
+        return Err(Fault::malformed(place.start, format!("{name} cannot be {}; write {valid}", quoted(value))));
     }
     Ok(Some(value))
 }
 
 /// Checks and passes a comment or a processing instruction, if one comes next.
-pub(super) fn skip_aside(cursor: &mut Cursor) -> Result<bool, Flaw> {
+pub(super) fn skip_aside(cursor: &mut Cursor) -> Result<bool, Fault> {
     if cursor.skip("<!--") {
         let inner = cursor.until("-->")?;
-        check_comment(&cursor.bytes[inner.clone()]).map_err(|flaw| flaw.after(inner.start))?;
+        check_comment(&cursor.bytes[inner.clone()]).map_err(|fault| fault.after(inner.start))?;
     } else if cursor.skip("<?") {
         let inner = cursor.until("?>")?;
-        check_instruction(&cursor.bytes[inner.clone()]).map_err(|flaw| flaw.after(inner.start))?;
+        check_instruction(&cursor.bytes[inner.clone()]).map_err(|fault| fault.after(inner.start))?;
     } else {
         return Ok(false);
     }

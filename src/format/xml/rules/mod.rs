@@ -1,6 +1,6 @@
 //! The rules of XML 1.0 that quick-xml leaves to its user, and the decoding of values.
 //!
-//! The offset of a [`Flaw`](crate::error::Flaw) counts from the start of the slice that was given, which need not
+//! The offset of a [`Fault`](crate::error::Fault) counts from the start of the slice that was given, which need not
 //! be UTF-8.
 
 mod attributes;

@@ -1,8 +1,8 @@
 //! What follows an ampersand.
 
 use super::characters::{is_allowed, name_length};
-use crate::error::Flaw;
-use crate::message::excerpt;
+use crate::error::Fault;
+use crate::error::text::excerpt;
 
 pub(super) enum Reference<'a> {
     /// A character by its number.
@@ -21,7 +21,7 @@ pub(super) enum Context {
 
 /// The reference whose ampersand is at `at`, and the offset after it.
 #[inline]
-pub(super) fn read_reference(bytes: &[u8], at: usize) -> Result<(Reference<'_>, usize), Flaw> {
+pub(super) fn read_reference(bytes: &[u8], at: usize) -> Result<(Reference<'_>, usize), Fault> {
     let rest = &bytes[at + 1..];
     let (reference, length) = match rest {
         [b'a', b'm', b'p', b';', ..] => (Reference::Predefined('&'), 3),
@@ -29,10 +29,10 @@ pub(super) fn read_reference(bytes: &[u8], at: usize) -> Result<(Reference<'_>, 
         [b'g', b't', b';', ..] => (Reference::Predefined('>'), 2),
         [b'q', b'u', b'o', b't', b';', ..] => (Reference::Predefined('"'), 4),
         [b'a', b'p', b'o', b's', b';', ..] => (Reference::Predefined('\''), 4),
-        [b'#', ..] => read_number(rest).map_err(|message| Flaw::new(at, message))?,
+        [b'#', ..] => read_number(rest).map_err(|message| Fault::malformed(at, message))?,
         _ => match name_length(rest) {
             length @ 1.. if rest.get(length) == Some(&b';') => (Reference::Entity(&rest[..length]), length),
-            _ => return Err(Flaw::new(at, "this & starts no reference; write it as &amp;")),
+            _ => return Err(Fault::malformed(at, "this & starts no reference; write it as &amp;")),
         },
     };
     Ok((reference, at + length + 2))
@@ -61,10 +61,10 @@ pub(super) fn check_reference<'a>(
     bytes: &'a [u8],
     at: usize,
     judge: impl FnOnce(&'a [u8]) -> Result<(), String>,
-) -> Result<usize, Flaw> {
+) -> Result<usize, Fault> {
     let (reference, end) = read_reference(bytes, at)?;
     if let Reference::Entity(name) = reference {
-        judge(name).map_err(|message| Flaw::new(at, message))?;
+        judge(name).map_err(|message| Fault::malformed(at, message))?;
     }
     Ok(end)
 }

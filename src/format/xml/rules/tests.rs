@@ -9,7 +9,7 @@ fn declaring(subset: &str) -> Entities {
 
 fn attributes(rest: &str, entities: &Entities) -> Result<Vec<Attribute>, usize> {
     let mut found = Vec::new();
-    read_attributes(rest.as_bytes(), entities, &mut found).map(|()| found).map_err(|flaw| flaw.at)
+    read_attributes(rest.as_bytes(), entities, &mut found).map(|()| found).map_err(|fault| fault.at)
 }
 
 /// The value of `raw` as text and as an attribute.
@@ -33,7 +33,7 @@ fn the_first_bad_character_is_found_at_any_offset() {
     for bad in ["\0", "\x0b", "\x1f", "\u{fffe}", "\u{ffff}"] {
         for at in 0..300 {
             let text = format!("{}{bad}\u{ffff}\x01{}", "a".repeat(at), "b".repeat(300 - at));
-            assert_eq!(first_bad_character(text.as_bytes()).map(|flaw| flaw.at), Some(at));
+            assert_eq!(first_bad_character(text.as_bytes()).map(|fault| fault.at), Some(at));
         }
     }
 }
@@ -193,7 +193,7 @@ fn entities_cannot_multiply_the_work() {
     assert_eq!(check_text(b"&e60;", &laughs), Ok(()));
     assert_eq!(values(&laughs, "&e60;&e60;", 4)[0].as_deref(), Ok("hahah"));
     assert_eq!(values(&laughs, &"\r\n".repeat(99), 2)[0].as_deref(), Ok("\n\n\n"));
-    assert!(check_text(b"&e9999;", &tower("x", 1, 9999)).unwrap_err().message.contains("64 deep"));
+    assert!(check_text(b"&e9999;", &tower("x", 1, 9999)).unwrap_err().error().marked_text().contains("64 deep"));
 }
 
 #[test]
@@ -216,17 +216,17 @@ proptest! {
         let bytes = &text.as_bytes()[..text.len().saturating_sub(cut)];
         let doctype = [b"<!DOCTYPE r [<!ENTITY a '", bytes, b"'>]>"].concat();
         let entities = Entities::from_doctype(&doctype, false);
-        prop_assert!(entities.as_ref().err().is_none_or(|flaw| flaw.at <= doctype.len()));
+        prop_assert!(entities.as_ref().err().is_none_or(|fault| fault.at <= doctype.len()));
         let entities = entities.unwrap_or_default();
-        let flaws = [
+        let faults = [
             read_attributes(bytes, &entities, &mut Vec::new()),
             check_text(bytes, &entities),
             check_comment(bytes),
             check_instruction(bytes),
             check_declaration(bytes).map(drop),
         ];
-        prop_assert!(flaws.iter().filter_map(|result| result.as_ref().err()).all(|flaw| flaw.at <= bytes.len()));
+        prop_assert!(faults.iter().filter_map(|result| result.as_ref().err()).all(|fault| fault.at <= bytes.len()));
         let decoded = entities.decode_text(bytes, 99, &mut Vec::new());
-        prop_assert!(decoded.is_ok() || flaws[1].is_err() || bytes.contains(&b'<'));
+        prop_assert!(decoded.is_ok() || faults[1].is_err() || bytes.contains(&b'<'));
     }
 }

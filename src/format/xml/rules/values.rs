@@ -49,7 +49,8 @@ impl Decoder<'_> {
             if rest.is_empty() || self.room() == 0 {
                 return Ok(());
             }
-            let (reference, end) = read_reference(rest, 0).map_err(|flaw| format!("is malformed: {}", flaw.message))?;
+            let (reference, end) =
+                read_reference(rest, 0).map_err(|fault| format!("is malformed: {}", fault.error().marked_text()))?;
             match reference {
                 Reference::Number(character) | Reference::Predefined(character) => self.push_character(character),
                 Reference::Entity(name) => {

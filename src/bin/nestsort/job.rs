@@ -1,0 +1,72 @@
+//! Flags, a job file and the environment as one checked job.
+
+use std::env;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use nestsort::{ComplexSettings, Error, ErrorCode, Job, JobBuilder, Overrides, Resources, Result};
+
+use super::commands::LinkFlags;
+use super::console::refuse;
+use super::flags::JobFlags;
+use super::key_flags::KeyFlags;
+
+impl JobFlags {
+    /// The job in the file, or else the one that `keys` describe.
+    pub fn sort_job(&self, keys: &KeyFlags) -> Result<Job> {
+        let job = self.job(keys.builder(), None)?;
+        if job.is_complex() { refuse("this job is a Complex Sort: run it with `nestsort complex`") } else { Ok(job) }
+    }
+
+    pub fn complex_job(&self, links: &LinkFlags) -> Result<Job> {
+        let settings = ComplexSettings {
+            path: links.at.clone(),
+            id: links.id.clone(),
+            parent: links.parent.clone(),
+            root: links.root.clone(),
+            links_only: links.links_only,
+            max_errors: links.max_errors,
+            schema: links.schema.clone(),
+            ..ComplexSettings::default()
+        };
+        let builder = links.by.iter().fold(Job::complex(settings.clone()), |builder, keys| builder.by(keys));
+        self.job(builder, Some(settings))
+    }
+
+    /// The job in the file, of either kind.
+    pub fn file_job(&self) -> Result<Job> {
+        self.job(Job::builder(), None)
+    }
+
+    fn job(&self, builder: JobBuilder, complex: Option<ComplexSettings>) -> Result<Job> {
+        let (input, resources, default_resources) = (self.input.settings(), self.resources.settings(), defaults()?);
+        match &self.job {
+            Some(file) => Job::from_file_with(file, &Overrides { input, resources, complex, default_resources }),
+            None => builder.input(input).resources(resources.or(default_resources)).build(),
+        }
+    }
+}
+
+/// An administrator's defaults.
+fn defaults() -> Result<Resources> {
+    Ok(Resources {
+        memory: parsed("NESTSORT_MEMORY")?,
+        temp_dir: variable("NESTSORT_TEMP_DIR").map(PathBuf::from),
+        threads: parsed("NESTSORT_THREADS")?.map(NonZeroUsize::get),
+        ..Resources::default()
+    })
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn parsed<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
+    let value = variable(name).map(|value| value.to_string_lossy().trim().parse()).transpose();
+    value.map_err(|cause| {
+        Error::new(ErrorCode::InvalidCall, format!("the environment variable {name} is wrong: {cause}"))
+    })
+}

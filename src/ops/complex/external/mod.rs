@@ -1,0 +1,59 @@
+//! Links that do not fit in memory, to each record's fate, in a number of passes that does not depend on depth.
+//!
+//! One sort brings each id together with the children that name it. That gives every step of a [`tour`] round the
+//! hierarchy, which enters a record, visits its children and leaves it. [`ranking`] then finds how far along the tour
+//! each stop is.
+
+mod buckets;
+mod ranking;
+mod tour;
+
+use super::Fate;
+use super::log::Log;
+use super::reason::Reason;
+use super::rules::{Repeat, Rules};
+use crate::error::Result;
+use crate::order::store::Store;
+use buckets::Plan;
+use ranking::Spots;
+use tour::{Blemish, Blemishes, START, entry, exit};
+
+/// The fate of each record, in input order.
+pub(super) struct Fates<'s> {
+    spots: Spots<'s>,
+    blemishes: Blemishes<'s>,
+    next: u64,
+}
+
+impl<'s> Fates<'s> {
+    /// Links the `count` records that have these `keys`.
+    pub fn link(keys: &Log<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, Repeat>> {
+        let plan = Plan::new(entry(count), ranking::BYTES_PER_STOP, store);
+        Ok(match tour::build(keys, count, rules, plan)? {
+            Ok((steps, blemishes)) => Ok(Self { spots: ranking::rank(steps, plan)?, blemishes, next: 0 }),
+            Err(repeat) => Err(repeat),
+        })
+    }
+
+    /// The most memory that this takes from now on.
+    pub fn held(&self) -> usize {
+        self.spots.held()
+    }
+
+    pub fn next(&mut self) -> Result<Fate> {
+        let record = self.next;
+        self.next += 1;
+        let (entered, left) = (self.spots.of(entry(record))?, self.spots.of(exit(record))?);
+        if entered.circuit == START && entered.distance.misplaced == 0 {
+            return Ok(Fate::Matched { rank: entered.distance.records });
+        }
+        let blemish = self.blemishes.of(record)?;
+        // A cycle has an inside and an outside, and each is a circuit of its own.
+        let is_on_cycle = entered.circuit != left.circuit;
+        Ok(Fate::Unmatched(Reason::of(
+            blemish == Some(Blemish::Orphan),
+            is_on_cycle,
+            blemish == Some(Blemish::Misplaced),
+        )))
+    }
+}

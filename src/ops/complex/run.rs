@@ -1,0 +1,156 @@
+//! A Complex Sort from its input to its outputs.
+
+use std::io::Write;
+
+use super::Fate;
+use super::bodies::{Bodies, BodySorter};
+use super::reason::REPORT_HEADER;
+use super::records::{Linked, Records};
+use super::rules::Rules;
+use super::unmatched::Unmatched;
+use crate::engine::{Collected, Run};
+use crate::error::{Error, ErrorCode, Result};
+use crate::io::Input;
+use crate::job::{ComplexPlan, Job};
+use crate::order::store::Rope;
+use crate::report::Report;
+
+/// Where a Complex Sort writes.
+pub struct ComplexOutputs<'a> {
+    /// Receives the matched records in their new order, inside the input's header or envelope.
+    pub sorted: &'a mut (dyn Write + Send),
+    /// Receives the unmatched records in input order, inside the same header or envelope. Without it, an unmatched
+    /// record is an error.
+    pub errors: Option<&'a mut (dyn Write + Send)>,
+    /// Receives a CSV table, `record,line,id,parent,reason`, with a row for each unmatched record.
+    pub reasons: Option<&'a mut (dyn Write + Send)>,
+}
+
+/// Orders a flat list so that every record is directly followed by its children, in bounded memory.
+///
+/// Nothing is written unless the whole input fits the job.
+///
+/// ```
+/// use nestsort::{ComplexOutputs, ComplexSettings, Input, Job};
+///
+/// let links = ComplexSettings { id: Some("part".into()), parent: Some("in".into()), ..Default::default() };
+/// let job = Job::complex(links).by("part").build()?;
+/// let parts = "part,in\nwheel,bike\nspoke,wheel\nbike,\nsail,boat\nbell,bike\n";
+///
+/// let (mut sorted, mut errors) = (Vec::new(), Vec::new());
+/// let outputs = ComplexOutputs { sorted: &mut sorted, errors: Some(&mut errors), reasons: None };
+/// let report = nestsort::complex(&job, Input::reader("parts.csv", parts.as_bytes()), outputs)?;
+///
+/// assert_eq!(sorted, b"part,in\nbike,\nbell,bike\nwheel,bike\nspoke,wheel\n");
+/// assert_eq!(errors, b"part,in\nsail,boat\n");
+/// assert_eq!(report.unmatched, Some(1));
+/// # Ok::<(), nestsort::Error>(())
+/// ```
+pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Result<Report> {
+    let (plan, run) = (plan_of(job)?, Run::new(job));
+    let (records, Collected { surroundings, mut report }, linked) = read(&run, plan, input)?;
+    let allowed = outputs.errors.is_some().then_some(plan.max_errors.unwrap_or(u64::MAX));
+    let mut unmatched = Unmatched::new(&records, allowed, outputs.reasons.is_some());
+    let mut bodies = arrange(&records, linked, &mut unmatched)?;
+
+    let errors = outputs.errors.map(|writer| surroundings.duplicate().map(|copy| (copy, writer))).transpose()?;
+    let (mut place, mut moved) = (0, 0);
+    surroundings.write(outputs.sorted, records.count - unmatched.count, |destination| {
+        moved += u64::from(bodies.write_next(destination, &run.store)? != place);
+        place += 1;
+        Ok(())
+    })?;
+    if let Some((surroundings, writer)) = errors {
+        surroundings
+            .write(writer, unmatched.count, |destination| bodies.write_next(destination, &run.store).map(drop))?;
+    }
+    if let Some((writer, rows)) = outputs.reasons.zip(unmatched.report) {
+        write_reasons(rows, writer)?;
+    }
+    report.transactions.values_mut().for_each(|counts| counts.moved = moved);
+    report.unmatched = Some(unmatched.count);
+    Ok(run.stamp(report))
+}
+
+/// Fails if [`complex`](complex()) would change the input, or would need somewhere to put unmatched records.
+pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
+    let (plan, run) = (plan_of(job)?, Run::new(job));
+    let (records, collected, linked) = read(&run, plan, input)?;
+    let mut unmatched = Unmatched::new(&records, None, false);
+    let (mut last_rank, mut first_descent) = (0, None);
+    linked.each_fate(records.count, |record, fate| match fate {
+        Fate::Unmatched(reason) => unmatched.add(record, reason),
+        Fate::Matched { rank } => {
+            if rank < std::mem::replace(&mut last_rank, rank) {
+                first_descent.get_or_insert(record);
+            }
+            Ok(())
+        }
+    })?;
+    unmatched.judge()?;
+    let Some(record) = first_descent else { return Ok(run.stamp(Report { unmatched: Some(0), ..collected.report })) };
+    let message = format!("record {} is out of order: its links put it before record {record}", record + 1);
+    Err(Error::new(ErrorCode::Unsorted, message).at(records.place(record)?))
+}
+
+fn plan_of(job: &Job) -> Result<&ComplexPlan> {
+    job.plan().complex.as_ref().ok_or_else(|| {
+        Error::job("this job sorts transactions: run it with sort, or describe the links in a [complex] table")
+    })
+}
+
+/// Reads and links the list. Of a fault that stops the reading and one among the ids, the earlier is returned.
+fn read<'s>(
+    run: &'s Run<'_>,
+    plan: &ComplexPlan,
+    input: Input<'_>,
+) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
+    let mut records = Records::new(&run.store, Rules::new(plan), input.name().to_owned());
+    match run.collect(input, &mut records) {
+        Ok(collected) => records.link(run.threads).map(|linked| (records, collected, linked)),
+        Err(fault) if fault.place().is_none() => Err(fault),
+        Err(fault) => Err(fault.or_earlier(records.link(run.threads).err())),
+    }
+}
+
+/// Puts the bodies in order and accounts for the unmatched, failing if they are too many.
+fn arrange<'a>(records: &'a Records<'a>, linked: Linked<'_>, unmatched: &mut Unmatched<'_>) -> Result<Bodies<'a>> {
+    match (linked, records.bodies.resident()) {
+        (Linked::Resident(forest), Some(column)) => {
+            let (mut order, reasons) = forest.into_parts();
+            for (record, reason) in reasons {
+                unmatched.add(record.into(), reason)?;
+                order.push(record);
+            }
+            unmatched.judge()?;
+            Ok(Bodies::Resident { column, references: &records.references, order, written: 0 })
+        }
+        (linked, _) => {
+            let held = records.keys.held() + records.positions.held() + linked.held(records.count);
+            let (mut sorter, mut bodies) = (BodySorter::new(records.store, held), records.bodies.reader());
+            linked.each_fate(records.count, |record, fate| {
+                if let Fate::Unmatched(reason) = fate {
+                    unmatched.add(record, reason)?;
+                }
+                if unmatched.is_too_many() {
+                    return Ok(());
+                }
+                sorter.push(record, fate, records.references.decode(record, bodies.get(record)?))
+            })?;
+            unmatched.judge()?;
+            sorter.finish()
+        }
+    }
+}
+
+fn write_reasons(rows: Rope<'_>, writer: &mut dyn Write) -> Result<()> {
+    let failure = |cause| Error::from_io("cannot write the reasons", cause);
+    writer.write_all(REPORT_HEADER).map_err(failure)?;
+    let mut rows = rows.into_reader();
+    while let page @ [_, ..] = rows.fill()? {
+        writer.write_all(page).map_err(failure)?;
+        let length = page.len();
+        rows.consume(length);
+    }
+    writer.flush().map_err(failure)
+}

@@ -1,0 +1,109 @@
+//! Prints each record of JSON Lines with its key, for another system to sort.
+
+use std::io::Write;
+
+use crate::engine::Run;
+use crate::error::text::{excerpt, printable, quoted};
+use crate::error::{Error, Result};
+use crate::io::{Input, TextEncoding};
+use crate::job::{Format, InputSettings, Job, Plan};
+use crate::key::{Aggregate, KeyType};
+use crate::order::store::{Destination, Store};
+use crate::read::Document;
+use crate::read::Ledger;
+use crate::read::program::{Program, Purpose};
+use crate::report::Report;
+use crate::write::assemble::{Arrival, Collector, Output, write_out};
+
+/// Reads JSON Lines, and writes for each record its key in hexadecimal, a tab, the record with its children sorted, and
+/// a line feed, in UTF-8.
+///
+/// A stable sort of such lines by their first column gives the order of [`sort`](crate::sort()), also across runs of one
+/// version of this crate. As no run sees all values, every key must state its type.
+pub fn emit_keys<'a>(
+    job: &Job,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    mut writer: impl Write + Send,
+) -> Result<Report> {
+    emit_all(job, inputs.into_iter().collect(), &mut writer)
+}
+
+fn emit_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) -> Result<Report> {
+    job.refuse_complex()?;
+    refuse_unfit(job.plan())?;
+    let (run, count) = (Run::new(job), inputs.len());
+    let settings = InputSettings { format: Some(Format::Jsonl), ..job.input().clone() };
+    let program = Program::new(job.plan(), Format::Jsonl, Purpose::ListTop)?;
+    let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
+    write_out(writer, TextEncoding::UTF8, run.threads, |output| {
+        let mut printer = Printer { output, store: &run.store, hexadecimal: Vec::new() };
+        for (index, input) in inputs.into_iter().enumerate() {
+            let is_other_format = matches!(input.extension().as_deref(), Some("xml" | "csv" | "tsv"));
+            if is_other_format && job.input().format.is_none() {
+                let name = printable(input.name());
+                return Err(Error::job(format!("emit-keys reads JSON Lines; if {name} is that, add --format jsonl")));
+            }
+            let mut document = Document::open(input, &settings)?;
+            run.extract(&mut document, &program, &mut ledger, &mut printer, &mut changes, index + 1 == count)?;
+        }
+        Ok(())
+    })?;
+    Ok(run.report(&program, &ledger, &changes))
+}
+
+fn refuse_unfit(plan: &Plan) -> Result<()> {
+    if let Some(format) = plan.input.format.filter(|&format| format != Format::Jsonl) {
+        return Err(Error::job(format!("emit-keys reads JSON Lines, not {format}: remove the format")));
+    }
+    for transaction in &plan.transactions {
+        if transaction.path.steps.is_empty() && transaction.cuts() {
+            return Err(Error::job(
+                "emit-keys sees only part of the top list, so that takes no unique or limit: remove it",
+            ));
+        }
+        for key in &transaction.keys {
+            let spec = key.encoder.spec();
+            if spec.key_type == KeyType::Auto && !matches!(spec.aggregate, Some(Aggregate::Sum | Aggregate::Count)) {
+                return Err(Error::job(format!(
+                    "emit-keys sees only part of the data, so the key {} must state its type: write {1}(text) or \
+                     {1}(number), for example",
+                    quoted(&key.name),
+                    excerpt(key.path.to_string())
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Printer<'a, 'o> {
+    output: &'a mut Output<'o>,
+    store: &'a Store,
+    hexadecimal: Vec<u8>,
+}
+
+impl Collector for Printer<'_, '_> {
+    fn take(&mut self, arrival: Arrival) -> Result<()> {
+        for item in arrival.block.items() {
+            self.hexadecimal.clear();
+            self.hexadecimal.extend(
+                item.key
+                    .iter()
+                    .flat_map(|byte| [byte >> 4, byte & 15].map(|half| b"0123456789abcdef"[usize::from(half)])),
+            );
+            self.hexadecimal.push(b'\t');
+            self.output.put(&self.hexadecimal)?;
+            item.body.write_to(self.output, self.store)?;
+            self.output.put(b"\n")?;
+        }
+        Ok(())
+    }
+
+    fn held(&self) -> usize {
+        0
+    }
+
+    fn spill(&mut self) -> Result<()> {
+        Ok(())
+    }
+}

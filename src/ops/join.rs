@@ -1,0 +1,184 @@
+//! Joins the outermost lists of several inputs into one.
+
+use std::io::Write;
+
+use crate::engine::{Remains, Run};
+use crate::error::text::{excerpt, printable};
+use crate::error::{Error, Result};
+use crate::io::Input;
+use crate::job::{Envelope, Format, Job, RecordOrdering};
+use crate::order::Sorter;
+use crate::read::Ledger;
+use crate::read::program::{Program, Purpose};
+use crate::read::{CharacterSet, Document, Position, Repertoire};
+use crate::report::Report;
+use crate::write::assemble::{Arrival, Collector, Digests, Survivors};
+
+/// The program that joins inputs of which this is the first. Fails if the job cannot order the joined list.
+pub(super) fn program(job: &Job, first: &Document<'_>) -> Result<Program> {
+    let purpose = if first.has_top_list() { Purpose::JoinTop } else { Purpose::JoinOutermost };
+    let program = Program::new(job.plan(), first.format, purpose)?;
+    let plan = &program.transactions[program.extracted.map_or(0, |extracted| extracted.transaction)].plan;
+    match job.input().record_ordering {
+        Some(ordering) if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() => Err(Error::job(format!(
+            "the record ordering {ordering} sets the order of the joined list, so {} takes no keys: remove one",
+            excerpt(&plan.name)
+        ))),
+        _ => Ok(program),
+    }
+}
+
+/// Sorts `first` and the `others` into one output. Empty inputs that show no format take that of the first that does.
+pub(super) fn sort<'a>(
+    run: &Run<'_>,
+    mut first: Document<'a>,
+    others: impl ExactSizeIterator<Item = Input<'a>>,
+    writer: &mut (dyn Write + Send),
+) -> Result<Report> {
+    let (settings, last) = (run.job.input(), others.len());
+    let (mut others, mut formless) = (others.map(|input| Document::open(input, settings)), Vec::new());
+    while first.is_formless
+        && let Some(next) = others.next()
+    {
+        formless.push(Ok(std::mem::replace(&mut first, next?)));
+    }
+    let (program, dialect, leader) = (program(run.job, &first)?, first.dialect, first.name.clone());
+    let joined = program.extracted.map_or(0, |extracted| extracted.transaction);
+    let plan = &program.transactions[joined].plan;
+    let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
+
+    let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
+    ledger.may_drop_envelopes = settings.envelope == Some(Envelope::First);
+    let takes_turns = settings.record_ordering == Some(RecordOrdering::FirstRecord);
+    let mut list = JoinedList { sorter: Sorter::new(&run.store), takes_turns, count: 0, before_input: 0 };
+    let mut base = None::<Base<'_>>;
+    let documents = formless.into_iter().chain([Ok(first)]).chain(others);
+    for (index, document) in documents.enumerate() {
+        let mut document = document?;
+        document.conform(program.format, dialect);
+        document.joined_width = base.as_ref().and_then(Base::width);
+        expect_format(&document, &leader, program.format, joins_within_object)?;
+        ledger.repertoire = (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
+        list.before_input = list.count;
+        let remains = run.extract(&mut document, &program, &mut ledger, &mut list, &mut changes, index == last)?;
+        let next = Base::new(document.name, remains, ledger.repertoire, settings.envelope.unwrap_or_default())?;
+        base = Some(if let Some(base) = base { base.merge(next)? } else { next });
+    }
+
+    let mut survivors = Survivors::new(list.sorter, 1, plan)?;
+    if let Some(base) = base {
+        base.remains
+            .surroundings
+            .write_up_to(writer, list.count, |separator, output| survivors.write_next(separator, output))?;
+    }
+    changes[joined] = survivors.finish(list.count)?;
+    Ok(run.report(&program, &ledger, &changes))
+}
+
+/// Checks an input against the `leader`, from which the format and the joined list were judged.
+fn expect_format(next: &Document<'_>, leader: &str, format: Format, joins_within_object: bool) -> Result<()> {
+    if next.format != format {
+        return Err(differs(
+            &next.name,
+            leader,
+            &format!("its format ({})", next.format),
+            "give --format if it does not",
+        ));
+    }
+    if joins_within_object && next.has_top_list() && !next.is_array() {
+        let mend = "if the inputs are JSON Lines, add --format jsonl";
+        return Err(differs(&next.name, leader, "being no single object", mend));
+    }
+    Ok(())
+}
+
+fn differs(name: &str, other: &str, what: &str, mend: &str) -> Error {
+    let problem = format!("this input differs from {} in {what}; {mend}", printable(other));
+    Error::data(problem).at(Position::default().in_file(name))
+}
+
+struct JoinedList<'s> {
+    sorter: Sorter<'s>,
+    /// The key of each record is its place in its own input.
+    takes_turns: bool,
+    count: u64,
+    before_input: u64,
+}
+
+impl Collector for JoinedList<'_> {
+    fn take(&mut self, Arrival { mut block, count, .. }: Arrival) -> Result<()> {
+        let first = self.count;
+        self.count += count;
+        if self.takes_turns {
+            block = block.rekeyed(|ordinal| (first - self.before_input + ordinal).to_be_bytes());
+        }
+        self.sorter.push_block(block, first)
+    }
+
+    fn held(&self) -> usize {
+        self.sorter.held()
+    }
+
+    fn spill(&mut self) -> Result<()> {
+        self.sorter.spill()
+    }
+}
+
+/// The input whose surroundings the output gets: the first with records, or else the first.
+struct Base<'s> {
+    name: String,
+    remains: Remains<'s>,
+    /// Of all the records so far. A named encoding counts as UTF-8, which is what it is read into.
+    repertoire: Repertoire,
+    /// `None` if the surroundings need not agree.
+    digests: Option<Digests>,
+}
+
+impl Base<'_> {
+    fn new(name: String, remains: Remains<'_>, repertoire: Option<Repertoire>, envelope: Envelope) -> Result<Base<'_>> {
+        let digest = || remains.surroundings.duplicate()?.digests(remains.scanner.delimiter().unwrap_or(0));
+        let digests = (envelope == Envelope::Same).then(digest).transpose()?;
+        let repertoire = if remains.has_records() { repertoire.unwrap_or(Repertoire::Utf8) } else { Repertoire::Ascii };
+        Ok(Base { name, remains, repertoire, digests })
+    }
+
+    /// The number of columns in the output's header, once that is settled.
+    fn width(&self) -> Option<usize> {
+        self.remains.scanner.layout().filter(|_| self.remains.has_records())?.width()
+    }
+
+    /// Checks that the next input can be joined to those so far, and returns the base of all.
+    fn merge(self, next: Self) -> Result<Self> {
+        let (own, other) = (&self.remains.surroundings, &next.remains.surroundings);
+        let (had_records, adds_records) = (self.remains.has_records(), next.remains.has_records());
+        let refuse = |what: &str, mend| Err(differs(&next.name, &self.name, what, mend));
+        if had_records && adds_records && !own.encoding.same_characters(other.encoding) {
+            let encoding = format!("its encoding ({}, not {})", other.encoding.name(), own.encoding.name());
+            return refuse(&encoding, "convert one of them first");
+        }
+        let repertoire = joint_repertoire(self.repertoire, &next)?;
+        if let Some(difference) = self.remains.scanner.difference(&next.remains.scanner, had_records && adds_records) {
+            return refuse(difference, "its records would change their meaning, so sort it on its own");
+        }
+        if own.is_series_of_objects() && adds_records && !other.is_series_of_objects() {
+            return refuse("being no series of objects", "name this input first");
+        }
+        if self.digests.zip(next.digests).is_some_and(|(own, other)| !own.agrees_with(other)) {
+            let mend = "add --envelope first to keep that of the first input with records, and drop the others";
+            return refuse("what surrounds its records", mend);
+        }
+        let base = if adds_records && !had_records { next } else { self };
+        Ok(Self { repertoire, ..base })
+    }
+}
+
+/// The repertoire of the records so far together with those of `next`, unless that would mix two encodings.
+fn joint_repertoire(so_far: Repertoire, next: &Base<'_>) -> Result<Repertoire> {
+    let mix = match (so_far, next.repertoire) {
+        (Repertoire::SingleByte, Repertoire::Utf8) => "this input is UTF-8, while an earlier one is not",
+        (Repertoire::Utf8, Repertoire::SingleByte) => "this input is not UTF-8, while an earlier one is",
+        (so_far, own) => return Ok(so_far.max(own)),
+    };
+    let problem = format!("{mix}, so the output would mix two encodings; convert one of them first");
+    Err(Error::data(problem).at(Position::default().in_file(&next.name)))
+}

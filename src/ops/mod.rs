@@ -1,0 +1,16 @@
+//! The public calls, one file or folder for each.
+//!
+//! In: a job, inputs and writers. Out: the result and a report. It may use every module but `dataset`.
+
+mod check;
+pub(crate) mod complex;
+mod emit_keys;
+mod inspect;
+mod join;
+mod sort;
+
+pub use check::check;
+pub use complex::{ComplexOutputs, Reason, complex};
+pub use emit_keys::emit_keys;
+pub use inspect::{Outline, inspect};
+pub use sort::{sort, sort_inputs};

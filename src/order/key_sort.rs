@@ -1,0 +1,85 @@
+//! The in-memory sort: twelve key bytes at a time, packed with the record's index into one integer.
+
+use std::ops::Range;
+
+const WINDOW: usize = 12;
+
+/// Reusable buffers for ordering lists.
+#[derive(Default)]
+pub(crate) struct KeySorter {
+    /// A window of the key, above the index. The index breaks ties, which makes the sort stable.
+    entries: Vec<u128>,
+    /// Stretches of entries whose keys agree up to an offset.
+    ties: Vec<(Range<usize>, usize)>,
+}
+
+impl KeySorter {
+    /// Orders `indexes` by their keys, and equal keys by index. `key` tells where in `arena` a key is.
+    pub fn sort(
+        &mut self,
+        indexes: impl IntoIterator<Item = u32>,
+        arena: &[u8],
+        key: impl Fn(u32) -> Range<usize>,
+    ) -> impl ExactSizeIterator<Item = u32> {
+        self.entries.clear();
+        self.entries.extend(indexes.into_iter().map(u128::from));
+        self.ties.push((0..self.entries.len(), 0));
+        while let Some((stretch, offset)) = self.ties.pop() {
+            let entries = &mut self.entries[stretch.clone()];
+            for entry in entries.iter_mut() {
+                let index = *entry as u32;
+                *entry = window(arena, key(index), offset) | u128::from(index);
+            }
+            entries.sort_unstable();
+            let mut start = stretch.start;
+            for tied in entries.chunk_by(|left, right| left >> 32 == right >> 32) {
+                if tied.len() > 1 && key(tied[0] as u32).len() > offset + WINDOW {
+                    let shared = shared_length(tied, arena, &key, offset + WINDOW);
+                    self.ties.push((start..start + tied.len(), shared));
+                }
+                start += tied.len();
+            }
+        }
+        self.entries.iter().map(|&entry| entry as u32)
+    }
+}
+
+/// The key's bytes from `offset` on in the top of an integer, padded with zeros.
+#[inline]
+fn window(arena: &[u8], key: Range<usize>, offset: usize) -> u128 {
+    let start = key.end.min(key.start + offset);
+    let length = WINDOW.min(key.end - start);
+    let bytes = arena[start..].first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[..length].copy_from_slice(&arena[start..start + length]);
+        padded
+    });
+    u128::from_be_bytes(bytes) & !(u128::MAX >> (8 * length))
+}
+
+/// How far the keys of `tied` agree, given that they do up to `known`. Skips long shared prefixes in one pass.
+fn shared_length(tied: &[u128], arena: &[u8], key: impl Fn(u32) -> Range<usize>, known: usize) -> usize {
+    let rest = |entry: u128| arena[key(entry as u32)].get(known..).unwrap_or_default();
+    let mut shared = rest(tied[0]);
+    for &entry in &tied[1..] {
+        if shared.len() < WINDOW {
+            return known;
+        }
+        shared = &shared[..common_prefix(shared, rest(entry))];
+    }
+    known + shared.len()
+}
+
+/// The number of leading bytes that are equal.
+#[inline]
+pub(super) fn common_prefix(left: &[u8], right: &[u8]) -> usize {
+    let mut at = 0;
+    for (left, right) in left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0) {
+        let difference = u64::from_le_bytes(*left) ^ u64::from_le_bytes(*right);
+        if difference != 0 {
+            return at + difference.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + left[at..].iter().zip(&right[at..]).take_while(|(left, right)| left == right).count()
+}

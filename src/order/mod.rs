@@ -1,0 +1,14 @@
+//! Orders one list of records by their key bytes: in memory, or as runs and a merge.
+//!
+//! No key of a list may be a proper prefix of another. Every key encoding ends itself, so this holds for records.
+
+mod item;
+mod key_sort;
+mod merge;
+mod sorter;
+pub(crate) mod store;
+
+pub(crate) use item::{Block, Body, Item};
+pub(crate) use key_sort::KeySorter;
+pub(crate) use merge::Merge;
+pub(crate) use sorter::Sorter;

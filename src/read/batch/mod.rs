@@ -1,0 +1,302 @@
+//! What scanning finds in one stretch of input: a tree of byte ranges, and the values of fields.
+//!
+//! The tree is an array in preorder. Its nodes are records and *list parents*: an element, array or file that has records
+//! directly in it, from the first of them on. Nodes that were open when the batch began come first, and nodes may still
+//! be open when it ends.
+
+mod match_stats;
+
+use std::ops::Range;
+
+use crate::error::Fault;
+use crate::format::{Start, Text};
+use crate::key::LONGEST_VALUE;
+use crate::machine::prefetch;
+use crate::read::program::Program;
+pub(crate) use match_stats::MatchStats;
+
+/// The most bytes that one batch can span.
+pub(crate) const LONGEST_BATCH: usize = 3 << 30;
+
+const NO_VALUE: u32 = u32::MAX;
+
+/// The transaction of a record, or the lack of one that marks a list parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Role(u32);
+
+impl Role {
+    const LIST_PARENT: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    pub fn transaction(self) -> Option<usize> {
+        (self != Self::LIST_PARENT).then_some(self.0 as usize)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub role: Role,
+    lead: u32,
+    start: u32,
+    end: u32,
+    after: u32,
+    /// Where its fields begin in [`Batch::slots`].
+    slots: u32,
+    pub is_closed: bool,
+}
+
+impl Node {
+    /// The start of the separator before it.
+    #[inline(always)]
+    pub fn lead(&self) -> usize {
+        self.lead as usize
+    }
+
+    #[inline(always)]
+    pub fn start(&self) -> usize {
+        self.start as usize
+    }
+
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.end as usize
+    }
+
+    /// The index past its last descendant.
+    #[inline(always)]
+    pub fn after(&self) -> usize {
+        self.after as usize
+    }
+}
+
+/// What was found where a field's path leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Found {
+    Text,
+    Number,
+    Null,
+    /// A node with children. The text lists some of their names.
+    Container,
+    /// The text says why it cannot be read.
+    Unreadable,
+    /// Not even the number of values is known. The text says why.
+    Undecided,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FieldValue {
+    pub found: Found,
+    is_decoded: bool,
+    at: u32,
+    start: u32,
+    end: u32,
+    /// The value of the same field and record that came before it.
+    previous: u32,
+}
+
+impl FieldValue {
+    /// Where messages say that it is.
+    #[inline(always)]
+    pub fn at(&self) -> usize {
+        self.at as usize
+    }
+
+    #[inline(always)]
+    pub fn is_first(&self) -> bool {
+        self.previous == NO_VALUE
+    }
+}
+
+/// The XML root has children of different names, so the path `.` names no list.
+#[derive(Clone, Debug)]
+pub(crate) struct UnlikeChildren {
+    pub at: usize,
+    pub root: Vec<u8>,
+    pub first: Vec<u8>,
+    /// The step that notes the other names.
+    pub step: usize,
+}
+
+pub(crate) struct Batch {
+    pub nodes: Vec<Node>,
+    /// How many of the first nodes began in an earlier batch.
+    pub continued: usize,
+    /// The nodes that are open, outermost first.
+    pub open: Vec<usize>,
+    /// The bytes that were scanned.
+    pub length: usize,
+    /// For each field of each record, its last value.
+    slots: Vec<u32>,
+    values: Vec<FieldValue>,
+    decoded: Vec<u8>,
+    /// Roughly the memory that it takes to sort what was found.
+    pub weight: usize,
+    pub heaviest: usize,
+    pub stats: MatchStats,
+    pub fault: Option<Fault>,
+    pub unlike_children: Option<UnlikeChildren>,
+}
+
+impl Batch {
+    /// A batch that is full at the weight `heaviest`.
+    pub fn new(program: &Program, heaviest: usize) -> Self {
+        let (nodes, open, slots, values, decoded) = Default::default();
+        let stats = MatchStats::new(program);
+        let (fault, unlike_children) = (None, None);
+        Self {
+            nodes,
+            continued: 0,
+            open,
+            length: 0,
+            slots,
+            values,
+            decoded,
+            weight: 0,
+            heaviest,
+            stats,
+            fault,
+            unlike_children,
+        }
+    }
+
+    /// Empties the batch, and starts it inside nodes with the roles `open`.
+    pub fn begin(&mut self, program: &Program, open: &[Role]) {
+        self.nodes.clear();
+        self.open.clear();
+        self.slots.clear();
+        self.values.clear();
+        self.decoded.clear();
+        for &role in open {
+            self.push(role, Start::bare(0), role.transaction().map_or(0, |index| program.fields_of(index).len()));
+        }
+        (self.continued, self.weight, self.fault, self.unlike_children) = (open.len(), 0, None, None);
+    }
+
+    /// Ends the batch after `length` bytes.
+    pub fn end(&mut self, length: usize) {
+        self.length = length;
+        for &index in &self.open {
+            (self.nodes[index].end, self.nodes[index].after) = (length as u32, self.nodes.len() as u32);
+        }
+    }
+
+    #[inline(always)]
+    pub fn open_list_parent(&mut self, at: usize) {
+        self.push(Role::LIST_PARENT, Start::bare(at), 0);
+    }
+
+    #[inline(always)]
+    pub fn open_record(&mut self, transaction: usize, start: Start, field_count: usize) {
+        self.push(Role(transaction as u32), start, field_count);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, role: Role, start: Start, field_count: usize) {
+        let (lead, start, slots) = (start.lead as u32, start.at as u32, self.slots.len() as u32);
+        self.open.push(self.nodes.len());
+        self.nodes.push(Node { role, lead, start, end: start, after: 0, slots, is_closed: false });
+        (0..field_count).for_each(|_| self.slots.push(NO_VALUE));
+        self.weight += 80 + 8 * field_count;
+    }
+
+    /// Closes the innermost open node.
+    #[inline(always)]
+    pub fn close(&mut self, end: usize) {
+        let after = self.nodes.len() as u32;
+        if let Some(node) = self.open.pop().map(|index| &mut self.nodes[index]) {
+            (node.end, node.after, node.is_closed) = (end as u32, after, true);
+        }
+    }
+
+    /// Adds a value to a field of the record that is number `owner` among the open nodes.
+    #[inline(always)]
+    pub fn add_value(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
+        let (found, is_decoded, range) = match text {
+            Text::Plain(range) => (found, false, range),
+            Text::Decoded(bytes) => (found, true, self.keep(bytes)),
+            Text::Unreadable(reason) => (Found::Unreadable, true, self.keep(reason.as_bytes())),
+        };
+        let last = &mut self.slots[self.nodes[self.open[owner]].slots as usize + slot];
+        let previous = std::mem::replace(last, self.values.len() as u32);
+        let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
+        self.values.push(FieldValue { found, is_decoded, at, start, end, previous });
+        // Nested records can all have one value as their key.
+        self.weight += size_of::<FieldValue>() + range.len().min(LONGEST_VALUE);
+    }
+
+    /// Copies a value, or enough of it to show that it is too long.
+    fn keep(&mut self, bytes: &[u8]) -> Range<usize> {
+        let start = self.decoded.len();
+        self.decoded.extend_from_slice(&bytes[..bytes.len().min(LONGEST_VALUE + 1)]);
+        start..self.decoded.len()
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.weight >= self.heaviest
+    }
+
+    /// Notes a fault, unless one is known that is no later.
+    #[cold]
+    pub fn refuse(&mut self, fault: Fault) {
+        if self.fault.as_ref().is_none_or(|known| fault.at < known.at) {
+            self.fault = Some(fault);
+        }
+    }
+
+    /// The number of a record among those of its transaction that begin in this batch, from 1.
+    pub fn number_of(&self, record: usize) -> u64 {
+        let role = self.nodes[record].role;
+        self.nodes[self.continued..=record].iter().filter(|other| other.role == role).count() as u64
+    }
+
+    /// Whether all of a node lies in this batch.
+    #[inline(always)]
+    pub fn is_whole(&self, index: usize) -> bool {
+        index >= self.continued && self.nodes[index].is_closed
+    }
+
+    #[inline(always)]
+    pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        self.outermost(parent + 1..self.nodes[parent].after())
+    }
+
+    /// Those of `nodes` that lie inside no other of them.
+    #[inline(always)]
+    pub fn outermost(&self, nodes: Range<usize>) -> impl Iterator<Item = usize> {
+        let (mut next, after) = (nodes.start, nodes.end);
+        std::iter::from_fn(move || {
+            let child = Some(next).filter(|&child| child < after)?;
+            next = self.nodes[child].after();
+            Some(child)
+        })
+    }
+
+    /// The values of one field of a record, the last first.
+    #[inline(always)]
+    pub fn values(&self, record: &Node, slot: usize) -> impl Iterator<Item = &FieldValue> {
+        let last = self.values.get(self.slots[record.slots as usize + slot] as usize);
+        std::iter::successors(last, |value| self.values.get(value.previous as usize))
+    }
+
+    /// Starts to fetch one field of the records that are next in some order. `ahead` gives the node that many on.
+    ///
+    /// Each load needs the one before it, so each is made a few records earlier than the next.
+    #[inline]
+    pub fn prefetch_values(&self, ahead: impl Fn(usize) -> usize, slot: usize, bytes: &[u8]) {
+        let slot_of = |distance| self.nodes[ahead(distance)].slots as usize + slot;
+        let value_of = |distance| self.slots.get(slot_of(distance)).map_or(0, |&value| value as usize);
+        prefetch(&self.nodes, ahead(16));
+        prefetch(&self.slots, slot_of(12));
+        prefetch(&self.values, value_of(8));
+        if let Some(value) = self.values.get(value_of(4)) {
+            prefetch(if value.is_decoded { &self.decoded } else { bytes }, value.start as usize);
+        }
+    }
+
+    /// The text of a value. `bytes` are those that were scanned.
+    #[inline(always)]
+    pub fn text<'a>(&'a self, value: &FieldValue, bytes: &'a [u8]) -> &'a [u8] {
+        &(if value.is_decoded { &self.decoded } else { bytes })[value.start as usize..value.end as usize]
+    }
+}

@@ -1,0 +1,78 @@
+//! The check of characters, which is done apart from scanning so that it can be done on any thread.
+
+use super::Document;
+use crate::error::Fault;
+use crate::format::xml::first_bad_character;
+use crate::job::Format;
+use crate::read::batch::Batch;
+
+/// What an input may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CharacterSet {
+    /// CSV of unnamed encoding is sorted as its bytes.
+    AnyBytes,
+    Utf8,
+    Xml,
+}
+
+impl CharacterSet {
+    pub fn of(document: &Document<'_>) -> Self {
+        match document.format {
+            Format::Csv if !document.encoding.is_named() => Self::AnyBytes,
+            Format::Xml => Self::Xml,
+            _ => Self::Utf8,
+        }
+    }
+
+    /// Notes the first bad character among the `bytes` that were scanned into `batch`.
+    pub fn check(self, bytes: &[u8], batch: &mut Batch) {
+        self.check_scanned(&bytes[..batch.length], &mut batch.fault);
+    }
+
+    /// Makes the first bad character the `known` fault, unless that is earlier.
+    pub fn check_scanned(self, bytes: &[u8], known: &mut Option<Fault>) {
+        if self == Self::AnyBytes {
+            return;
+        }
+        let last = known.as_ref().map_or(usize::MAX, |fault| fault.at);
+        let bytes = &bytes[..bytes.len().min(last.saturating_add(4))];
+        let malformed = simdutf8::compat::from_utf8(bytes).err();
+        let valid = malformed.map_or(bytes, |error| &bytes[..error.valid_up_to()]);
+        let forbidden = if self == Self::Xml { first_bad_character(valid) } else { None };
+        let problem = "this is not UTF-8; name the encoding, such as --encoding windows-1252";
+        if let Some(fault) = forbidden
+            .or_else(|| malformed.map(|_| Fault::malformed(valid.len(), problem)))
+            .filter(|fault| fault.at <= last)
+        {
+            *known = Some(fault);
+        }
+    }
+}
+
+/// What the bytes of CSV show of an encoding that nothing names. Of two parts of one input, the greater holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Repertoire {
+    #[default]
+    Ascii,
+    Utf8,
+    SingleByte,
+}
+
+impl Repertoire {
+    pub fn of(rows: &[u8]) -> Self {
+        match rows {
+            _ if rows.is_ascii() => Self::Ascii,
+            _ if simdutf8::basic::from_utf8(rows).is_ok() => Self::Utf8,
+            _ => Self::SingleByte,
+        }
+    }
+}
+
+/// `bytes` without a character that they only begin, so that a fault there is judged once the rest has come.
+pub(super) fn whole_characters(bytes: &[u8]) -> &[u8] {
+    let mut tail = (1..=3).zip(bytes.iter().rev());
+    match tail.find(|(_, byte)| byte.leading_ones() != 1) {
+        Some((length, first)) if first.leading_ones() as usize > length => &bytes[..bytes.len() - length],
+        _ => bytes,
+    }
+}

@@ -1,0 +1,170 @@
+//! An open input whose format is known.
+
+use std::io::{self, Read};
+
+use serde::de::IgnoredAny;
+
+use super::Position;
+use crate::error::text::printable;
+use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::format::json::Dialect;
+use crate::format::{is_blank, line_end_length};
+use crate::io::{Input, TextEncoding};
+use crate::job::{Format, InputSettings};
+
+/// How much is read before anything is decided, and how far that may grow.
+const FIRST_HEAD: usize = 256 << 10;
+const LONGEST_HEAD: usize = 16 << 20;
+
+pub(crate) struct Document<'a> {
+    pub name: String,
+    pub encoding: TextEncoding,
+    pub format: Format,
+    pub dialect: Dialect,
+    /// The first line end, or LF.
+    pub line_end: &'static [u8],
+    pub(super) is_named_tsv: bool,
+    /// Nothing tells its format: no setting, no extension and no character.
+    pub is_formless: bool,
+    /// The number of columns in the header under which the rows of CSV will stand, if that is another input's.
+    pub joined_width: Option<usize>,
+    head: Vec<u8>,
+    /// How much of the head has been passed on.
+    taken: usize,
+    /// `None` after the end, or a failure.
+    rest: Option<Box<dyn Read + Send + 'a>>,
+    /// Why reading stopped early. It waits its turn, as the bytes before it may hold an earlier fault.
+    failure: Option<Error>,
+}
+
+impl<'a> Document<'a> {
+    pub fn open(input: Input<'a>, settings: &InputSettings) -> Result<Self> {
+        let extension = input.extension();
+        let source = input.open(settings.encoding.as_deref())?;
+        let mut document = Self {
+            name: source.name,
+            encoding: source.encoding,
+            format: Format::Csv,
+            dialect: Dialect::Document,
+            line_end: b"\n",
+            is_named_tsv: extension.as_deref() == Some("tsv"),
+            is_formless: false,
+            joined_width: None,
+            head: Vec::new(),
+            taken: 0,
+            rest: Some(source.reader),
+            failure: None,
+        };
+        while document.grow_head() && document.first_byte().is_none() {}
+        if let Some(failure) = document.failure.take_if(|failure| failure.kind() == ErrorKind::System) {
+            return Err(failure);
+        }
+        let (stated, first_byte) = (stated_format(settings, extension.as_deref()), document.first_byte());
+        document.is_formless = stated.is_none() && first_byte.is_none() && document.head().1;
+        (document.format, document.dialect) = match (stated, first_byte) {
+            (Some(Format::Jsonl), _) => (Format::Jsonl, Dialect::Lines),
+            (Some(format), _) => (format, Dialect::Document),
+            (None, Some(b'<')) => (Format::Xml, Dialect::Document),
+            (None, Some(b'[')) => (Format::Json, Dialect::Document),
+            (None, Some(b'{')) => (Format::Json, Dialect::Either),
+            (None, _) => (Format::Csv, Dialect::Document),
+        };
+        if let Some(at) = memchr::memchr2(b'\n', b'\r', &document.head).filter(|&at| document.head[at] == b'\r') {
+            document.line_end = &b"\r\n"[..line_end_length(&document.head[at..])];
+        }
+        Ok(document)
+    }
+
+    /// Gives a formless input the format of those that it is joined with.
+    pub fn conform(&mut self, format: Format, dialect: Dialect) {
+        if self.is_formless {
+            (self.format, self.dialect) = (format, if dialect == Dialect::Either { Dialect::Lines } else { dialect });
+        }
+    }
+
+    /// The first bytes, and whether they are all.
+    pub fn head(&self) -> (&[u8], bool) {
+        (&self.head, self.rest.is_none() && self.failure.is_none())
+    }
+
+    /// Reads more into the head, unless that is not possible or it is as long as it may be.
+    pub fn grow_head(&mut self) -> bool {
+        let wanted = (4 * self.head.len()).clamp(FIRST_HEAD, LONGEST_HEAD) - self.head.len();
+        let Some(reader) = self.rest.as_mut().filter(|_| wanted > 0) else { return false };
+        match reader.take(wanted as u64).read_to_end(&mut self.head) {
+            Ok(count) if count == wanted => {}
+            outcome => self.stop(outcome.err()),
+        }
+        true
+    }
+
+    fn first_byte(&self) -> Option<u8> {
+        self.head.iter().copied().find(|&byte| !is_blank(byte))
+    }
+
+    /// Whether the top list is a list in its own right, not a single object or an XML root.
+    pub fn has_top_list(&self) -> bool {
+        match self.format {
+            Format::Xml => false,
+            Format::Json if self.first_byte() == Some(b'{') => {
+                let mut values = serde_json::Deserializer::from_slice(&self.head).into_iter::<IgnoredAny>();
+                matches!(values.next(), Some(Ok(_))) && values.next().is_some()
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the top list is the items of an array.
+    pub fn is_array(&self) -> bool {
+        self.format == Format::Json && self.first_byte() == Some(b'[')
+    }
+
+    /// The error for a fault in the head.
+    pub(super) fn refuse(&mut self, fault: Fault) -> Error {
+        let (error, at) = match self.failure.take() {
+            Some(failure) => (failure, self.head.len()),
+            None => (fault.error().clone(), fault.at),
+        };
+        error.at(Position::default().after(&self.head[..at]).in_file(&self.name))
+    }
+
+    /// Replaces all of `buffer` after `kept` bytes with up to `wanted` more. Returns whether any may follow.
+    pub fn read(&mut self, buffer: &mut Vec<u8>, kept: usize, wanted: usize) -> bool {
+        let waiting = &self.head[self.taken..];
+        let from_head = waiting.len().min(wanted);
+        // Resizing a buffer that was used before clears little or nothing.
+        buffer.resize(kept + if self.rest.is_some() { wanted } else { from_head }, 0);
+        buffer[kept..kept + from_head].copy_from_slice(&waiting[..from_head]);
+        self.taken += from_head;
+        let mut filled = kept + from_head;
+        while let Some(reader) = self.rest.as_mut().filter(|_| filled < buffer.len()) {
+            match reader.read(&mut buffer[filled..]) {
+                Ok(count @ 1..) => filled += count,
+                outcome => self.stop(outcome.err()),
+            }
+        }
+        buffer.truncate(filled);
+        self.rest.is_some() || self.taken < self.head.len()
+    }
+
+    /// Why the input ended early, if it did.
+    pub fn take_failure(&mut self) -> Option<Error> {
+        self.failure.take()
+    }
+
+    fn stop(&mut self, cause: Option<io::Error>) {
+        self.rest = None;
+        self.failure = cause.map(|cause| Error::from_io(format_args!("cannot read {}", printable(&self.name)), cause));
+    }
+}
+
+fn stated_format(settings: &InputSettings, extension: Option<&str>) -> Option<Format> {
+    let is_for_rows = settings.delimiter.is_some() || settings.type_column.is_some() || settings.header.is_some();
+    settings.format.or(match extension {
+        Some("xml") => Some(Format::Xml),
+        Some("json") => Some(Format::Json),
+        Some("jsonl" | "ndjson") => Some(Format::Jsonl),
+        Some("csv" | "tsv") => Some(Format::Csv),
+        _ => (is_for_rows || settings.skip.is_some() || settings.footer.is_some()).then_some(Format::Csv),
+    })
+}

@@ -1,0 +1,115 @@
+//! The values of one field of one record, on their way into its key.
+
+use super::findings::{Findings, Site};
+use crate::error::text::quoted;
+use crate::job::Format;
+use crate::key::{Encoder, LONGEST_VALUE, Reject, Tally, Traits, Value, ValueKind};
+use crate::read::batch::{Batch, FieldValue, Found};
+use crate::read::program::{Program, Take};
+
+/// Reads the values of one batch.
+pub(in crate::read) struct ValueReader<'a> {
+    pub program: &'a Program,
+    pub bytes: &'a [u8],
+    pub batch: &'a Batch,
+    pub findings: &'a mut Findings,
+}
+
+/// A field that may get more values.
+#[derive(Default)]
+pub(in crate::read) struct Draft {
+    tally: Tally,
+    /// Without an aggregate: the key and the text of the one value.
+    key: Vec<u8>,
+    text: Vec<u8>,
+}
+
+impl ValueReader<'_> {
+    /// Appends the key of a field's only value. After a fault, which is noted, that is the key of a null.
+    #[inline(always)]
+    pub fn encode(&mut self, node: usize, field: usize, encoder: &Encoder, value: &FieldValue, out: &mut Vec<u8>) {
+        if !self.read(Site { at: value.at(), node, field }, value, |value| encoder.encode(value, out)) {
+            encoder.encode_null(out);
+        }
+    }
+
+    /// Adds the values that this batch has for a field.
+    pub fn add(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut Draft) {
+        let values = self.batch.values(&self.batch.nodes[node], self.program.fields[field].slot);
+        if encoder.spec().aggregate.is_some() {
+            for value in values {
+                self.read(Site { at: value.at(), node, field }, value, |value| encoder.add(&mut draft.tally, value));
+            }
+            return;
+        }
+        let (first, second) = values.fold((None, None), |(later, _), value| (Some(value), later));
+        for value in first.into_iter().chain(second) {
+            let text = self.batch.text(value, self.bytes);
+            if draft.key.is_empty() {
+                self.encode(node, field, encoder, value, &mut draft.key);
+                draft.text = text[..text.len().min(LONGEST_VALUE)].to_vec();
+                continue;
+            }
+            self.findings.refuse(Site { at: value.at(), node, field }, || {
+                let (first, second) = (quoted(&draft.text), quoted(text));
+                format!(
+                    "it has several values, {first} and {second}; add min, max, sum or count, or a position such as [1]"
+                )
+            });
+        }
+    }
+
+    /// Gives a value to `take`, and notes what that shows. Returns whether it was taken.
+    #[inline(always)]
+    fn read(&mut self, site: Site, value: &FieldValue, take: impl FnOnce(Value<'_>) -> Result<Traits, Reject>) -> bool {
+        let bytes = self.batch.text(value, self.bytes);
+        let kind = match value.found {
+            Found::Text if bytes.len() <= LONGEST_VALUE => ValueKind::Text,
+            Found::Number if bytes.len() <= LONGEST_VALUE => ValueKind::JsonNumber,
+            Found::Null => ValueKind::Null,
+            found if found != Found::Undecided && self.program.fields[site.field].take == Take::Presence => {
+                ValueKind::Container
+            }
+            found => {
+                self.findings.refuse(site, || why_no_value(found, bytes, self.program.format));
+                return false;
+            }
+        };
+        match take(Value { kind, bytes }) {
+            Ok(traits) => self.findings.observe(site, traits, bytes),
+            Err(reject) => {
+                self.findings.refuse(site, || format!("{} {}", quoted(bytes), reject.reason));
+                return false;
+            }
+        }
+        true
+    }
+}
+
+impl Draft {
+    /// Appends the field's key, and empties the draft.
+    pub fn finish(&mut self, encoder: &Encoder, out: &mut Vec<u8>) {
+        if encoder.spec().aggregate.is_some() {
+            encoder.finish(&mut self.tally, out);
+        } else if self.key.is_empty() {
+            encoder.encode_null(out);
+        }
+        out.append(&mut self.key);
+    }
+}
+
+#[cold]
+fn why_no_value(found: Found, text: &[u8], format: Format) -> String {
+    let notes = || String::from_utf8_lossy(text);
+    match found {
+        Found::Container if format == Format::Xml => {
+            format!("it has child elements ({}); name one of them, or add text to compare all the text inside", notes())
+        }
+        Found::Container if text.is_empty() => {
+            "it is an empty object, which is no value; write null instead".to_owned()
+        }
+        Found::Container => format!("it is an object, which is no value; name one of its fields ({})", notes()),
+        Found::Unreadable | Found::Undecided => format!("it {}", notes()),
+        _ => format!("{} is longer than the limit of 64 KiB for one key value; sort by a shorter field", quoted(text)),
+    }
+}

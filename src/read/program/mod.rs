@@ -1,0 +1,94 @@
+//! A job's plan bound to one format: its transactions, their fields, and the steps that find both.
+
+mod compile;
+mod step;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::text::excerpt;
+use crate::job::path::Path;
+use crate::job::{Format, TransactionPlan};
+use crate::key::Encoder;
+pub(crate) use compile::Purpose;
+pub(crate) use step::{Axis, Step, Target, Then, local_name};
+
+pub(crate) struct Program {
+    pub format: Format,
+    /// The delimiters that CSV may have.
+    pub delimiters: Vec<u8>,
+    pub transactions: Vec<Transaction>,
+    pub fields: Vec<Field>,
+    pub steps: Vec<Step>,
+    pub extracted: Option<ExtractedList>,
+    /// Some transaction drops records.
+    pub has_cuts: bool,
+}
+
+pub(crate) struct Transaction {
+    pub plan: TransactionPlan,
+    /// The job does not name it, but it is needed: the top list of a join, or the parent of a row type.
+    pub is_implicit: bool,
+    /// Its records may leave their places.
+    pub moves: bool,
+    pub steps: Range<usize>,
+    pub fields: Range<usize>,
+}
+
+impl Transaction {
+    /// How messages name its record with this number.
+    pub fn record(&self, number: u64) -> String {
+        match self.plan.name.as_str() {
+            "." => format!("record {number}"),
+            name => format!("record {number} of {}", excerpt(name)),
+        }
+    }
+}
+
+pub(crate) struct Field {
+    pub name: String,
+    pub path: Path,
+    pub optional: bool,
+    /// What to type if no record has it.
+    pub if_absent: &'static str,
+    /// `None` for a field that only has to exist.
+    pub encoder: Option<Arc<Encoder>>,
+    pub take: Take,
+    /// Its place among the fields of its transaction.
+    pub slot: usize,
+    /// Empty for `.`.
+    pub steps: Range<usize>,
+    /// The step that takes the items of an array that stands where a value could.
+    pub spread: usize,
+}
+
+/// What a field makes of a node that has children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Take {
+    /// A fault.
+    Value,
+    /// All the text inside.
+    AllText,
+    /// It counts, as does an element with attributes.
+    Presence,
+}
+
+/// One list whose records leave the document, to be ordered with something other than their siblings alone.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ExtractedList {
+    pub transaction: usize,
+    /// The list is joined with those of other inputs, so it is handed over in sorted blocks, not in input order.
+    pub is_joined: bool,
+}
+
+impl Program {
+    #[inline]
+    pub fn extracts(&self, transaction: usize) -> bool {
+        self.extracted.is_some_and(|extracted| extracted.transaction == transaction)
+    }
+
+    #[inline]
+    pub fn fields_of(&self, transaction: usize) -> &[Field] {
+        &self.fields[self.transactions[transaction].fields.clone()]
+    }
+}

@@ -1,0 +1,175 @@
+//! The order of the lists inside settled nodes.
+
+use super::Cut;
+use crate::machine::prefetch;
+use crate::order::KeySorter;
+use crate::read::batch::Batch;
+use crate::read::program::Program;
+use crate::read::{Keyed, Keys};
+
+const EMPTIED: u32 = u32::MAX;
+
+/// The records of a node with more bytes than this are probably not in the cache. Only a dataset settles one.
+const LARGEST_CACHED: usize = 1 << 20;
+
+/// What sorting did to the records of one transaction.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Changes {
+    pub moved: u64,
+    pub dropped: u64,
+}
+
+impl Changes {
+    pub fn add(&mut self, other: Self) {
+        self.moved += other.moved;
+        self.dropped += other.dropped;
+    }
+}
+
+/// How small a settled node is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SmallListLimits {
+    pub most_bytes: usize,
+    /// Each of its lists is shorter than this.
+    pub too_many_records: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Arrangement {
+    /// For each node, the node that takes its place.
+    placed: Vec<u32>,
+    is_settled: Vec<bool>,
+    /// For each transaction.
+    pub changes: Vec<Changes>,
+    order: KeySorter,
+    siblings: Vec<u32>,
+}
+
+impl Arrangement {
+    pub fn fill(&mut self, program: &Program, keyed: Keyed<'_>, small: SmallListLimits) {
+        let batch = keyed.batch;
+        self.placed.clear();
+        self.placed.extend(0..batch.nodes.len() as u32);
+        self.is_settled.clear();
+        self.is_settled.resize(batch.nodes.len(), false);
+        self.changes.clear();
+        self.changes.resize(program.transactions.len(), Changes::default());
+        for (index, node) in batch.nodes.iter().enumerate().rev() {
+            self.is_settled[index] = batch.is_whole(index)
+                && node.end() - node.start() <= small.most_bytes
+                && (node.after() == index + 1 || self.settle(program, keyed, index, small.too_many_records));
+        }
+    }
+
+    /// Sorts the lists directly in `parent`, unless something keeps it from being settled.
+    fn settle(&mut self, program: &Program, keyed: Keyed<'_>, parent: usize, too_many: usize) -> bool {
+        self.siblings.clear();
+        for child in keyed.batch.children(parent) {
+            let transaction = keyed.batch.nodes[child].role.transaction();
+            if !self.is_settled[child] || transaction.is_some_and(|transaction| program.extracts(transaction)) {
+                return false;
+            }
+            if transaction.is_some_and(|transaction| program.transactions[transaction].moves) {
+                self.siblings.push(child as u32);
+            }
+        }
+        if self.siblings.len() >= too_many {
+            return false;
+        }
+        for (transaction, places) in lists(keyed.batch, &mut self.siblings).filter(|(_, places)| places.len() > 1) {
+            let mut kept = kept_in_order(&mut self.order, program, keyed.keys, transaction, places);
+            let changes = &mut self.changes[transaction];
+            for &place in places {
+                let record = kept.next().map_or(EMPTIED, |ordinal| places[ordinal]);
+                self.placed[place as usize] = record;
+                changes.dropped += u64::from(record == EMPTIED);
+                changes.moved += u64::from(record != EMPTIED && record != place);
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn is_settled(&self, node: usize) -> bool {
+        self.is_settled[node]
+    }
+
+    /// The node that takes the place of a child of a settled node, unless that place is emptied.
+    #[inline(always)]
+    pub fn placed(&self, node: usize) -> Option<usize> {
+        Some(self.placed[node]).filter(|&placed| placed != EMPTIED).map(|placed| placed as usize)
+    }
+
+    /// Appends the bytes of a settled node, with all inside it in order.
+    #[inline(always)]
+    pub fn write(&self, bytes: &[u8], batch: &Batch, index: usize, out: &mut Vec<u8>) {
+        self.write_parts(bytes, batch, index, &mut |part| out.extend_from_slice(part));
+    }
+
+    /// Gives `put` the same bytes part by part. It recurses once for each level of nodes, of which there are 2,000 at most.
+    #[inline(always)]
+    pub fn write_parts(&self, bytes: &[u8], batch: &Batch, index: usize, put: &mut impl FnMut(&[u8])) {
+        let node = &batch.nodes[index];
+        let rest = if node.after() == index + 1 { node.start() } else { self.write_children(bytes, batch, index, put) };
+        put(&bytes[rest..node.end()]);
+    }
+
+    /// Writes up to the end of the last child, and returns that offset.
+    fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, put: &mut impl FnMut(&[u8])) -> usize {
+        let mut at = batch.nodes[parent].start();
+        let is_large = batch.nodes[parent].end() - at > LARGEST_CACHED;
+        for child in batch.children(parent) {
+            let place = &batch.nodes[child];
+            if is_large {
+                self.prefetch_after(bytes, batch, child);
+            }
+            match self.placed(child) {
+                Some(placed) => {
+                    put(&bytes[at..place.start()]);
+                    self.write_parts(bytes, batch, placed, put);
+                }
+                None => put(&bytes[at..place.lead()]),
+            }
+            at = place.end();
+        }
+        at
+    }
+
+    /// Starts to fetch the records that take the places a little after `place`.
+    #[inline]
+    fn prefetch_after(&self, bytes: &[u8], batch: &Batch, place: usize) {
+        let placed = |distance: usize| self.placed.get(place + distance).map_or(0, |&node| node as usize);
+        prefetch(&batch.nodes, placed(16));
+        if let Some(node) = batch.nodes.get(placed(8)) {
+            prefetch(bytes, node.start());
+            prefetch(bytes, node.end());
+        }
+    }
+}
+
+/// Groups sibling records by transaction, each group in input order.
+pub(super) fn lists<'a>(batch: &'a Batch, records: &'a mut [u32]) -> impl Iterator<Item = (usize, &'a [u32])> {
+    let transaction = |&record: &u32| batch.nodes[record as usize].role.transaction().unwrap_or(0);
+    records.sort_by_key(transaction);
+    records
+        .chunk_by(move |left, right| transaction(left) == transaction(right))
+        .map(move |list| (transaction(&list[0]), list))
+}
+
+/// The indexes within `list` of the records that are kept, in key order.
+#[inline]
+pub(super) fn kept_in_order<'a>(
+    order: &'a mut KeySorter,
+    program: &Program,
+    keys: &'a Keys,
+    transaction: usize,
+    list: &'a [u32],
+) -> impl Iterator<Item = usize> + use<'a> {
+    let (mut cut, mut previous) = (Cut::new(&program.transactions[transaction].plan), None);
+    let sorted = order.sort(0..list.len() as u32, &keys.arena, |ordinal| keys.range(list[ordinal as usize] as usize));
+    sorted.map(|ordinal| ordinal as usize).filter(move |&ordinal| {
+        let key = keys.of(list[ordinal] as usize);
+        let before = previous.replace(key);
+        cut.keeps(key, || before == Some(key))
+    })
+}

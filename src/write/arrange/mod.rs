@@ -1,0 +1,12 @@
+//! Does all the sorting that one batch allows, on any thread.
+//!
+//! A *settled* node lies whole in the batch and is small: its lists are sorted on the spot, by an [`Arrangement`].
+//! What is around such nodes becomes a [`OutputOps`] for the assembler.
+
+mod arrangement;
+mod cut;
+mod ops;
+
+pub(crate) use arrangement::{Arrangement, Changes, SmallListLimits};
+pub(crate) use cut::Cut;
+pub(crate) use ops::{OutputOp, OutputOps};

@@ -1,0 +1,214 @@
+//! A batch as a few ops: text, places, and sorted blocks of the records that fill them.
+
+use std::ops::Range;
+
+use super::Arrangement;
+use super::arrangement::{kept_in_order, lists};
+use crate::format::same_bytes;
+use crate::order::{Block, KeySorter};
+use crate::read::Keyed;
+use crate::read::Position;
+use crate::read::program::Program;
+
+/// Text up to this length is copied next to its neighbours, to save an op.
+const LONGEST_COPIED: usize = 1024;
+
+pub(crate) enum OutputOp {
+    /// Bytes of the batch that stay where they are.
+    Input(Range<usize>),
+    /// Bytes of [`OutputOps::made`] that do.
+    Made(Range<usize>),
+    OpenParent,
+    CloseParent,
+    /// Places of records in the innermost list parent, each after a separator like this one.
+    Places {
+        transaction: usize,
+        separator: Range<usize>,
+        count: u64,
+    },
+    /// What is left of the next `count` records of a list in the innermost list parent.
+    Records {
+        transaction: usize,
+        block: Block,
+        count: u64,
+    },
+    /// A record that moves, and is not settled. Its place has been given.
+    OpenRecord {
+        node: usize,
+    },
+    CloseRecord {
+        node: usize,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct OutputOps {
+    pub ops: Vec<OutputOp>,
+    pub made: Vec<u8>,
+    /// The settled records of the innermost list parent that are in no block yet.
+    waiting: Vec<u32>,
+    order: KeySorter,
+}
+
+/// Writes the output_ops of one batch.
+struct OutputOpsBuilder<'a> {
+    output_ops: &'a mut OutputOps,
+    program: &'a Program,
+    keyed: Keyed<'a>,
+    arrangement: &'a Arrangement,
+    /// The bytes before this are accounted for.
+    at: usize,
+    /// The last offset whose position within the batch was needed.
+    located: (usize, Position),
+}
+
+impl OutputOps {
+    /// Writes the output_ops for the records that end by the offset `sound`, which is past all unless there is a fault.
+    pub fn fill(&mut self, program: &Program, keyed: Keyed<'_>, arrangement: &Arrangement, sound: usize) {
+        self.ops.clear();
+        self.made.clear();
+        OutputOpsBuilder { output_ops: self, program, keyed, arrangement, at: 0, located: Default::default() }
+            .write(sound);
+    }
+}
+
+impl OutputOpsBuilder<'_> {
+    fn write(&mut self, sound: usize) {
+        let nodes = &self.keyed.batch.nodes;
+        let (mut unsettled, mut next) = (Vec::new(), 0);
+        loop {
+            while let Some(index) = unsettled.pop_if(|index: &mut usize| nodes[*index].after() <= next) {
+                self.close(index);
+            }
+            let Some(node) = nodes.get(next) else { break };
+            if !self.arrangement.is_settled(next) {
+                self.open(next);
+                unsettled.push(next);
+                next += 1;
+            } else if node.end() <= sound {
+                self.settled(next);
+                next = node.after();
+            } else {
+                return self.make_blocks();
+            }
+        }
+        self.text_up_to(self.keyed.batch.length);
+    }
+
+    #[inline(always)]
+    fn moving(&self, node: usize) -> Option<usize> {
+        self.keyed.batch.nodes[node].role.transaction().filter(|&index| self.program.transactions[index].moves)
+    }
+
+    #[inline(always)]
+    fn settled(&mut self, index: usize) {
+        let Keyed { bytes, batch, .. } = self.keyed;
+        let node = &batch.nodes[index];
+        if let Some(transaction) = self.moving(index) {
+            self.place(index, transaction);
+            self.output_ops.waiting.push(index as u32);
+            self.at = node.end();
+        } else if node.after() > index + 1 {
+            self.text_up_to(node.start());
+            let arrangement = self.arrangement;
+            self.make(|made| arrangement.write(bytes, batch, index, made));
+            self.at = node.end();
+        }
+    }
+
+    fn open(&mut self, index: usize) {
+        self.make_blocks();
+        let node = &self.keyed.batch.nodes[index];
+        if index < self.keyed.batch.continued {
+            return;
+        }
+        if let Some(transaction) = self.moving(index) {
+            self.place(index, transaction);
+            self.output_ops.ops.push(OutputOp::OpenRecord { node: index });
+        } else if node.role.transaction().is_none() {
+            self.text_up_to(node.start());
+            self.output_ops.ops.push(OutputOp::OpenParent);
+        }
+    }
+
+    fn close(&mut self, index: usize) {
+        self.make_blocks();
+        let node = &self.keyed.batch.nodes[index];
+        let op = match node.role.transaction() {
+            _ if !node.is_closed => return,
+            None => OutputOp::CloseParent,
+            Some(_) if self.moving(index).is_some() => OutputOp::CloseRecord { node: index },
+            Some(_) => return,
+        };
+        self.text_up_to(node.end());
+        self.output_ops.ops.push(op);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, index: usize, own: usize) {
+        let (bytes, node) = (self.keyed.bytes, &self.keyed.batch.nodes[index]);
+        self.text_up_to(node.lead());
+        let before = node.lead()..node.start();
+        self.at = node.start();
+        match self.output_ops.ops.last_mut() {
+            Some(OutputOp::Places { transaction, separator, count })
+                if *transaction == own && same_bytes(&bytes[separator.clone()], &bytes[before.clone()]) =>
+            {
+                *count += 1;
+            }
+            _ => self.output_ops.ops.push(OutputOp::Places { transaction: own, separator: before, count: 1 }),
+        }
+    }
+
+    #[inline(always)]
+    fn text_up_to(&mut self, end: usize) {
+        if self.at < end {
+            let (bytes, range) = (self.keyed.bytes, std::mem::replace(&mut self.at, end)..end);
+            if range.len() > LONGEST_COPIED {
+                self.output_ops.ops.push(OutputOp::Input(range));
+            } else {
+                self.make(|made| made.extend_from_slice(&bytes[range]));
+            }
+        }
+    }
+
+    #[inline]
+    fn make(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let OutputOps { made, ops, .. } = &mut *self.output_ops;
+        let start = made.len();
+        write(made);
+        match ops.last_mut() {
+            Some(OutputOp::Made(range)) => range.end = made.len(),
+            _ => ops.push(OutputOp::Made(start..made.len())),
+        }
+    }
+
+    fn make_blocks(&mut self) {
+        let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
+        let OutputOps { ops, waiting, order, .. } = &mut *self.output_ops;
+        for (transaction, list) in lists(batch, waiting) {
+            let records = || list.iter().map(|&record| (record as usize, &batch.nodes[record as usize]));
+            let length = records().map(|(index, node)| keys.range(index).len() + node.end() - node.start()).sum();
+            let mut block = Block::with_room(list.len(), length);
+            let mut push =
+                |index, ordinal| block.push(keys.of(index), ordinal, |out| arrangement.write(bytes, batch, index, out));
+            if self
+                .program
+                .extracted
+                .is_some_and(|extracted| extracted.transaction == transaction && !extracted.is_joined)
+            {
+                for (index, node) in records() {
+                    self.located = (node.start(), self.located.1.after(&bytes[self.located.0..node.start()]));
+                    push(index, self.located.1.to_ordinal());
+                }
+            } else {
+                for ordinal in kept_in_order(order, self.program, keys, transaction, list) {
+                    push(list[ordinal] as usize, ordinal as u64);
+                }
+            }
+            block.shrink_to_fit();
+            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64 });
+        }
+        waiting.clear();
+    }
+}

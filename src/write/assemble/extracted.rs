@@ -1,0 +1,74 @@
+//! The one list of an input whose records are handed to a collector.
+
+use crate::error::{Error, Result};
+use crate::format::is_blank;
+use crate::job::Format;
+use crate::order::Block;
+use crate::read::Position;
+use crate::read::program::Program;
+
+/// Some of the extracted records.
+pub(crate) struct Arrival {
+    /// For a joined list: sorted, cut, and with ordinals from 0. For any other: in input order, and with ordinals
+    /// for [`Position::then_ordinal`] on `origin`.
+    pub block: Block,
+    pub origin: Position,
+    /// How many records it stands for.
+    pub count: u64,
+}
+
+/// Receives the records of the extracted list, in input order, on whichever worker's turn it is.
+pub(crate) trait Collector: Send {
+    fn take(&mut self, arrival: Arrival) -> Result<()>;
+
+    /// The memory that [`Self::spill`] would free.
+    fn held(&self) -> usize;
+
+    fn spill(&mut self) -> Result<()>;
+}
+
+/// Checks that the extracted records are one list.
+#[derive(Default)]
+pub(crate) struct OneList {
+    /// The depth of its list parent, once it has begun.
+    depth: Option<usize>,
+    is_closed: bool,
+    /// Something that is no separator has followed its last record.
+    is_interrupted: bool,
+}
+
+impl OneList {
+    /// Notes places of the list in the list parent at `depth`.
+    pub fn add_places(&mut self, depth: usize, is_joined: bool) -> Result<()> {
+        if self.is_closed || *self.depth.get_or_insert(depth) != depth {
+            let purpose = if is_joined { "inputs are joined at" } else { "Complex Sort orders" };
+            let problem =
+                format!("the path matches a second list here, but {purpose} one list; give a path that matches one");
+            return Err(Error::data(problem));
+        }
+        if is_joined && self.is_interrupted {
+            let problem = "something stands between this record and the one before it, and would have no place in a \
+                           joined list; sort each input on its own, or give a path that matches all of them, such as r/*";
+            return Err(Error::data(problem));
+        }
+        Ok(())
+    }
+
+    /// Notes text that is outside all extracted records.
+    pub fn add_text(&mut self, text: &[u8], program: &Program) {
+        let is_delimiter = |byte| program.format == Format::Csv && program.delimiters.contains(&byte);
+        let is_filler = |&byte: &u8| is_blank(byte) || is_delimiter(byte);
+        if self.depth.is_some() && !self.is_interrupted {
+            self.is_interrupted = !text.iter().all(is_filler);
+        }
+    }
+
+    /// Notes a record of another list that is outside all extracted records.
+    pub fn add_other_record(&mut self) {
+        self.is_interrupted = self.depth.is_some();
+    }
+
+    pub fn close_list_parent(&mut self, depth: usize) {
+        self.is_closed |= self.depth == Some(depth);
+    }
+}

@@ -1,0 +1,164 @@
+//! An input without the records of its extracted list, into which any number of records can be written.
+
+use std::io::Write;
+
+use super::{Output, Template, write_out};
+use crate::error::{Error, Result};
+use crate::format::envelope::Fingerprint;
+use crate::io::TextEncoding;
+use crate::job::Format;
+use crate::order::store::Destination;
+use crate::read::{Document, ExtractedSite};
+
+/// What the syntax needs when the number of records changes.
+#[derive(Clone, Copy)]
+pub(crate) struct Syntax {
+    format: Format,
+    /// What parts two records where the input shows nothing that does.
+    separator: &'static [u8],
+    /// The one place is not in an array, so none or several records need one.
+    is_lone: bool,
+    /// The input would be malformed if it were blank.
+    needs_value: bool,
+}
+
+pub(crate) struct Surroundings<'s> {
+    template: Template<'s>,
+    syntax: Syntax,
+    pub encoding: TextEncoding,
+    threads: usize,
+}
+
+/// What inputs must share to be joined without loss.
+#[derive(Clone, Copy)]
+pub(crate) struct Digests {
+    /// Of all but the records.
+    whole: u128,
+    /// Of where the records and any nulls stand, if there are records.
+    places: Option<u128>,
+}
+
+impl Digests {
+    /// Records that stand elsewhere in the same surroundings would change their parent, so their places count too.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.whole == other.whole && self.places.zip(other.places).is_none_or(|(own, other)| own == other)
+    }
+}
+
+impl Syntax {
+    pub fn of(document: &Document<'_>, site: &ExtractedSite) -> Self {
+        let (format, is_json) = (document.format, matches!(document.format, Format::Json | Format::Jsonl));
+        let is_series = site.is_top && !site.is_lone && !document.is_array();
+        let separator = match format {
+            Format::Xml => b"",
+            _ if is_series => document.line_end,
+            _ => &b","[..],
+        };
+        let needs_value = is_json && is_series && document.dialect == crate::format::json::Dialect::Document;
+        Self { format, separator, is_lone: site.is_lone, needs_value }
+    }
+}
+
+impl<'s> Surroundings<'s> {
+    pub fn new(template: Template<'s>, syntax: Syntax, encoding: TextEncoding, threads: usize) -> Self {
+        Self { template, syntax, encoding, threads }
+    }
+
+    /// The number of records that the input had.
+    pub fn places(&self) -> u64 {
+        self.template.places()
+    }
+
+    /// Whether the records are a series of JSON objects, among which no other value may stand.
+    pub fn is_series_of_objects(&self) -> bool {
+        self.syntax.needs_value
+    }
+
+    pub fn duplicate(&self) -> Result<Self> {
+        Ok(Self { template: self.template.duplicate()?, ..*self })
+    }
+
+    /// Writes a whole file with `count` records, each of which `write_record` puts out.
+    pub fn write(
+        self,
+        writer: &mut (dyn Write + Send),
+        count: u64,
+        mut write_record: impl FnMut(&mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut left = count;
+        self.write_up_to(writer, count, |separator, output| {
+            if left == 0 {
+                return Ok(false);
+            }
+            left -= 1;
+            output.put(separator)?;
+            write_record(output).map(|()| true)
+        })
+    }
+
+    /// As [`Self::write`], for at most `most` records. `write_next` puts out a separator and a record if it has one.
+    pub fn write_up_to(
+        self,
+        writer: &mut (dyn Write + Send),
+        most: u64,
+        mut write_next: impl FnMut(&[u8], &mut Output<'_>) -> Result<bool>,
+    ) -> Result<()> {
+        if self.syntax.is_lone && self.syntax.format == Format::Xml && most != 1 {
+            return Err(Error::data(
+                "the path matches the XML root, of which a file has exactly one; add a step to it",
+            ));
+        }
+        write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
+    }
+
+    /// `delimiter` matters only to CSV.
+    pub fn digests(self, delimiter: u8) -> Result<Digests> {
+        let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
+        self.weave(&mut fingerprint, 0, &mut |_, fingerprint| {
+            before_list.get_or_insert_with(|| fingerprint.before_list());
+            Ok(false)
+        })?;
+        let places = before_list.map(|before_list| before_list ^ fingerprint.nulls());
+        Ok(Digests { whole: fingerprint.finish(), places })
+    }
+
+    fn weave<D: Destination>(
+        self,
+        destination: &mut D,
+        most: u64,
+        write_next: &mut impl FnMut(&[u8], &mut D) -> Result<bool>,
+    ) -> Result<()> {
+        let Syntax { format, separator, is_lone, needs_value } = self.syntax;
+        let separator =
+            Some(self.template.last_separator()).filter(|last| !last.is_empty()).unwrap_or(separator).to_vec();
+        let has_brackets = format != Format::Xml && ((is_lone && most != 1) || (needs_value && most == 0));
+        let (total, mut passed) = (self.template.places(), 0);
+        let mut template = self.template.into_reader()?;
+        while let Some(places) = template.next(destination)? {
+            let is_first = passed == 0;
+            if is_first && has_brackets {
+                destination.put(b"[")?;
+            }
+            let mut left = places.count;
+            while left > 0 && write_next(&places.separator, destination)? {
+                left -= 1;
+            }
+            passed += places.count;
+            if passed == total {
+                while write_next(&separator, destination)? {}
+                destination.put(if has_brackets { b"]" } else { b"" })?;
+            }
+            if is_first && most == 0 && places.separator.is_empty() && !has_brackets {
+                template.drop_line_end();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Destination for Fingerprint {
+    fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.feed(bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Job files, flags and their schemas.
+
+mod files;
+mod flags;
+mod schemas;

@@ -1,0 +1,6 @@
+//! The dataset, inspection and the examples.
+
+mod dataset;
+mod dataset_properties;
+mod examples;
+mod inspect;

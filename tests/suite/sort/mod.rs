@@ -1,0 +1,10 @@
+//! The streaming calls that sort, check and join.
+
+mod fit;
+mod joined;
+mod limits;
+mod malformed;
+mod places;
+mod properties;
+mod scanners;
+mod shapes;
