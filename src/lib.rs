@@ -75,8 +75,8 @@ pub use error::text::printable;
 pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Tee};
 pub use job::{
-    Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder, JobSpec,
-    Nesting, Overrides, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
+    Columns, Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder,
+    JobSpec, Nesting, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use ops::{ComplexOutputs, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};

@@ -7,6 +7,7 @@ use super::Dataset;
 use super::values::unwritable;
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, Result};
+use crate::format::Family;
 use crate::job::path::{Select, Step};
 use crate::job::{Format, Job, TransactionPlan};
 
@@ -50,7 +51,7 @@ impl Dataset {
     /// Starts an empty dataset. The job's paths must be made of names, and its format, if it has one, must be JSON or
     /// JSON Lines.
     pub fn builder(job: &Job) -> Result<DatasetBuilder> {
-        if let Some(format @ (Format::Xml | Format::Csv)) = job.input().format {
+        if let Some(format) = job.input().format.filter(|format| format.family() != Family::Json) {
             return Err(Error::job(format!("a dataset is built as JSON, not {format}; leave the job's format unset")));
         }
         let linked = job.plan().complex.iter().map(|complex| &complex.transaction);

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::{Dataset, Order, Record};
 use crate::error::text::printable;
 use crate::error::{Error, Result};
+use crate::format::Family;
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job};
 
@@ -34,8 +35,9 @@ impl Dataset {
             Format::Json => serde_json::to_vec(value).map_err(unwritable)?,
             Format::Jsonl => to_lines(value).map_err(unwritable)?,
             Format::Xml => quick_xml::se::to_string(value).map_err(unwritable)?.into_bytes(),
-            Format::Csv => {
-                return Err(Error::job("a value cannot be made into CSV; leave the job's format unset, for JSON"));
+            Format::Csv | Format::Fixed | Format::X12 | Format::Edifact => {
+                let problem = format!("a value cannot be made into {}", format.descriptor().title);
+                return Err(Error::job(problem).with_hint("leave ⟦format⟧ unset, for JSON"));
             }
         };
         let settings = InputSettings { format: Some(format), encoding: None, ..job.input().clone() };
@@ -91,10 +93,11 @@ fn from_series<T: DeserializeOwned>(text: &[u8]) -> serde_json::Result<T> {
 
 fn from_text<T: DeserializeOwned>(format: Format, text: &[u8]) -> Result<T> {
     let text = || simdutf8::basic::from_utf8(text).map_err(unreadable);
-    match format {
-        Format::Json | Format::Jsonl => serde_json::from_str(text()?).map_err(unreadable),
-        Format::Xml => quick_xml::de::from_str(text()?).map_err(unreadable),
-        Format::Csv => Err(Error::job("CSV cannot be turned into a type; read each record's fields, or write it out")),
+    match format.family() {
+        Family::Json => serde_json::from_str(text()?).map_err(unreadable),
+        Family::Xml => quick_xml::de::from_str(text()?).map_err(unreadable),
+        Family::Rows => Err(Error::job(format!("{} cannot be turned into a type", format.descriptor().title))
+            .with_hint("read each record's fields, or write it out")),
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::is_blank;
-use crate::job::Format;
+use super::{Format, is_blank};
 
 /// A digest of a document whose records were taken out. It ignores layout, and holds only within one run.
 pub(crate) struct Fingerprint {
@@ -25,7 +24,9 @@ impl Fingerprint {
         let syntax = match format {
             Format::Xml => Syntax::Xml(Xml::default()),
             Format::Json => Syntax::Json(Json::Outside),
-            Format::Csv => Syntax::Csv(Csv { delimiter, ..Csv::default() }),
+            Format::Csv | Format::Fixed | Format::X12 | Format::Edifact => {
+                Syntax::Csv(Csv { delimiter, ..Csv::default() })
+            }
             Format::Jsonl => Syntax::Lines,
         };
         Self { syntax, tokens: Tokens::default(), after_return: false }

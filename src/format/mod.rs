@@ -1,16 +1,21 @@
-//! Scanners: from bytes to names, values and ranges. They know nothing of keys or order.
+//! The formats: a descriptor and a scanner for each. They know nothing of keys or order.
+//!
+//! In: bytes. Out: names, values and byte ranges. It may use `io`, `key` and `error`.
 //!
 //! A scanner reads whole *tokens*: a separator with the tag, value or row after it. It stops only between tokens, and
 //! all that it remembers is in its own state, so it can go on in another buffer, or be cloned to start from a guess.
 
 pub(crate) mod csv;
+mod descriptor;
 pub(crate) mod envelope;
 pub(crate) mod json;
 pub(crate) mod xml;
 
 use std::ops::Range;
 
-use crate::error::Fault;
+use crate::error::{ErrorCode, Fault};
+pub use descriptor::Format;
+pub(crate) use descriptor::{CharacterSet, Family, Separator};
 
 /// The most levels of nesting in XML or JSON.
 pub(crate) const DEEPEST: usize = 1000;
@@ -176,13 +181,13 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 
 #[cold]
 fn too_deep(at: usize) -> Fault {
-    Fault::malformed(at, "the document is nested too deeply: the limit is 1,000 levels")
+    Fault::new(ErrorCode::LimitExceeded, at, "the document is nested too deeply: the limit is 1,000 levels")
 }
 
 /// The fault of a token that no batch can span.
 #[cold]
 pub(crate) fn too_long(at: usize) -> Fault {
-    Fault::malformed(at, "this value, tag or row is longer than the limit of 3 GiB")
+    Fault::new(ErrorCode::LimitExceeded, at, "this value, tag or row is longer than the limit of 3 GiB")
 }
 
 /// Equality for short texts, where a call of `memcmp` would cost more than the comparison.

@@ -6,18 +6,34 @@ use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Un
 use super::findings::{Findings, Pointer};
 use super::tree::{Node, Value};
 use super::words::{self, Complaint};
-use super::{ComplexSettings, FieldSpec, InputSettings, JobSpec, Resources, TransactionSpec};
+use super::{Columns, ComplexSettings, FieldSpec, InputSettings, JobSpec, Resources, TransactionSpec};
 use crate::error::ProblemCode;
 use crate::error::text::excerpt;
 
 /// The job in `root`, without the settings that it reports as misspelt or of the wrong kind.
 pub(super) fn job(root: &mut Node, findings: &mut Findings) -> JobSpec {
     let top = Pointer::default();
-    within(root, &top, "input", |node, at| settings::<InputSettings>(node, at, findings));
+    within(root, &top, "input", |node, at| {
+        split_type_columns(node);
+        settings::<InputSettings>(node, at, findings);
+    });
     within(root, &top, "resources", |node, at| settings::<Resources>(node, at, findings));
     within(root, &top, "complex", |node, at| with_fields::<ComplexSettings>(node, at, findings));
     within(root, &top, "transactions", |node, at| named(node, at, findings, with_fields::<TransactionSpec>));
     whole(root, findings)
+}
+
+/// Reads `type-column = "1-3"` as the two settings that it stands for.
+fn split_type_columns(input: &mut Node) {
+    let Some(table) = input.table().filter(|table| !table.contains_key("type-width")) else { return };
+    if let Some(column) = table.get_mut("type-column")
+        && let Value::Text(text) = &column.value
+        && let Ok(Columns { first, width }) = text.parse()
+    {
+        column.value = Value::Integer(first as _);
+        let (span, name_span) = (column.span.clone(), column.name_span.clone());
+        table.insert("type-width".to_owned(), Node { value: Value::Integer(width as _), span, name_span });
+    }
 }
 
 /// The `T` in `root`, without the settings that it reports.

@@ -29,14 +29,15 @@ use findings::{Dialect, Findings, Pointer, Site};
 pub use json_schema::json_schemas;
 pub use nesting::Nesting;
 pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, Plan, TransactionPlan};
-pub use settings::{Comments, Envelope, Format, InputSettings, RecordOrdering, Resources};
+pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Resources};
 use source::Source;
 pub use spec::{ComplexSettings, FieldSpec, JobSpec, TransactionSpec};
 use tree::Node;
-pub use units::{Delimiter, Size};
+pub use units::{Columns, Delimiter, Size};
 
 use crate::error::text::printable;
 use crate::error::{ErrorKind, Result};
+pub use crate::format::Format;
 
 /// A checked job: which records to sort, and by what. It is cheap to clone.
 ///

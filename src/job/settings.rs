@@ -8,8 +8,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Delimiter, Size, words};
+use super::{Columns, Delimiter, Size, words};
 use crate::error::{Error, Result};
+use crate::format::Format;
 
 /// More threads than this are a typing mistake.
 pub(super) const MOST_THREADS: usize = 1024;
@@ -24,15 +25,24 @@ pub struct InputSettings {
     pub encoding: Option<String>,
     /// CSV: the character between cells.
     pub delimiter: Option<Delimiter>,
+    /// CSV: whether cells may be quoted.
+    pub quote: Option<Quote>,
     /// CSV: whether there is a header row.
     pub header: Option<bool>,
-    /// CSV: how many rows stay in place above the header or data.
+    /// CSV and fixed width: how many rows stay in place above the header or data.
     pub skip: Option<usize>,
-    /// CSV: how many rows stay in place at the end.
+    /// CSV and fixed width: how many rows stay in place at the end.
     pub footer: Option<usize>,
-    /// CSV with header and detail lines: the column, from 1, that holds each row's type.
-    #[schemars(range(min = 1))]
+    /// Header and detail lines: the column, from 1, that holds each row's type. In fixed width it is the first
+    /// character of the type, and a job file may give the first and the last, as in `"1-3"`.
+    #[schemars(with = "Option<Columns>")]
     pub type_column: Option<usize>,
+    /// Fixed width: how many characters a row's type has. The default is 1.
+    #[schemars(range(min = 1))]
+    pub type_width: Option<usize>,
+    /// Fixed width without line ends: how many characters each record has.
+    #[schemars(range(min = 1))]
+    pub record_length: Option<usize>,
     /// Texts that count as null, such as `NULL` or `n/a`.
     pub null: Vec<String>,
     /// XML: the namespace URI of each prefix that paths use.
@@ -52,10 +62,13 @@ impl InputSettings {
             format: self.format.or(below.format),
             encoding: self.encoding.or(below.encoding),
             delimiter: self.delimiter.or(below.delimiter),
+            quote: self.quote.or(below.quote),
             header: self.header.or(below.header),
             skip: self.skip.or(below.skip),
             footer: self.footer.or(below.footer),
             type_column: self.type_column.or(below.type_column),
+            type_width: self.type_width.or(below.type_width.filter(|_| self.type_column.is_none())),
+            record_length: self.record_length.or(below.record_length),
             null: if self.null.is_empty() { below.null } else { self.null },
             namespaces: below.namespaces.into_iter().chain(self.namespaces).collect(),
             comments: self.comments.or(below.comments),
@@ -64,9 +77,30 @@ impl InputSettings {
         }
     }
 
+    /// Whether rows have types, as far as the settings show.
+    pub(crate) fn has_row_types(&self) -> bool {
+        self.type_column.is_some() || self.format.is_some_and(|format| format.descriptor().has_row_types)
+    }
+
     /// Whether CSV is read with a header row.
     pub(crate) fn has_header(&self) -> bool {
         self.type_column.is_none() && self.header != Some(false)
+    }
+
+    /// Those of the settings that only some formats have which are stated.
+    pub(crate) fn for_some_formats(&self) -> impl Iterator<Item = &'static str> {
+        let settings = [
+            ("delimiter", self.delimiter.is_some()),
+            ("quote", self.quote.is_some()),
+            ("header", self.header.is_some()),
+            ("skip", self.skip.is_some()),
+            ("footer", self.footer.is_some()),
+            ("type-column", self.type_column.is_some()),
+            ("record-length", self.record_length.is_some()),
+            ("namespaces", !self.namespaces.is_empty()),
+            ("comments", self.comments.is_some()),
+        ];
+        settings.into_iter().filter_map(|(name, is_stated)| is_stated.then_some(name))
     }
 }
 
@@ -105,23 +139,21 @@ impl Resources {
     }
 }
 
-/// The syntax of an input.
+/// What a double quote at the start of a CSV cell means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
-    /// One XML document.
-    Xml,
-    /// One JSON value, or a series of objects.
-    Json,
-    /// One JSON value per line.
-    Jsonl,
-    /// Delimited rows.
-    Csv,
+#[non_exhaustive]
+pub enum Quote {
+    /// It opens a quoted cell, in which a quote is written twice.
+    Double,
+    /// It is plain text.
+    None,
 }
 
 /// What becomes of the XML comments next to a record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Comments {
     /// A record takes along the comments directly above it, and the one that ends its last line.
     #[default]
@@ -133,6 +165,7 @@ pub enum Comments {
 /// How the outermost lists of several inputs become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum RecordOrdering {
     /// One stable sort of all records.
     #[default]
@@ -146,6 +179,7 @@ pub enum RecordOrdering {
 /// Which of several inputs gives what surrounds the joined list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Envelope {
     /// All inputs must agree in it.
     #[default]
@@ -173,4 +207,4 @@ macro_rules! as_words {
     )*};
 }
 
-as_words!(Format, Comments, RecordOrdering, Envelope);
+as_words!(Format, Quote, Comments, RecordOrdering, Envelope);

@@ -1,4 +1,4 @@
-//! Settings with a small syntax of their own: sizes and delimiters.
+//! Settings with a small syntax of their own: sizes, delimiters and ranges of columns.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -108,7 +108,7 @@ impl FromStr for Delimiter {
     fn from_str(text: &str) -> Result<Self> {
         match text.as_bytes() {
             b"tab" | b"\\t" => Ok(Self(b'\t')),
-            &[byte] if !b"\"\r\n".contains(&byte) => Ok(Self(byte)),
+            &[byte] if !b"\0\"\r\n".contains(&byte) => Ok(Self(byte)),
             _ => Err(Error::job(format!("{} is no delimiter: write {DELIMITER_FORMS}", quoted(text)))),
         }
     }
@@ -137,8 +137,40 @@ impl JsonSchema for Delimiter {
         json_schema!({
             "description": format!("Write {DELIMITER_FORMS}."),
             "type": "string",
-            "pattern": r"^(tab|\\t|[\x00-\x09\x0B\x0C\x0E-\x21\x23-\x7F])$",
+            "pattern": r"^(tab|\\t|[\x01-\x09\x0B\x0C\x0E-\x21\x23-\x7F])$",
         })
+    }
+}
+
+/// One column or a range of columns, counted from 1, as in `5` or `5-12`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Columns {
+    /// The first column.
+    pub first: usize,
+    /// How many columns there are.
+    pub width: usize,
+}
+
+impl FromStr for Columns {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        match (first.parse::<usize>(), last.parse::<usize>()) {
+            (Ok(first @ 1..), Ok(last)) if first <= last => Ok(Self { first, width: last - first + 1 }),
+            _ => Err(Error::job(format!("{} is no column: columns count from 1, as in 1 or 1-3", quoted(text)))),
+        }
+    }
+}
+
+impl JsonSchema for Columns {
+    fn schema_name() -> Cow<'static, str> {
+        "Columns".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["integer", "string"], "minimum": 1, "pattern": "^[1-9][0-9]*(-[1-9][0-9]*)?$" })
     }
 }
 

@@ -1,26 +1,17 @@
 //! The check of characters, which is done apart from scanning so that it can be done on any thread.
 
 use super::Document;
-use crate::error::Fault;
+use crate::error::{ErrorCode, Fault};
+pub(crate) use crate::format::CharacterSet;
 use crate::format::xml::first_bad_character;
-use crate::job::Format;
 use crate::read::batch::Batch;
-
-/// What an input may hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CharacterSet {
-    /// CSV of unnamed encoding is sorted as its bytes.
-    AnyBytes,
-    Utf8,
-    Xml,
-}
 
 impl CharacterSet {
     pub fn of(document: &Document<'_>) -> Self {
-        match document.format {
-            Format::Csv if !document.encoding.is_named() => Self::AnyBytes,
-            Format::Xml => Self::Xml,
-            _ => Self::Utf8,
+        match document.format.descriptor().characters {
+            // A named encoding is read into UTF-8.
+            Self::AnyBytes if document.encoding.is_named() => Self::Utf8,
+            characters => characters,
         }
     }
 
@@ -39,11 +30,11 @@ impl CharacterSet {
         let malformed = simdutf8::compat::from_utf8(bytes).err();
         let valid = malformed.map_or(bytes, |error| &bytes[..error.valid_up_to()]);
         let forbidden = if self == Self::Xml { first_bad_character(valid) } else { None };
-        let problem = "this is not UTF-8; name the encoding, such as --encoding windows-1252";
-        if let Some(fault) = forbidden
-            .or_else(|| malformed.map(|_| Fault::malformed(valid.len(), problem)))
-            .filter(|fault| fault.at <= last)
-        {
+        let not_utf8 = |_| {
+            Fault::new(ErrorCode::BadEncoding, valid.len(), "this is not UTF-8")
+                .with_hint("name the encoding, such as ⟦encoding windows-1252⟧")
+        };
+        if let Some(fault) = forbidden.or_else(|| malformed.map(not_utf8)).filter(|fault| fault.at <= last) {
             *known = Some(fault);
         }
     }

@@ -158,13 +158,14 @@ impl<'a> Document<'a> {
     }
 }
 
+/// The format that the settings or the extension state.
 fn stated_format(settings: &InputSettings, extension: Option<&str>) -> Option<Format> {
-    let is_for_rows = settings.delimiter.is_some() || settings.type_column.is_some() || settings.header.is_some();
-    settings.format.or(match extension {
-        Some("xml") => Some(Format::Xml),
-        Some("json") => Some(Format::Json),
-        Some("jsonl" | "ndjson") => Some(Format::Jsonl),
-        Some("csv" | "tsv") => Some(Format::Csv),
-        _ => (is_for_rows || settings.skip.is_some() || settings.footer.is_some()).then_some(Format::Csv),
-    })
+    let formats = || Format::ALL.iter().copied();
+    let has_extension = |format: &Format| extension.is_some_and(|own| format.descriptor().extensions.contains(&own));
+    let is_for = |format: Format| settings.for_some_formats().any(|name| format.descriptor().settings.contains(&name));
+    settings
+        .format
+        .or(settings.record_length.map(|_| Format::Fixed))
+        .or_else(|| formats().find(has_extension))
+        .or(is_for(Format::Csv).then_some(Format::Csv))
 }

@@ -10,8 +10,8 @@ use crate::error::{Fault, Result};
 use crate::format::csv::Layout;
 use crate::format::json::JsonScanner;
 use crate::format::xml::XmlScanner;
-use crate::format::{Stop, Window};
-use crate::job::{Comments, Format, InputSettings};
+use crate::format::{Family, Stop, Window};
+use crate::job::{Comments, InputSettings};
 use crate::read::batch::{Batch, Role};
 use crate::read::program::Program;
 
@@ -32,12 +32,12 @@ pub(crate) struct Scanner {
 impl Scanner {
     /// A scanner at the start of `document`.
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
-        let syntax = match document.format {
-            Format::Xml => {
+        let syntax = match document.format.family() {
+            Family::Xml => {
                 Syntax::Xml(XmlScanner::new(settings.comments != Some(Comments::Stay)), Matcher::new(program))
             }
-            Format::Json | Format::Jsonl => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
-            Format::Csv => Syntax::Csv(TableScanner::new(Arc::new(Table::new(document, program, settings)?))),
+            Family::Json => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
+            Family::Rows => Syntax::Csv(TableScanner::new(Arc::new(Table::new(document, program, settings)?))),
         };
         Ok(Self { syntax, open: Vec::new() })
     }

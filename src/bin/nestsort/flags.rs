@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use nestsort::{Comments, Delimiter, Envelope, Format, InputSettings, RecordOrdering, Resources, Size};
+use nestsort::{Columns, Comments, Delimiter, Envelope, Format, InputSettings, Quote, RecordOrdering, Resources, Size};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -43,7 +43,7 @@ pub struct JobFlags {
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// The format, if neither the extension nor the first character shows it
-    #[arg(long, value_parser = one_of::<Format>(&["xml", "json", "jsonl", "csv"]))]
+    #[arg(long, value_parser = one_of::<Format>(&["xml", "json", "jsonl", "csv", "fixed", "x12", "edifact"]))]
     format: Option<Format>,
     /// The encoding of an input with no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME")]
@@ -54,21 +54,27 @@ pub struct InputFlags {
     /// CSV: the character between cells, or the word tab
     #[arg(long, value_name = "CHAR")]
     delimiter: Option<Delimiter>,
+    /// CSV: whether a quote opens a quoted cell, or is plain text [default: double]
+    #[arg(long, value_name = "HOW", value_parser = one_of::<Quote>(&["double", "none"]))]
+    quote: Option<Quote>,
     /// CSV: there is a header row
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
     /// CSV: there is no header row; fields are #1, #2 and so on
     #[arg(long)]
     no_header: bool,
-    /// CSV: leave N rows in place above the header or data
+    /// CSV, fixed: leave N rows in place above the header or data
     #[arg(long, value_name = "N")]
     skip: Option<usize>,
-    /// CSV: leave the last N rows in place
+    /// CSV, fixed: leave the last N rows in place
     #[arg(long, value_name = "N")]
     footer: Option<usize>,
-    /// CSV with header and detail lines: column N holds each row's type, and paths are made of types
+    /// CSV, fixed: column N, or the characters N-M, hold each row's type, and paths are made of types
     #[arg(long, value_name = "N")]
-    type_column: Option<usize>,
+    type_column: Option<Columns>,
+    /// Fixed width without line ends: each record has N characters
+    #[arg(long, value_name = "N")]
+    record_length: Option<usize>,
     /// XML: bind a prefix that paths use to a namespace. Repeatable
     #[arg(long, value_name = "PREFIX=URI", value_parser = binding)]
     ns: Vec<(String, String)>,
@@ -130,7 +136,10 @@ impl InputFlags {
             header: (self.header || self.no_header).then_some(self.header),
             skip: self.skip,
             footer: self.footer,
-            type_column: self.type_column,
+            type_column: self.type_column.map(|columns| columns.first),
+            type_width: self.type_column.map(|columns| columns.width).filter(|&width| width > 1),
+            record_length: self.record_length,
+            quote: self.quote,
             null: self.null.clone(),
             namespaces: self.ns.iter().cloned().collect(),
             comments: self.comments,

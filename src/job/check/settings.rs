@@ -29,19 +29,28 @@ impl Checker<'_> {
                 refuse("namespaces", format!("{} is no prefix: write a name with no colon or blank", quoted(prefix)));
             }
         }
-        let for_one_format = [
-            ("delimiter", input.delimiter.is_some(), Format::Csv),
-            ("header", input.header.is_some(), Format::Csv),
-            ("skip", input.skip.is_some(), Format::Csv),
-            ("footer", input.footer.is_some(), Format::Csv),
-            ("type-column", input.type_column.is_some(), Format::Csv),
-            ("namespaces", !input.namespaces.is_empty(), Format::Xml),
-            ("comments", input.comments.is_some(), Format::Xml),
-        ];
-        for (setting, is_set, own) in for_one_format {
-            if let Some(format) = input.format.filter(|&format| is_set && format != own) {
-                refuse(setting, format!("it is only for {own}, but the format is {format}: remove one"));
+        if input.record_length == Some(0) {
+            refuse("record-length", "a record has at least 1 character".to_owned());
+        }
+        let is_fixed = input.format.map_or(input.record_length.is_some(), |format| format == Format::Fixed);
+        match input.type_width {
+            Some(0) => refuse("type-width", "a type has at least 1 character".to_owned()),
+            Some(_) if input.type_column.is_none() => {
+                refuse("type-width", format!("it needs {}", dialect.name("type-column")));
             }
+            Some(2..) if !is_fixed => {
+                refuse(
+                    "type-column",
+                    format!("a range is only for fixed width: set {} to fixed", dialect.name("format")),
+                );
+            }
+            _ => {}
+        }
+        let Some(format) = input.format.or(is_fixed.then_some(Format::Fixed)) else { return };
+        for setting in input.for_some_formats().filter(|setting| !format.descriptor().settings.contains(setting)) {
+            let owners = Format::ALL.iter().filter(|format| format.descriptor().settings.contains(&setting));
+            let owners = owners.map(Format::to_string).collect::<Vec<_>>().join(" and ");
+            refuse(setting, format!("it is only for {owners}, but the format is {format}: remove one"));
         }
     }
 

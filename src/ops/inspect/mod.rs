@@ -14,10 +14,11 @@ mod windows;
 pub use outline::Outline;
 
 use crate::error::Result;
+use crate::format::Family;
 use crate::format::json::JsonScanner;
 use crate::format::xml::XmlScanner;
 use crate::io::Input;
-use crate::job::{Format, InputSettings, Job, JobSpec, TransactionSpec};
+use crate::job::{InputSettings, Job, JobSpec, TransactionSpec};
 use crate::read::Document;
 use nested::Surveyor;
 use survey::Survey;
@@ -47,13 +48,13 @@ pub fn inspect(settings: &InputSettings, input: Input<'_>) -> Result<Outline> {
     let mut document = Document::open(input, settings)?;
     let (mut survey, mut settings) = (Survey::new(settings), settings.clone());
     let mut surveyor = Surveyor::default();
-    match document.format {
-        Format::Csv => rows::survey(&mut document, &mut settings, &mut survey)?,
-        Format::Xml => {
+    match document.format.family() {
+        Family::Rows => rows::survey(&mut document, &mut settings, &mut survey)?,
+        Family::Xml => {
             let mut scanner = XmlScanner::new(false);
             windows::scan(&mut document, |window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?;
         }
-        Format::Json | Format::Jsonl => {
+        Family::Json => {
             let mut scanner = JsonScanner::new(document.dialect);
             windows::scan(&mut document, |window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?;
         }

@@ -1,8 +1,7 @@
 //! The one list of an input whose records are handed to a collector.
 
 use crate::error::{Error, Result};
-use crate::format::is_blank;
-use crate::job::Format;
+use crate::format::{Family, is_blank};
 use crate::order::Block;
 use crate::read::Position;
 use crate::read::program::Program;
@@ -56,7 +55,7 @@ impl OneList {
 
     /// Notes text that is outside all extracted records.
     pub fn add_text(&mut self, text: &[u8], program: &Program) {
-        let is_delimiter = |byte| program.format == Format::Csv && program.delimiters.contains(&byte);
+        let is_delimiter = |byte| program.format.family() == Family::Rows && program.delimiters.contains(&byte);
         let is_filler = |&byte: &u8| is_blank(byte) || is_delimiter(byte);
         if self.depth.is_some() && !self.is_interrupted {
             self.is_interrupted = !text.iter().all(is_filler);

@@ -5,8 +5,8 @@ use std::io::Write;
 use super::{Output, Template, write_out};
 use crate::error::{Error, Result};
 use crate::format::envelope::Fingerprint;
+use crate::format::{Family, Format, Separator};
 use crate::io::TextEncoding;
-use crate::job::Format;
 use crate::order::store::Destination;
 use crate::read::{Document, ExtractedSite};
 
@@ -47,12 +47,12 @@ impl Digests {
 
 impl Syntax {
     pub fn of(document: &Document<'_>, site: &ExtractedSite) -> Self {
-        let (format, is_json) = (document.format, matches!(document.format, Format::Json | Format::Jsonl));
+        let (format, is_json) = (document.format, document.format.family() == Family::Json);
         let is_series = site.is_top && !site.is_lone && !document.is_array();
-        let separator = match format {
-            Format::Xml => b"",
-            _ if is_series => document.line_end,
-            _ => &b","[..],
+        let separator = match format.descriptor().separator {
+            Separator::Nothing => &b""[..],
+            Separator::Comma if !is_series => b",",
+            Separator::Comma | Separator::LineEnd => document.line_end,
         };
         let needs_value = is_json && is_series && document.dialect == crate::format::json::Dialect::Document;
         Self { format, separator, is_lone: site.is_lone, needs_value }
@@ -103,7 +103,7 @@ impl<'s> Surroundings<'s> {
         most: u64,
         mut write_next: impl FnMut(&[u8], &mut Output<'_>) -> Result<bool>,
     ) -> Result<()> {
-        if self.syntax.is_lone && self.syntax.format == Format::Xml && most != 1 {
+        if self.syntax.is_lone && self.syntax.format.family() == Family::Xml && most != 1 {
             return Err(Error::data(
                 "the path matches the XML root, of which a file has exactly one; add a step to it",
             ));
@@ -131,7 +131,7 @@ impl<'s> Surroundings<'s> {
         let Syntax { format, separator, is_lone, needs_value } = self.syntax;
         let separator =
             Some(self.template.last_separator()).filter(|last| !last.is_empty()).unwrap_or(separator).to_vec();
-        let has_brackets = format != Format::Xml && ((is_lone && most != 1) || (needs_value && most == 0));
+        let has_brackets = format.family() == Family::Json && ((is_lone && most != 1) || (needs_value && most == 0));
         let (total, mut passed) = (self.template.places(), 0);
         let mut template = self.template.into_reader()?;
         while let Some(places) = template.next(destination)? {

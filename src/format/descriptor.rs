@@ -1,0 +1,180 @@
+//! The formats, and all that the engine must know of each besides its scanner.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{is_blank, line_end_length};
+
+/// The syntax of an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// One XML document.
+    Xml,
+    /// One JSON value, or a series of objects.
+    Json,
+    /// One JSON value per line.
+    Jsonl,
+    /// Delimited rows.
+    Csv,
+    /// Records whose fields stand at fixed places.
+    Fixed,
+    /// ASC X12 interchanges.
+    X12,
+    /// UN/EDIFACT interchanges.
+    Edifact,
+}
+
+/// What paths and fields mean. The formats of one family share a scanner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    /// Elements and attributes under one root.
+    Xml,
+    /// Members and items.
+    Json,
+    /// Rows of cells, which nest by their types.
+    Rows,
+}
+
+/// What an input may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CharacterSet {
+    /// Unless its encoding is named, the input is sorted as its bytes.
+    AnyBytes,
+    Utf8,
+    /// The characters that XML 1.0 allows.
+    Xml,
+}
+
+/// What must stand between two records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Separator {
+    /// Each record shows its own end.
+    Nothing,
+    /// A comma, or a line end in a series of values.
+    Comma,
+    LineEnd,
+}
+
+/// All that the engine must know of a format.
+#[derive(Debug)]
+pub(crate) struct Descriptor {
+    /// How messages name it.
+    pub title: &'static str,
+    pub family: Family,
+    /// The extensions that state it, in lower case.
+    pub extensions: &'static [&'static str],
+    /// Which of the input settings that only some formats have apply to it.
+    pub settings: &'static [&'static str],
+    pub characters: CharacterSet,
+    pub separator: Separator,
+    /// Every row has a type, with no setting to say where.
+    pub has_row_types: bool,
+    /// It counts its own records, so none may be dropped, set aside or joined with those of another input.
+    pub has_control_counts: bool,
+}
+
+impl Format {
+    /// Every format, in the order in which help lists them.
+    pub const ALL: &[Self] = &[Self::Xml, Self::Json, Self::Jsonl, Self::Csv, Self::Fixed, Self::X12, Self::Edifact];
+
+    #[inline]
+    pub(crate) const fn descriptor(self) -> &'static Descriptor {
+        match self {
+            Self::Xml => &Descriptor {
+                title: "XML",
+                family: Family::Xml,
+                extensions: &["xml"],
+                settings: &["namespaces", "comments"],
+                characters: CharacterSet::Xml,
+                separator: Separator::Nothing,
+                has_row_types: false,
+                has_control_counts: false,
+            },
+            Self::Json => &JSON,
+            Self::Jsonl => &Descriptor { title: "JSON Lines", extensions: &["jsonl", "ndjson"], ..JSON },
+            Self::Csv => &Descriptor {
+                title: "CSV",
+                family: Family::Rows,
+                extensions: &["csv", "tsv"],
+                settings: &["delimiter", "quote", "header", "skip", "footer", "type-column"],
+                characters: CharacterSet::AnyBytes,
+                separator: Separator::LineEnd,
+                has_row_types: false,
+                has_control_counts: false,
+            },
+            Self::Fixed => &Descriptor {
+                title: "fixed width",
+                family: Family::Rows,
+                extensions: &[],
+                settings: &["record-length", "skip", "footer", "type-column"],
+                // Places count characters, so the encoding must be known.
+                characters: CharacterSet::Utf8,
+                separator: Separator::LineEnd,
+                has_row_types: false,
+                has_control_counts: false,
+            },
+            Self::X12 => &Descriptor { title: "X12", ..EDI },
+            Self::Edifact => &Descriptor { title: "EDIFACT", ..EDI },
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn family(self) -> Family {
+        self.descriptor().family
+    }
+
+    /// The length of the separator that `text` begins with, or 0. It has to go when the place before it is emptied.
+    pub(crate) fn separator_length(self, text: &[u8]) -> usize {
+        let past_blanks = |from: usize| from + text[from..].iter().take_while(|&&byte| is_blank(byte)).count();
+        match self.descriptor().separator {
+            Separator::Nothing => 0,
+            Separator::Comma if text.get(past_blanks(0)) == Some(&b',') => past_blanks(past_blanks(0) + 1),
+            Separator::Comma | Separator::LineEnd => line_end_length(text),
+        }
+    }
+}
+
+const JSON: Descriptor = Descriptor {
+    title: "JSON",
+    family: Family::Json,
+    extensions: &["json"],
+    settings: &[],
+    characters: CharacterSet::Utf8,
+    separator: Separator::Comma,
+    has_row_types: false,
+    has_control_counts: false,
+};
+
+/// Both standards use the same extensions, so only the first segment tells them apart.
+const EDI: Descriptor = Descriptor {
+    title: "EDI",
+    family: Family::Rows,
+    extensions: &[],
+    settings: &[],
+    characters: CharacterSet::AnyBytes,
+    separator: Separator::Nothing,
+    has_row_types: true,
+    has_control_counts: true,
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_formats_are_listed() {
+        let schema = schemars::schema_for!(Format);
+        assert_eq!(schema.get("oneOf").and_then(|choices| choices.as_array()).map(Vec::len), Some(Format::ALL.len()));
+    }
+
+    #[test]
+    fn a_separator_is_a_comma_with_its_blanks_or_one_line_end() {
+        assert_eq!(Format::Json.separator_length(b" ,\n  {}"), 5);
+        assert_eq!(Format::Json.separator_length(b" ]"), 0);
+        assert_eq!(Format::Jsonl.separator_length(b"\r\n{}"), 2);
+        assert_eq!(Format::Csv.separator_length(b"\n\n,a"), 1);
+        assert_eq!(Format::Xml.separator_length(b"\n<a/>"), 0);
+    }
+}
