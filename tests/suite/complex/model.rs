@@ -103,7 +103,7 @@ impl Table<'_> {
         settings.path = match self.format {
             Format::Json => Some("rows".into()),
             Format::Xml => Some("file/list/row".into()),
-            Format::Csv | Format::Jsonl => None,
+            _ => None,
         };
         let input = InputSettings { format: Some(self.format), ..InputSettings::default() };
         Job::complex(settings).input(input).resources(resources).build().unwrap()
@@ -119,7 +119,7 @@ impl Table<'_> {
             let line = match self.format {
                 Format::Csv => row + 2,
                 Format::Jsonl => row + 1,
-                Format::Json | Format::Xml => 2 * row + 1,
+                _ => 2 * row + 1,
             };
             writeln!(reasons, "{},{line},{},{},{reason}", row + 1, self.naming.name(row), self.parent(row)).unwrap();
         }
@@ -133,7 +133,7 @@ impl Table<'_> {
             Format::Csv => format!("__ID,__ParentID,__Sequence,__Type,__Name,__Variant\n{}", records.concat()),
             Format::Jsonl => records.concat(),
             Format::Json => format!(r#"{{"version":1.0,"rows":[{}],"end":true}}"#, records.join(",")),
-            Format::Xml => format!("<file><head/><list>{}</list><foot/></file>\n", records.concat()),
+            _ => format!("<file><head/><list>{}</list><foot/></file>\n", records.concat()),
         }
     }
 
@@ -154,7 +154,7 @@ impl Table<'_> {
             Format::Csv => format!("{id},{parent},{sequence},{record_type},\"row, {row}\",\n"),
             Format::Jsonl => object(' ') + "\n",
             Format::Json => object('\n'),
-            Format::Xml => format!(
+            _ => format!(
                 "<row n='{row}'><__ID>{id}</__ID>\n<__ParentID>{parent}</__ParentID>\n\
                  <__Sequence>{sequence}</__Sequence><__Type>{record_type}</__Type><__Name/><__Variant/></row>"
             ),
