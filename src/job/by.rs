@@ -12,17 +12,24 @@ type Switch = fn(&mut FieldSpec);
 type Setter = fn(&mut FieldSpec, &mut Cursor) -> Result<(), Fault>;
 
 /// The words that stand alone, besides directions, types and aggregates.
-const SWITCHES: [(&str, Switch); 3] = [
+const SWITCHES: [(&str, Switch); 5] = [
     ("trim", |field| field.trim = true),
     ("ignore-case", |field| field.ignore_case = true),
+    ("ignore-accents", |field| field.ignore_accents = true),
+    ("any-unit", |field| field.any_unit = true),
     ("optional", |field| field.optional = true),
 ];
 
 /// The words that take a value.
-const SETTERS: [(&str, Setter); 7] = [
+const SETTERS: [(&str, Setter); 12] = [
     ("nulls=", |field, cursor| choice(cursor).map(|nulls| field.nulls = nulls)),
     ("locale=", |field, cursor| text(cursor).map(|locale| field.locale = Some(locale))),
     ("order=", |field, cursor| texts(cursor).map(|order| field.order = order)),
+    ("order-file=", |field, cursor| text(cursor).map(|path| field.order_file = Some(path.into()))),
+    ("split=", |field, cursor| text(cursor).map(|separator| field.split = Some(separator))),
+    ("extract=", |field, cursor| text(cursor).map(|pattern| field.extract = Some(pattern))),
+    ("default=", |field, cursor| text(cursor).map(|default| field.default = Some(default))),
+    ("negative-if=", |field, cursor| test(cursor).map(|test| field.negative_if = Some(test))),
     ("format=", |field, cursor| text(cursor).map(|format| field.format = Some(format))),
     ("zone=", |field, cursor| text(cursor).map(|zone| field.zone = Some(zone))),
     ("decimal=", |field, cursor| choice(cursor).map(|mark| field.decimal = Some(mark))),
@@ -168,6 +175,24 @@ fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Fault> {
         texts.push(cursor.value(&[',', ')', '|'], NO_VALUE)?);
     }
     Ok(texts)
+}
+
+/// A test with its square brackets, as it is written.
+fn test(cursor: &mut Cursor) -> Result<String, Fault> {
+    if cursor.peek() != Some('[') {
+        return text(cursor);
+    }
+    let (start, mut depth) = (cursor.offset(), 0);
+    loop {
+        cursor.quoted()?;
+        cursor.until(&['[', ']', '=', '/', '@', '|']);
+        let Some(next) = cursor.peek() else { return Err(cursor.fault("a ] is missing here")) };
+        cursor.eat(next.encode_utf8(&mut [0; 4]));
+        depth += i32::from(next == '[') - i32::from(next == ']');
+        if depth == 0 {
+            return Ok(cursor.since(start).to_owned());
+        }
+    }
 }
 
 fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Fault> {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{InputSettings, Resources};
-use crate::key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
+pub use crate::key::FieldSpec;
 
 /// Which records to sort, and by what.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -48,57 +48,6 @@ pub struct TransactionSpec {
     pub limit: Option<u64>,
     /// The values of a record, by name.
     pub fields: IndexMap<String, FieldSpec>,
-}
-
-/// One value of a record, and how it compares.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct FieldSpec {
-    /// Where the value is, from the record, such as `Price/@currency`. The default is the field's name.
-    pub path: Option<String>,
-    /// Its rank among the keys, which are numbered 1, 2, 3 and so on. With 0 it takes no part.
-    pub sort_key: u64,
-    /// How its values compare. Every key must state one.
-    #[serde(rename = "type")]
-    pub key_type: Option<KeyType>,
-    /// Which values come first.
-    pub direction: Direction,
-    /// Where nulls go.
-    pub nulls: Nulls,
-    /// Ignore blanks around a text.
-    pub trim: bool,
-    /// Compare texts with their case folded. Accents still count.
-    pub ignore_case: bool,
-    /// Compare texts as this language does, such as `de` or `fr-CA`.
-    pub locale: Option<String>,
-    /// These texts first and in this order, then all others.
-    pub order: Vec<String>,
-    /// The strptime pattern of its dates, such as `%d/%m/%Y`.
-    pub format: Option<String>,
-    /// Where dates without an offset were written, such as `Europe/Berlin`.
-    pub zone: Option<String>,
-    /// The mark before a number's fraction.
-    pub decimal: Option<DecimalMark>,
-    /// What becomes of a value that is not of the type.
-    pub invalid: Invalid,
-    /// How several values of one record become one.
-    pub aggregate: Option<Aggregate>,
-    /// It is no mistake if no record has this field.
-    pub optional: bool,
-}
-
-impl FieldSpec {
-    /// The stated type, or else the one that another setting implies.
-    pub(super) fn evident_type(&self) -> Option<KeyType> {
-        let implied = if self.format.is_some() || self.zone.is_some() {
-            Some(KeyType::Datetime)
-        } else if self.decimal.is_some() {
-            Some(KeyType::Number)
-        } else {
-            (self.ignore_case || self.locale.is_some() || !self.order.is_empty()).then_some(KeyType::Text)
-        };
-        self.key_type.or(implied)
-    }
 }
 
 /// Complex Sort: every record is followed directly by its children.

@@ -10,7 +10,7 @@ use super::pattern::Pattern;
 use super::text::{self, TextOrder};
 use super::value_error::ValueError;
 use super::{
-    BadSetting, Direction, Invalid, KeySpec, KeyType, Nulls, Reject, Traits, Value, ValueKind, blank, boolean, date,
+    BadSetting, Direction, FieldSpec, Invalid, KeyType, Nulls, Reject, Traits, Value, ValueKind, blank, boolean, date,
     instant, invert, label, settings,
 };
 use crate::error::text::quoted;
@@ -31,7 +31,9 @@ pub(super) enum Reader {
 /// Turns the values of one key into bytes.
 #[derive(Clone, Debug)]
 pub(crate) struct Encoder {
-    spec: KeySpec,
+    spec: FieldSpec,
+    key_type: KeyType,
+    null_texts: Vec<String>,
     pub(super) reader: Reader,
     text: TextOrder,
     pattern: Option<Pattern>,
@@ -43,10 +45,10 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     /// Checks the settings, and reports all that are wrong.
-    pub(crate) fn new(spec: KeySpec) -> Result<Encoder, Vec<BadSetting>> {
+    pub(crate) fn new(spec: FieldSpec, null_texts: &[String]) -> Result<Encoder, Vec<BadSetting>> {
         let mut bad = settings::clashes(&spec);
         let mut refuse = |setting, message| bad.push(BadSetting { setting, message });
-        let natural = spec.key_type == KeyType::Natural;
+        let natural = spec.key_type == Some(KeyType::Natural);
         let collation = spec.locale.as_deref().map(|name| Collation::new(name, natural));
         let collation = collation.and_then(|made| made.map_err(|message| refuse("locale", message)).ok());
         let pattern = spec.format.as_deref().map(Pattern::new);
@@ -62,7 +64,7 @@ impl Encoder {
                 refuse("order", format!("order lists {} twice; remove one", quoted(entry)));
             }
         }
-        let reader = match settings::effective_type(&spec) {
+        let reader = match spec.evident_type().unwrap_or_default() {
             KeyType::Auto => Reader::Auto,
             KeyType::Text | KeyType::Natural | KeyType::Binary => Reader::Text,
             KeyType::Number => Reader::Number,
@@ -72,16 +74,20 @@ impl Encoder {
             KeyType::Datetime => Reader::Datetime,
             KeyType::Boolean => Reader::Boolean,
         };
-        if bad.is_empty() { Ok(Self { text, pattern, zone, ..Self::plain(spec, reader) }) } else { Err(bad) }
+        if bad.is_empty() {
+            Ok(Self { text, pattern, zone, ..Self::plain(spec, reader, null_texts.to_vec()) })
+        } else {
+            Err(bad)
+        }
     }
 
     /// An encoder of ids for Complex Sort, whose keys [`split_label`](super::split_label) reads.
     pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
-        let spec = KeySpec { key_type: KeyType::Text, trim: true, null_texts, ..KeySpec::default() };
-        Self::plain(spec, Reader::Label)
+        let spec = FieldSpec { key_type: Some(KeyType::Text), trim: true, ..FieldSpec::default() };
+        Self::plain(spec, Reader::Label, null_texts)
     }
 
-    fn plain(spec: KeySpec, reader: Reader) -> Self {
+    fn plain(spec: FieldSpec, reader: Reader, null_texts: Vec<String>) -> Self {
         let nulls_first = match spec.nulls {
             Nulls::Smallest => spec.direction == Direction::Ascending,
             Nulls::Largest => spec.direction == Direction::Descending,
@@ -94,13 +100,33 @@ impl Encoder {
             pattern: None,
             zone: None,
             null_byte: if nulls_first { 0x00 } else { 0xFF },
-            matches_characters: !spec.order.iter().chain(&spec.null_texts).all(|text| text.is_ascii()),
+            matches_characters: !spec.order.iter().chain(&null_texts).all(|text| text.is_ascii()),
+            key_type: spec.evident_type().unwrap_or_default(),
+            null_texts,
             spec,
         }
     }
 
-    pub(crate) fn spec(&self) -> &KeySpec {
+    pub(crate) fn spec(&self) -> &FieldSpec {
         &self.spec
+    }
+
+    /// The type that reads the values, whether stated or implied.
+    pub(crate) fn key_type(&self) -> KeyType {
+        self.key_type
+    }
+
+    /// Changes the sign of the number whose whole key is `key`. A null and a zero stay as they are.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn negate(&self, key: &mut [u8]) {
+        // In every encoding of numbers, zero is 80 and then only 00, and a negative is its magnitude inverted.
+        let flip = if self.spec.direction == Direction::Descending { 0xFF } else { 0 };
+        let is_zero =
+            matches!(&*key, [first, rest @ ..] if first ^ flip == 0x80 && rest.iter().all(|&byte| byte == flip));
+        if !is_zero && !self.is_null(key) {
+            invert(key);
+        }
     }
 
     /// Appends the key of a field with no aggregate. A rejected value appends nothing.
@@ -165,7 +191,7 @@ impl Encoder {
         let keeps_blanks = self.reader == Reader::Text && !self.spec.trim;
         let bytes = if keeps_blanks { value.bytes } else { blank::trim(value.bytes) };
         let named = |null: &String| null.as_bytes() == bytes || null.as_bytes() == value.bytes;
-        Ok((!bytes.is_empty() && !self.spec.null_texts.iter().any(named)).then_some(Value { bytes, ..value }))
+        Ok((!bytes.is_empty() && !self.null_texts.iter().any(named)).then_some(Value { bytes, ..value }))
     }
 
     /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.

@@ -2,7 +2,7 @@
 
 use super::number::{self, Number};
 use super::value_error::ValueError;
-use super::{DecimalMark, KeySpec, KeyType, Traits, Value, ValueKind, blank, boolean, date};
+use super::{DecimalMark, FieldSpec, KeyType, Traits, Value, ValueKind, blank, boolean, date};
 
 /// What the values of one field have ruled out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Guess {
     }
 
     /// Settings that accept every value seen: text, if there was none.
-    pub(crate) fn spec(&self) -> KeySpec {
+    pub(crate) fn spec(&self) -> FieldSpec {
         let (key_type, decimal) = match self.as_numbers() {
             _ if self.seen == 0 => (KeyType::Text, None),
             Some((numbers, decimal)) => (if numbers.fractions { KeyType::Number } else { KeyType::Integer }, decimal),
@@ -89,12 +89,12 @@ impl Guess {
             None if !self.not_booleans => (KeyType::Boolean, None),
             None => (KeyType::Text, None),
         };
-        KeySpec { key_type, decimal, ..KeySpec::default() }
+        FieldSpec { key_type: Some(key_type), decimal, ..FieldSpec::default() }
     }
 
     /// Whether only text fits all values, although it is unlikely to be the order that some of them call for.
     pub(crate) fn is_doubtful(&self) -> bool {
-        self.has_figures && self.spec().key_type == KeyType::Text
+        self.has_figures && self.spec().key_type == Some(KeyType::Text)
     }
 
     /// A mark is proved when the other one fails. A point is the default, so it is stated only where needed.

@@ -37,8 +37,7 @@ pub(crate) use encoder::Encoder;
 pub(crate) use guess::Guess;
 pub(crate) use label::split_label;
 pub(crate) use settings::BadSetting;
-pub(crate) use spec::KeySpec;
-pub use spec::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
+pub use spec::{Aggregate, DecimalMark, Direction, FieldSpec, Invalid, KeyType, Nulls};
 pub(crate) use traits::{Traits, conflict};
 pub(crate) use value_error::Reject;
 

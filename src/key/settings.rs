@@ -1,6 +1,6 @@
 //! Finds the settings of one key that do not go together.
 
-use super::{Aggregate, Invalid, KeySpec, KeyType};
+use super::{Aggregate, FieldSpec, Invalid, KeyType};
 
 /// A setting that is wrong, whatever the data.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,18 +10,9 @@ pub(crate) struct BadSetting {
     pub message: String,
 }
 
-/// The type that reads the values: `order` and `format` leave `auto` nothing to choose.
-pub(super) fn effective_type(spec: &KeySpec) -> KeyType {
-    match spec.key_type {
-        KeyType::Auto if spec.format.is_some() => KeyType::Datetime,
-        KeyType::Auto if !spec.order.is_empty() => KeyType::Text,
-        stated => stated,
-    }
-}
-
-pub(super) fn clashes(spec: &KeySpec) -> Vec<BadSetting> {
+pub(super) fn clashes(spec: &FieldSpec) -> Vec<BadSetting> {
     use KeyType::*;
-    let key_type = effective_type(spec);
+    let key_type = spec.evident_type().unwrap_or_default();
     if key_type == Binary {
         let message = "a binary field cannot be a key; sort by another field, or state text to compare its characters";
         return vec![BadSetting { setting: "type", message: message.into() }];
@@ -36,6 +27,7 @@ pub(super) fn clashes(spec: &KeySpec) -> Vec<BadSetting> {
         ("format", "format", spec.format.is_some() && !dates, "datetime"),
         ("zone", "zone", spec.zone.is_some() && !dates, "datetime"),
         ("decimal", "decimal", spec.decimal.is_some() && !numbers, "number"),
+        ("negative-if", "negative-if", spec.negative_if.is_some() && !numbers, "number"),
         ("aggregate", "sum", spec.aggregate == Some(Aggregate::Sum) && !numbers, "number"),
     ];
     let mut found = Vec::new();
@@ -46,6 +38,11 @@ pub(super) fn clashes(spec: &KeySpec) -> Vec<BadSetting> {
             type_name(key_type)
         );
         found.push(BadSetting { setting, message });
+    }
+    if spec.negative_if.is_some() && spec.aggregate.is_some() {
+        let message = "negative-if tests the record, not each of its values, so it takes no min, max, sum or count; \
+                       remove one of them";
+        found.push(BadSetting { setting: "negative-if", message: message.into() });
     }
     if spec.invalid == Invalid::Null && key_type == Auto {
         let message = "invalid=null needs a stated type, as no value is invalid under auto; add one such as number \

@@ -1,6 +1,6 @@
 //! Why a value has no place in the order.
 
-use super::{KeySpec, KeyType};
+use super::{FieldSpec, KeyType};
 use crate::error::text::quoted;
 
 /// A value that stops the run.
@@ -40,10 +40,10 @@ impl ValueError {
     }
 
     #[cold]
-    pub(super) fn reject(self, spec: &KeySpec) -> Reject {
+    pub(super) fn reject(self, spec: &FieldSpec) -> Reject {
         let mut reason = self.describe(spec);
         if self.is_invalid() {
-            let stated = match (spec.key_type, self) {
+            let stated = match (spec.evident_type().unwrap_or_default(), self) {
                 (KeyType::Auto, ValueError::NotNumber) => "number,",
                 (KeyType::Auto, _) => "datetime,",
                 _ => "",
@@ -53,9 +53,10 @@ impl ValueError {
         Reject { reason }
     }
 
-    fn describe(self, spec: &KeySpec) -> String {
+    fn describe(self, spec: &FieldSpec) -> String {
         let zone = || quoted(spec.zone.as_deref().unwrap_or_default());
-        let or_text = if spec.key_type == KeyType::Auto { ", or text if it is no date" } else { "" };
+        let or_text =
+            if spec.evident_type().unwrap_or_default() == KeyType::Auto { ", or text if it is no date" } else { "" };
         match self {
             ValueError::NotNumber => match spec.decimal {
                 Some(super::DecimalMark::Point) => "is not a number with decimal=point".into(),

@@ -63,7 +63,9 @@ fn refuse_unfit(plan: &Plan) -> Result<()> {
         }
         for key in &transaction.keys {
             let spec = key.encoder.spec();
-            if spec.key_type == KeyType::Auto && !matches!(spec.aggregate, Some(Aggregate::Sum | Aggregate::Count)) {
+            if key.encoder.key_type() == KeyType::Auto
+                && !matches!(spec.aggregate, Some(Aggregate::Sum | Aggregate::Count))
+            {
                 return Err(Error::job(format!(
                     "emit-keys sees only part of the data, so the key {} must state its type: write {1}(text) or \
                      {1}(number), for example",

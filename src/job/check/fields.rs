@@ -11,7 +11,7 @@ use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Path, Select};
 use crate::job::{FieldPlan, FieldSpec, KeyPlan};
-use crate::key::{Encoder, KeySpec, KeyType};
+use crate::key::{Encoder, KeyType};
 
 impl Checker<'_> {
     /// The keys of the transaction `at` in their order, and all of its fields.
@@ -86,23 +86,8 @@ impl Checker<'_> {
         if key_type == Some(KeyType::Binary) {
             return None;
         }
-        let is_key = spec.sort_key > 0;
-        let key = KeySpec {
-            key_type: key_type.unwrap_or_default(),
-            direction: spec.direction,
-            nulls: spec.nulls,
-            trim: spec.trim,
-            ignore_case: spec.ignore_case,
-            locale: spec.locale.clone(),
-            order: spec.order.clone(),
-            format: spec.format.clone(),
-            zone: spec.zone.clone(),
-            decimal: spec.decimal,
-            invalid: spec.invalid,
-            aggregate: spec.aggregate,
-            null_texts: if is_key { self.input.null.clone() } else { Vec::new() },
-        };
-        match Encoder::new(key) {
+        let null_texts: &[String] = if spec.sort_key > 0 { &self.input.null } else { &[] };
+        match Encoder::new(spec.clone(), null_texts) {
             Ok(encoder) => return Some(Arc::new(encoder)),
             // In a file, a missing type is its own problem; what clashes with `auto` in its place is not.
             Err(_) if key_type.is_none() && self.dialect != Dialect::Flags => {}

@@ -138,7 +138,7 @@ impl Checker<'_> {
 #[cfg(test)]
 mod tests {
     use crate::job::{ComplexSettings, Job, JobSpec, TransactionPlan};
-    use crate::key::{KeyType, Nulls};
+    use crate::key::{KeyType, Nulls, Value, ValueKind};
 
     fn key_paths(transaction: &TransactionPlan) -> Vec<String> {
         transaction.keys.iter().map(|key| key.path.to_string()).collect()
@@ -165,7 +165,7 @@ mod tests {
         assert_eq!(paths, expected.map(|(path, from_top, parent)| (path.to_owned(), from_top, parent)));
         assert_eq!(key_paths(&plans[3]), ["a/b", "\"Net (EUR)\""]);
         assert_eq!(plans[3].fields.len(), 3);
-        assert_eq!(plans[3].keys[0].encoder.spec().null_texts, ["NULL"]);
+        assert!(plans[3].keys[0].encoder.takes_as_null(Value { kind: ValueKind::Text, bytes: b"NULL" }));
     }
 
     #[test]
@@ -173,7 +173,7 @@ mod tests {
         let job = Job::builder().by("name(ignore-case)").by("name").build().unwrap();
         let transaction = &job.plan().transactions[0];
         assert_eq!(key_paths(transaction), ["name", "name"]);
-        let types: Vec<_> = transaction.keys.iter().map(|key| key.encoder.spec().key_type).collect();
+        let types: Vec<_> = transaction.keys.iter().map(|key| key.encoder.key_type()).collect();
         assert_eq!(types, [KeyType::Text, KeyType::Auto]);
     }
 
@@ -189,7 +189,7 @@ mod tests {
         let standard = plan(Job::complex(ComplexSettings::default()));
         let sequence = standard.transaction.keys[0].encoder.spec();
         assert_eq!(key_paths(&standard.transaction), ["__Sequence"]);
-        assert_eq!((sequence.key_type, sequence.nulls), (KeyType::Number, Nulls::First));
+        assert_eq!((sequence.key_type, sequence.nulls), (Some(KeyType::Number), Nulls::First));
         assert_eq!((standard.links_only, standard.roots), (false, vec!["0".to_owned()]));
 
         let by_name = plan(Job::complex(ComplexSettings::default()).at("rows").by("name"));

@@ -75,7 +75,7 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
 /// Whether the key is all the text of an element, and every record of `pattern` lies inside such an element.
 fn is_text_around(record: &[Step], key: &KeyPlan, pattern: &[Step]) -> bool {
     let spec = key.encoder.spec();
-    spec.key_type == KeyType::Text
+    key.encoder.key_type() == KeyType::Text
         && spec.aggregate != Some(Aggregate::Count)
         && pattern.len() > record.len() + key.path.steps.len()
         && record.iter().chain(&key.path.steps).zip(pattern).all(|(step, other)| step == other)

@@ -16,11 +16,11 @@ fn config() -> Config {
 }
 
 /// Settings written much as in `--by`, parted by `;`.
-fn spec(words: &str) -> KeySpec {
+fn spec(words: &str) -> FieldSpec {
     fn named<T: serde::de::DeserializeOwned>(name: &str) -> T {
         serde_json::from_value(name.into()).unwrap()
     }
-    let mut spec = KeySpec::default();
+    let mut spec = FieldSpec::default();
     for word in words.split(';') {
         match word.split_once('=').unwrap_or((word, "")) {
             ("desc", _) => spec.direction = Direction::Descending,
@@ -31,17 +31,18 @@ fn spec(words: &str) -> KeySpec {
             ("format", pattern) => spec.format = Some(pattern.into()),
             ("zone", name) => spec.zone = Some(name.into()),
             ("order", list) => spec.order = list.split('|').map(String::from).collect(),
-            ("null", text) => spec.null_texts.push(text.into()),
+            ("null", _) => {}
             ("decimal", mark) => spec.decimal = Some(named(mark)),
             ("invalid", policy) => spec.invalid = named(policy),
-            _ => spec.key_type = named(word),
+            _ => spec.key_type = Some(named(word)),
         }
     }
     spec
 }
 
 fn encoder(words: &str) -> Encoder {
-    Encoder::new(spec(words)).unwrap()
+    let nulls: Vec<_> = words.split(';').filter_map(|word| word.strip_prefix("null=")).map(String::from).collect();
+    Encoder::new(spec(words), &nulls).unwrap()
 }
 
 fn text(bytes: &(impl AsRef<[u8]> + ?Sized)) -> Value<'_> {

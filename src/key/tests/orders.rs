@@ -35,7 +35,7 @@ fn check<T>(words: &str, rows: &Rows<T>, compare: impl Fn(&T, &T) -> Ordering) {
         (Descending, Last, false),
     ];
     for (direction, nulls, nulls_first) in placements {
-        let first = Encoder::new(KeySpec { direction, nulls, ..spec(words) }).unwrap();
+        let first = Encoder::new(FieldSpec { direction, nulls, ..spec(words) }, &[]).unwrap();
         let encode = |(value, tail): &(Option<(String, T)>, String)| {
             let mut key = Vec::new();
             match value {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn refused(words: &str) -> Vec<&'static str> {
-    Encoder::new(spec(words)).err().unwrap_or_default().iter().map(|bad| bad.setting).collect()
+    Encoder::new(spec(words), &[]).err().unwrap_or_default().iter().map(|bad| bad.setting).collect()
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn bad_settings_are_named() {
 #[test]
 fn all_bad_settings_are_found_at_once() {
     assert_eq!(refused("date;sum;format=x;zone=Berlin"), ["aggregate", "format", "zone"]);
-    assert!(Encoder::new(spec("date;zone=Berlin")).unwrap_err()[0].message.contains("Europe/Berlin"));
+    assert!(Encoder::new(spec("date;zone=Berlin"), &[]).unwrap_err()[0].message.contains("Europe/Berlin"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ proptest! {
 
     #[test]
     fn a_guess_accepts_what_it_saw(values in vec("[1-9]([.,]([0-9]|[0-9]{3})){0,2}|2024-01-31Z?|true", 1..4)) {
-        let encoder = Encoder::new(guess(&values).spec()).unwrap();
+        let encoder = Encoder::new(guess(&values).spec(), &[]).unwrap();
         let shown = values.iter().fold(Traits::NONE, |shown, value| shown | encoded(&encoder, text(value)).unwrap().1);
         prop_assert!(shown.each().all(|earlier| shown.each().all(|later| conflict(earlier, later).is_none())));
     }

@@ -107,7 +107,7 @@ impl Reader<'_> {
         let (key_type, decimal) = match node.is_container {
             _ if node.values.is_unfit => (KeyType::Binary, None),
             true => (if self.is_xml { KeyType::Text } else { KeyType::Binary }, None),
-            false => (guessed.key_type, guessed.decimal),
+            false => (guessed.key_type.unwrap_or_default(), guessed.decimal),
         };
         // One element can have an attribute in several namespaces.
         let has_several = node.repeats && path != "." && key_type != KeyType::Binary;

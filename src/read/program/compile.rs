@@ -168,10 +168,10 @@ impl Compiler<'_> {
     }
 
     fn field(&mut self, mut field: Field) {
-        field.take = match field.encoder.as_deref().map(Encoder::spec) {
+        field.take = match field.encoder.as_deref() {
             None => Take::Presence,
-            Some(spec) if spec.aggregate == Some(Aggregate::Count) => Take::Presence,
-            Some(spec) if spec.key_type == KeyType::Text && self.program.format == Format::Xml => Take::AllText,
+            Some(encoder) if encoder.spec().aggregate == Some(Aggregate::Count) => Take::Presence,
+            Some(encoder) if encoder.key_type() == KeyType::Text && self.program.format == Format::Xml => Take::AllText,
             Some(_) => Take::Value,
         };
         let target = Target { field: self.program.fields.len() as u32, is_test: false };
