@@ -41,6 +41,7 @@ impl Shares {
         // Workers live on the allowance above the budget: a quarter of it, and 32 MiB. Merging takes the rest of that.
         let for_workers = budget / 16 + (8 << 20);
         let batch_size = (for_workers / BATCHES_PER_WORKER / threads).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        let threads = threads.min(for_workers / BATCHES_PER_WORKER / batch_size);
         let allowance = Allowance {
             budget,
             page_size: (budget / 256).clamp(16 << 10, 1 << 20),
@@ -48,8 +49,8 @@ impl Shares {
             fan_in: resources.max_temp_files.unwrap_or(usize::MAX),
             compress: resources.compress_temp.unwrap_or(false),
             folder: resources.temp_dir.clone(),
+            threads,
         };
-        let threads = threads.min(for_workers / BATCHES_PER_WORKER / batch_size);
         Self { allowance, threads, batch_size: plan.batch_size.unwrap_or(batch_size) }
     }
 }

@@ -160,8 +160,14 @@ mod tests {
     #[test]
     fn keys_may_differ_only_after_half_a_megabyte() {
         let (page_size, max_records, fan_in) = (1 << 20, 1, 9);
-        let store =
-            Store::new(Allowance { budget: 1 << 30, page_size, max_records, fan_in, compress: true, folder: None });
+        let store = Store::new(Allowance {
+            budget: 1 << 30,
+            page_size,
+            max_records,
+            fan_in,
+            compress: true,
+            ..Allowance::small()
+        });
         let mut sorter = Sorter::new(&store);
         for (ordinal, last) in (0..).zip([3, 1, 2, 1]) {
             sorter
@@ -180,7 +186,7 @@ mod tests {
         fn items_come_out_as_a_stable_sort_gives_them(
             keys in keys(), max_records in 1..150usize, fan_in in 2..9usize, page_size in 1..300usize, compress: bool,
         ) {
-            let store = Store::new(Allowance { budget: 1 << 20, page_size, max_records, fan_in, compress, folder: None });
+            let store = Store::new(Allowance { budget: 1 << 20, page_size, max_records, fan_in, compress, ..Allowance::small() });
             let mut sorter = Sorter::new(&store);
             for (ordinal, key) in (0..).zip(&keys) {
                 sorter.push(Item { key, ordinal, body: Body::Bytes(key) }).unwrap();

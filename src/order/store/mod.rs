@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use super::in_order::most_products;
 use crate::error::Result;
 use crate::machine::lock;
 pub(crate) use rope::{Destination, Rope, RopeReader};
@@ -25,6 +26,30 @@ pub(crate) struct Allowance {
     pub fan_in: usize,
     pub compress: bool,
     pub folder: Option<PathBuf>,
+    /// How many threads merge and collect records.
+    pub threads: usize,
+}
+
+/// The memory for merging that even the smallest budget gets.
+const SMALLEST_MERGE_MEMORY: usize = 4 << 20;
+
+impl Allowance {
+    /// The memory, above the budget, for one page of each run that is merged. Tasks get about as much again.
+    pub fn merge_memory(&self) -> usize {
+        (self.budget / 16).max(SMALLEST_MERGE_MEMORY)
+    }
+
+    /// The most bytes that one task of a merge, or of the output, should cover.
+    pub fn task_size(&self) -> usize {
+        self.merge_memory() / (most_products(self.threads) + self.threads)
+    }
+
+    /// A megabyte in small pages on one thread, without other limits.
+    #[cfg(test)]
+    pub fn small() -> Self {
+        let (max_records, fan_in) = (usize::MAX, usize::MAX);
+        Self { budget: 1 << 20, page_size: 16 << 10, max_records, fan_in, compress: false, folder: None, threads: 1 }
+    }
 }
 
 /// A handle to stored bytes. It is plain data, so that a sorted record can refer to a large body without moving it.

@@ -191,7 +191,14 @@ mod tests {
     use crate::order::store::Allowance;
 
     fn store() -> Store {
-        Store::new(Allowance { budget: 100, page_size: 4, max_records: 9, fan_in: 9, compress: false, folder: None })
+        Store::new(Allowance {
+            budget: 100,
+            page_size: 4,
+            max_records: 9,
+            fan_in: 9,
+            compress: false,
+            ..Allowance::small()
+        })
     }
 
     #[test]

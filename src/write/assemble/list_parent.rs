@@ -124,8 +124,14 @@ mod tests {
     #[test]
     fn a_list_cannot_end_with_records_missing_or_unwritten() {
         let (page_size, max_records, fan_in) = (1 << 10, 9, 9);
-        let store =
-            Store::new(Allowance { budget: 1 << 20, page_size, max_records, fan_in, compress: false, folder: None });
+        let store = Store::new(Allowance {
+            budget: 1 << 20,
+            page_size,
+            max_records,
+            fan_in,
+            compress: false,
+            ..Allowance::small()
+        });
         let dropped = |limit, read, written| {
             let mut sorter = Sorter::new(&store);
             (0..2).for_each(|ordinal| sorter.push(Item { key: b"k", ordinal, body: Body::Bytes(b"") }).unwrap());

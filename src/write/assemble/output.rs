@@ -1,33 +1,31 @@
-//! The buffer before the caller's writer. A long output is written on a thread of its own.
+//! The buffer before the caller's writer.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{channel, sync_channel};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::io::Write;
+use std::ops::Range;
 
 use super::Outlet;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
-use crate::machine::lock;
-use crate::order::store::Destination;
+use crate::order::store::{Destination, Store};
+use crate::order::{Body, in_order};
 
 const BUFFER: usize = 256 << 10;
-/// How many full buffers may wait for a slow writer.
-const WAITING: usize = 3;
+
+/// So many bytes are worth a write of their own, which saves copying them.
+const SHORTEST_UNBUFFERED: usize = 64 << 10;
 
 pub(crate) struct Output<'a> {
     buffer: Vec<u8>,
-    /// Writes a buffer, and leaves an empty one.
-    send: &'a mut (dyn FnMut(&mut Vec<u8>) -> Result<()> + Send),
+    write: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
 }
 
 impl Output<'_> {
     #[cold]
-    fn overflow(&mut self, mut bytes: &[u8]) -> Result<()> {
-        while let Some((fitting, rest)) = bytes.split_at_checked(BUFFER - self.buffer.len()) {
-            self.buffer.extend_from_slice(fitting);
-            (self.send)(&mut self.buffer)?;
-            bytes = rest;
+    fn overflow(&mut self, bytes: &[u8]) -> Result<()> {
+        (self.write)(&self.buffer)?;
+        self.buffer.clear();
+        if bytes.len() >= SHORTEST_UNBUFFERED {
+            return (self.write)(bytes);
         }
         self.buffer.extend_from_slice(bytes);
         Ok(())
@@ -55,46 +53,77 @@ impl Outlet for Output<'_> {}
 pub(crate) fn write_out<T>(
     writer: &mut (dyn Write + Send),
     encoding: TextEncoding,
-    threads: usize,
+    _threads: usize,
     produce: impl FnOnce(&mut Output<'_>) -> Result<T>,
 ) -> Result<T> {
     let failed = |cause| Error::from_io("cannot write the output", cause);
-    let writer = Mutex::new(encoding.writer(writer));
-    let write = |bytes: &[u8]| lock(&writer).write_all(bytes).map_err(failed);
-    let (produced, rest) = thread::scope(|scope| {
-        let ((full_sender, full), (empty_sender, empty)) = (sync_channel::<Vec<u8>>(WAITING), channel());
-        let (mut unstarted, mut started) = (Some((full, empty_sender)).filter(|_| threads > 1), None);
-        let mut send = {
-            let started = &mut started;
-            move |buffer: &mut Vec<u8>| {
-                if let Some((full, empty_sender)) = unstarted.take() {
-                    let drain = move || {
-                        full.into_iter().try_for_each(|buffer| write(&buffer).map(|()| drop(empty_sender.send(buffer))))
-                    };
-                    *started = thread::Builder::new().spawn_scoped(scope, drain).ok();
-                }
-                if started.is_some() {
-                    let spare = empty.try_recv().unwrap_or_else(|_| Vec::with_capacity(BUFFER));
-                    // The writer's own error replaces this one.
-                    full_sender
-                        .send(std::mem::replace(buffer, spare))
-                        .map_err(|_| failed(io::ErrorKind::Other.into()))?;
-                } else {
-                    write(buffer)?;
-                }
-                buffer.clear();
-                Ok(())
-            }
-        };
-        let mut output = Output { buffer: Vec::new(), send: &mut send };
-        let (produced, rest) = (produce(&mut output), output.buffer);
-        drop(send);
-        if let Some(thread) = started {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        }
-        produced.map(|produced| (produced, rest))
-    })?;
-    write(&rest)?;
-    writer.into_inner().unwrap_or_else(PoisonError::into_inner).finish().map_err(failed)?;
+    let mut writer = encoding.writer(writer);
+    let mut output = Output { buffer: Vec::new(), write: &mut |bytes| writer.write_all(bytes).map_err(failed) };
+    let produced = produce(&mut output)?;
+    (output.write)(&output.buffer)?;
+    writer.finish().map_err(failed)?;
     Ok(produced)
+}
+
+/// Writes the records of the given `ranks`, each after `separator`, and collects their bytes on all threads.
+///
+/// `bodies` gives the records of any part of `ranks`, in order. `usual_length` is roughly their mean length.
+pub(crate) fn write_by_rank<'b, I: Iterator<Item = Body<'b>>>(
+    destination: &mut impl Destination,
+    store: &Store,
+    (ranks, separator): (Range<u64>, &[u8]),
+    usual_length: usize,
+    bodies: impl Fn(Range<u64>) -> I + Sync,
+) -> Result<()> {
+    let mut write = |text: &[u8], rest: Range<u64>| {
+        destination.put(text)?;
+        bodies(rest).try_for_each(|body| destination.put(separator).and_then(|()| body.write_to(destination, store)))
+    };
+    let size = store.allowance.task_size().min(2 * BUFFER);
+    let step = size / (separator.len() + usual_length + 1) + 1;
+    if ranks.end - ranks.start <= step as u64 {
+        return write(b"", ranks);
+    }
+    let tasks = ranks.clone().step_by(step).map(|start| Ok(start..ranks.end.min(start + step as u64)));
+    // A task leaves to the writing thread all from a body that is in pages, or that would make its text too long.
+    let collect = |task: Range<u64>, _: &mut (), (text, rest): &mut (Vec<u8>, Range<u64>)| {
+        text.clear();
+        *rest = task.clone();
+        for body in bodies(task) {
+            let Body::Bytes(bytes) = body else { break };
+            if text.len() + separator.len() + bytes.len() > 2 * size {
+                break;
+            }
+            match separator {
+                &[byte] => text.push(byte),
+                _ => text.extend_from_slice(separator),
+            }
+            text.extend_from_slice(bytes);
+            rest.start += 1;
+        }
+        Ok(())
+    };
+    in_order(store.allowance.threads, tasks, collect, |(text, rest)| write(text, rest.clone()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::order::store::{Allowance, Rope};
+
+    #[test]
+    fn records_by_rank_come_in_order_whatever_their_size() {
+        let store = Store::new(Allowance { threads: 3, ..Allowance::small() });
+        let record = |rank: u64| rank.to_string().repeat(if rank % 1000 == 7 { 300_000 } else { 40 }).into_bytes();
+        let records: Vec<_> = (0..9000).map(record).collect();
+        let mut rope = Rope::new(&store);
+        rope.put(&records[2007]).unwrap();
+        let mut written = Vec::new();
+        Body::of_rope(rope, |paged| {
+            let body = |rank: u64| if rank == 2007 { paged } else { Body::Bytes(&records[rank as usize]) };
+            write_by_rank(&mut written, &store, (1..9000, b",\n"), 160, |ranks| ranks.map(body))
+        })
+        .unwrap();
+        assert!(written == records.join(&b",\n"[..])[records[0].len()..]);
+    }
 }

@@ -103,6 +103,17 @@ impl<'s> Surroundings<'s> {
         most: u64,
         mut write_next: impl FnMut(&[u8], &mut Output<'_>) -> Result<bool>,
     ) -> Result<()> {
+        self.write_many(writer, most, |separator, _, output| write_next(separator, output).map(u64::from))
+    }
+
+    /// As [`Self::write_up_to`]. `write_next` puts out up to the given number of records, each after the separator,
+    /// and returns how many, which is 0 only if it has no more.
+    pub fn write_many(
+        self,
+        writer: &mut (dyn Write + Send),
+        most: u64,
+        mut write_next: impl FnMut(&[u8], u64, &mut Output<'_>) -> Result<u64>,
+    ) -> Result<()> {
         if self.syntax.is_lone && self.syntax.format.family() == Family::Xml && most != 1 {
             return Err(Error::data(
                 "the path matches the XML root, of which a file has exactly one; add a step to it",
@@ -114,9 +125,9 @@ impl<'s> Surroundings<'s> {
     /// `delimiter` matters only to CSV.
     pub fn digests(self, delimiter: u8) -> Result<Digests> {
         let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
-        self.weave(&mut fingerprint, 0, &mut |_, fingerprint| {
+        self.weave(&mut fingerprint, 0, &mut |_, _, fingerprint| {
             before_list.get_or_insert_with(|| fingerprint.before_list());
-            Ok(false)
+            Ok(0)
         })?;
         let places = before_list.map(|before_list| before_list ^ fingerprint.nulls());
         Ok(Digests { whole: fingerprint.finish(), places })
@@ -126,7 +137,7 @@ impl<'s> Surroundings<'s> {
         self,
         destination: &mut D,
         most: u64,
-        write_next: &mut impl FnMut(&[u8], &mut D) -> Result<bool>,
+        write_next: &mut impl FnMut(&[u8], u64, &mut D) -> Result<u64>,
     ) -> Result<()> {
         let Syntax { format, separator, is_lone, needs_value } = self.syntax;
         let separator =
@@ -140,12 +151,14 @@ impl<'s> Surroundings<'s> {
                 destination.put(b"[")?;
             }
             let mut left = places.count;
-            while left > 0 && write_next(&places.separator, destination)? {
-                left -= 1;
+            while left > 0
+                && let written @ 1.. = write_next(&places.separator, left, destination)?
+            {
+                left -= written;
             }
             passed += places.count;
             if passed == total {
-                while write_next(&separator, destination)? {}
+                while write_next(&separator, u64::MAX, destination)? > 0 {}
                 destination.put(if has_brackets { b"]" } else { b"" })?;
             }
             if is_first && most == 0 && places.separator.is_empty() && !has_brackets {
