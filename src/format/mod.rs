@@ -13,7 +13,7 @@ pub(crate) mod xml;
 
 use std::ops::Range;
 
-use crate::error::{ErrorCode, Fault};
+use crate::error::{Error, ErrorCode, Fault};
 pub use descriptor::Format;
 pub(crate) use descriptor::{CharacterSet, Family, Separator};
 
@@ -127,6 +127,17 @@ pub(crate) enum Interest {
     Everything,
 }
 
+/// A piece of XML as it is spelt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verbatim {
+    Text,
+    AttributeName,
+    AttributeValue,
+    Declaration,
+    /// A comment, a CDATA section, a processing instruction or the DOCTYPE.
+    Markup,
+}
+
 /// Receives the nodes of an XML or JSON document.
 pub(crate) trait Sink {
     /// Asked of each element, attribute and member whose parent is open.
@@ -152,6 +163,10 @@ pub(crate) trait Sink {
 
     /// Takes the next part of the open node's text.
     fn text(&mut self, text: Text<'_>);
+
+    /// Takes a piece of the open element, or of what is outside the root, whole and undecoded.
+    #[inline(always)]
+    fn verbatim(&mut self, _part: Verbatim, _bytes: &[u8]) {}
 
     /// Tells that the open element is `xsi:nil`.
     fn nil(&mut self);
@@ -188,6 +203,13 @@ fn too_deep(at: usize) -> Fault {
 #[cold]
 pub(crate) fn too_long(at: usize) -> Fault {
     Fault::new(ErrorCode::LimitExceeded, at, "this value, tag or row is longer than the limit of 3 GiB")
+}
+
+/// The error of a token that there is no memory for.
+#[cold]
+pub(crate) fn too_long_for_memory() -> Error {
+    Error::new(ErrorCode::LimitExceeded, "memory ran out in the middle of one value, tag or row")
+        .with_hint("look for a quote that is left open")
 }
 
 /// Equality for short texts, where a call of `memcmp` would cost more than the comparison.

@@ -16,6 +16,8 @@ pub(crate) enum Dialect {
     Lines,
     /// An input of unstated format that begins with an object: a series of objects, or of lines.
     Either,
+    /// One object whose inner list is joined with those of other inputs. A second value would be lost.
+    OneObject,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -251,7 +253,8 @@ impl JsonScanner {
         let is_first = self.progress == Progress::Nothing;
         let may_follow = match self.dialect {
             Dialect::Document => self.progress == Progress::Series && bytes[at] == b'{',
-            Dialect::Lines => line_end.is_some(),
+            Dialect::OneObject if !is_first => return Err(second_value(at).into()),
+            Dialect::Lines | Dialect::OneObject => line_end.is_some(),
             Dialect::Either => line_end.is_some() || bytes[at] == b'{',
         };
         if !is_first && !may_follow {
@@ -308,6 +311,16 @@ impl JsonScanner {
         }
         bracket + 1
     }
+}
+
+#[cold]
+fn second_value(at: usize) -> Fault {
+    Fault::new(
+        crate::error::ErrorCode::InputsDiffer,
+        at,
+        "a second value begins here, but the first input is one object",
+    )
+    .with_hint("if the inputs are JSON Lines, add ⟦format jsonl⟧; otherwise name this input first")
 }
 
 /// Tells the sink of a value, and returns whether it is a container that is now open there.

@@ -8,7 +8,7 @@ mod tags;
 
 use std::sync::Arc;
 
-use super::{Halt, Scanned, Sink, Stop, Text, Window, is_blank};
+use super::{Halt, Scanned, Sink, Stop, Text, Verbatim, Window, is_blank};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 use crate::key::LONGEST_VALUE;
@@ -145,6 +145,7 @@ impl<S: Sink> Pass<'_, S> {
     /// Hands over a token's text. This must wait until the whole token has been read, or it could happen twice.
     #[inline(always)]
     fn report_text(&mut self, text: CharacterData) {
+        self.sink.verbatim(Verbatim::Text, self.window.bytes.get(text.start..text.end).unwrap_or_default());
         if self.wants_text() && text.start < text.end {
             self.sink.text(text.decode(self.window.bytes, &self.state.entities, &mut self.decoded));
         }
@@ -162,6 +163,8 @@ impl<S: Sink> Pass<'_, S> {
             self.comments.clear();
         }
         self.report_text(text);
+        let part = if matches!(aside, Aside::Declaration { .. }) { Verbatim::Declaration } else { Verbatim::Markup };
+        self.sink.verbatim(part, &bytes[at..end]);
         let state = &mut *self.state;
         match aside {
             Aside::Comment | Aside::Instruction => {}

@@ -8,7 +8,7 @@ use super::rules::{self, Attribute, Entities};
 use super::{Pass, Progress, Scope};
 use crate::error::Fault;
 use crate::error::text::excerpt;
-use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, is_blank, too_deep};
+use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, Verbatim, is_blank, too_deep};
 use crate::key::LONGEST_VALUE;
 
 /// A longer namespace name is kept as it is spelt, so that entities cannot make bindings fill the memory.
@@ -201,6 +201,8 @@ impl<S: Sink> Pass<'_, S> {
         let bytes = self.window.bytes;
         for attribute in &self.attributes {
             let name = &bytes[tag.name.end..][attribute.name.clone()];
+            self.sink.verbatim(Verbatim::AttributeName, name);
+            self.sink.verbatim(Verbatim::AttributeValue, &bytes[tag.name.end..][attribute.value.clone()]);
             if Scope::bound_by(name).is_some() {
                 continue;
             }
