@@ -75,6 +75,25 @@ impl JobBuilder {
         self.change(|opened| opened.spec.optional = true)
     }
 
+    /// Makes the records the members of each JSON object that the path chooses. Without keys, they sort by `#name`.
+    pub fn members(self) -> Self {
+        self.change(|opened| opened.spec.members = true)
+    }
+
+    /// Names the siblings that move with the record directly above them: `Note|Tax`, or `*` for any that is no record
+    /// of the job, or `none`. A second call adds more names.
+    pub fn with(self, names: &str) -> Self {
+        self.change(|opened| {
+            let earlier = opened.spec.with.take();
+            opened.spec.with = Some(earlier.map_or_else(|| names.to_owned(), |earlier| format!("{earlier}|{names}")));
+        })
+    }
+
+    /// Parts each list at its blank lines into sections, which are sorted on their own.
+    pub fn sections(self) -> Self {
+        self.change(|opened| opened.spec.sections = true)
+    }
+
     fn change(mut self, change: impl FnOnce(&mut Opened)) -> Self {
         let mut opened = self.opened.pop().unwrap_or_default();
         change(&mut opened);
@@ -113,6 +132,9 @@ impl Opened {
         let mut refuse = |message| findings.add(ProblemCode::BadValue, Site::Nowhere, message);
         if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
             refuse("Complex Sort takes no --unique, --limit, --optional or name: remove it");
+        }
+        if self.spec.members || self.spec.with.is_some() || self.spec.sections {
+            refuse("Complex Sort orders one flat list, without members, followers or sections");
         }
         if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
             refuse("Complex Sort orders one list: give only one --at");

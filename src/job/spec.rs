@@ -46,6 +46,16 @@ pub struct TransactionSpec {
     /// Within each list, keep only this many records.
     #[schemars(range(min = 1))]
     pub limit: Option<u64>,
+    /// JSON: the records are the members of each object that the path chooses. Without keys, they sort by `#name`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub members: bool,
+    /// The siblings that move with the record directly above them: names such as `Note|Tax`, or `*` for any that is no
+    /// record of the job, or `none`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
+    /// Blank lines part each list into sections, which are sorted on their own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sections: bool,
     /// The values of a record, by name.
     pub fields: IndexMap<String, FieldSpec>,
 }

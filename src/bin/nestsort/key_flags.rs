@@ -12,6 +12,9 @@ enum KeyFlag {
     Unique,
     Limit(u64),
     Optional,
+    Members,
+    With(String),
+    Sections,
 }
 
 impl KeyFlags {
@@ -22,6 +25,9 @@ impl KeyFlags {
             KeyFlag::Unique => builder.unique(),
             KeyFlag::Limit(records) => builder.limit(*records),
             KeyFlag::Optional => builder.optional(),
+            KeyFlag::Members => builder.members(),
+            KeyFlag::With(names) => builder.with(names),
+            KeyFlag::Sections => builder.sections(),
         })
     }
 }
@@ -40,6 +46,10 @@ impl Args for KeyFlags {
             switch("unique", "In each list, keep the first of records with equal keys. Needs stated types"),
             flag("limit", "In each list, keep the first N records").value_name("N").value_parser(value_parser!(u64)),
             switch("optional", "Allow the path to match nothing"),
+            switch("members", "JSON: sort the members of each object at the path, by name unless --by is given"),
+            flag("with", "Siblings that move with the record above them, such as 'Note|Tax', or '*' or none")
+                .value_name("NAMES"),
+            switch("sections", "Sort each section between blank lines on its own"),
         ])
     }
 
@@ -55,6 +65,9 @@ impl FromArgMatches for KeyFlags {
             .chain(placed(matches, "unique", |_: String| KeyFlag::Unique))
             .chain(placed(matches, "limit", KeyFlag::Limit))
             .chain(placed(matches, "optional", |_: String| KeyFlag::Optional))
+            .chain(placed(matches, "members", |_: String| KeyFlag::Members))
+            .chain(placed(matches, "with", KeyFlag::With))
+            .chain(placed(matches, "sections", |_: String| KeyFlag::Sections))
             .collect();
         flags.sort_by_key(|(place, _)| *place);
         Ok(Self(flags.into_iter().map(|(_, flag)| flag).collect()))

@@ -4,6 +4,7 @@
 
 mod complex;
 mod fields;
+mod implied;
 mod numbering;
 mod repeatable;
 mod settings;
@@ -13,8 +14,8 @@ use indexmap::IndexMap;
 
 use super::findings::{Dialect, Findings, Pointer, Site};
 use super::{FieldSpec, InputSettings, JobSpec, Plan, TransactionSpec};
-use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
+use crate::error::{Fault, ProblemCode};
 use crate::job::path::Path;
 
 /// What a job is wanted for.
@@ -32,6 +33,7 @@ struct Checker<'a> {
 }
 
 pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> Plan {
+    let spec = &implied::with_implied_keys(spec);
     let mut checker = Checker { input: &spec.input, dialect: findings.dialect, findings };
     checker.input_settings();
     checker.resources(&spec.resources);
@@ -112,13 +114,18 @@ impl Checker<'_> {
         match stated {
             Some(text) => Some((self.path(text, &setting)?, Site::Value(setting))),
             None if self.findings.is_spoilt(&setting) => None,
-            None => Some((Path::parse(name).unwrap_or_else(|_| Path::of_name(name)), Site::Name(at.clone()))),
+            None => Some((Path::of_label(name), Site::Name(at.clone()))),
         }
     }
 
     fn path(&mut self, text: &str, at: &Pointer) -> Option<Path> {
-        let fault = match Path::parse(text) {
-            Ok(path) => return Some(path),
+        self.parsed(Path::parse(text), text, "a path", at)
+    }
+
+    /// Reports the fault, if any, of the setting `at`, whose `text` should be `what`.
+    fn parsed<T>(&mut self, parsed: Result<T, Fault>, text: &str, what: &str, at: &Pointer) -> Option<T> {
+        let fault = match parsed {
+            Ok(value) => return Some(value),
             Err(fault) => fault,
         };
         let site = if self.dialect == Dialect::Flags {
@@ -129,7 +136,7 @@ impl Checker<'_> {
         self.findings.add(
             ProblemCode::BadValue,
             site,
-            format!("{} is not a path: {}", quoted(text), fault.error().marked_text()),
+            format!("{} is not {what}: {}", quoted(text), fault.error().marked_text()),
         );
         None
     }

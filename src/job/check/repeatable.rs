@@ -47,7 +47,7 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
     if is_text_around(record, key, pattern) {
         return Some(format!("is the text around {}, which the job changes; name a field outside that list", shown()));
     }
-    let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_)));
+    let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_) | Filter::FromEnd(_)));
     if !list.plan.cuts() && !key.path.steps.iter().any(positioned) {
         return None;
     }
@@ -55,10 +55,10 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
     for step in &key.path.steps {
         progress = advance(pattern, &progress, step);
         let is_in_list = progress.contains(&pattern.len());
-        let tests_list = matches!(&step.filter, Some(Filter::Equals { select, .. }) if {
-            let tested = Step { any_depth: false, select: select.clone(), filter: None };
-            advance(pattern, &progress, &tested).contains(&pattern.len())
-        });
+        let tests_list = step
+            .test()
+            .and_then(|test| test.field.steps.first())
+            .is_some_and(|tested| advance(pattern, &progress, tested).contains(&pattern.len()));
         if list.plan.cuts() && (is_in_list || tests_list) {
             return Some(format!(
                 "reads {}, which the job cuts with unique or limit; do that in a second run",

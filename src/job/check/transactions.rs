@@ -154,7 +154,7 @@ impl Checker<'_> {
     fn distinct_paths(&mut self, listings: &[Listing]) {
         let mut first_with = HashMap::new();
         for Listing { plan, at, .. } in listings {
-            let path = Path { rooted: false, steps: plan.path.steps.clone() }.to_string();
+            let path = Path { rooted: false, ..plan.path.clone() }.to_string();
             let first = *first_with.entry((plan.from_top, path)).or_insert(&plan.name);
             if *first != plan.name {
                 let (first, second, path) = (quoted(first), quoted(&plan.name), excerpt(plan.path.to_string()));

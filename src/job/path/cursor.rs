@@ -44,8 +44,18 @@ impl<'a> Cursor<'a> {
 
     /// Reads up to the first of `stops`, or the end.
     pub fn until(&mut self, stops: &[char]) -> &'a str {
+        self.take(self.rest().find(stops).unwrap_or(self.rest().len()))
+    }
+
+    /// Reads up to the first of `stops`, or to `token` if that ends with it.
+    pub fn until_either(&mut self, stops: &[char], token: &str) -> &'a str {
         let rest = self.rest();
-        let length = rest.find(stops).unwrap_or(rest.len());
+        let stop = rest.find(stops).unwrap_or(rest.len());
+        self.take(rest.get(..=stop).and_then(|read| read.strip_suffix(token)).map_or(stop, str::len))
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let rest = self.rest();
         self.at = self.offset() + length;
         rest[..length].trim_end()
     }

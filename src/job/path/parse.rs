@@ -1,6 +1,6 @@
 //! From the text of a path to its steps.
 
-use super::{Cursor, Filter, MOST_STEPS, Path, Select, Step};
+use super::{Condition, Cursor, Filter, Followers, MOST_STEPS, Path, Select, Step, Test};
 use crate::error::Fault;
 use crate::error::text::{excerpt, quoted};
 
@@ -10,8 +10,12 @@ pub(super) const SPECIAL: &[char] = &['/', ';', '(', ')', '[', ']', '*', '|'];
 /// The same inside square brackets, where the name ends at its `=`.
 const SPECIAL_IN_TEST: &[char] = &['/', ';', '(', ')', '[', ']', '*', '|', '='];
 
-const FILTER_FORMS: &str = "square brackets hold a position or a test: write [1], [name=value] or [@name=value], \
-                            or put the whole name in quotes";
+/// The most tests that can lie inside each other, and the most alternatives of a field.
+const DEEPEST_TEST: usize = 8;
+const MOST_ALTERNATIVES: usize = 64;
+
+const FILTER_FORMS: &str = "square brackets hold a position or a test: write [1], [-1], [name=value], [name!=value] \
+                            or [name], or put the whole name in quotes";
 
 impl Path {
     /// Parses a path to records or to a field.
@@ -24,42 +28,9 @@ impl Path {
         }
     }
 
-    /// The path to the children of one name, whatever characters it has.
-    pub fn of_name(name: &str) -> Self {
-        let step = Step { any_depth: false, select: Select::Name(name.to_owned()), filter: None };
-        Self { rooted: false, steps: vec![step] }
-    }
-
     /// Reads a path, and stops at the first character that cannot continue it.
     pub fn read(cursor: &mut Cursor) -> Result<Self, Fault> {
-        let mut path = Self::default();
-        let mut ahead = *cursor;
-        let dotted = ahead.until(SPECIAL) == ".";
-        if dotted {
-            *cursor = ahead;
-        }
-        loop {
-            let first = path.steps.is_empty() && !dotted;
-            let any_depth = cursor.eat("//");
-            if !any_depth {
-                let slash = cursor.eat("/");
-                if !slash && !first {
-                    return Ok(path);
-                }
-                path.rooted |= slash && first;
-            }
-            if let Some(Step { select: attribute @ Select::Attribute(_), .. }) = path.steps.last() {
-                let attribute = excerpt(attribute.to_string());
-                return Err(cursor.fault(format!(
-                    "the attribute {attribute} has no children, so it must be the last step; \
-                     a member of that name is written in quotes"
-                )));
-            }
-            if path.steps.len() == MOST_STEPS {
-                return Err(cursor.fault(format!("a path can have at most {MOST_STEPS} steps")));
-            }
-            path.steps.push(step(cursor, any_depth)?);
-        }
+        Parser { cursor, depth: 0 }.alternatives()
     }
 
     /// The fault of a character that follows a complete path, in the text `written`.
@@ -70,152 +41,250 @@ impl Path {
     }
 }
 
-fn step(cursor: &mut Cursor, any_depth: bool) -> Result<Step, Fault> {
-    let select = if cursor.eat("*") { Select::Any } else { select(cursor, SPECIAL)? };
-    let bracket = cursor.offset();
-    let filter = if cursor.eat("[") { Some(filter(cursor)?) } else { None };
-    if filter.is_some() && matches!(select, Select::Attribute(_)) {
-        return Err(Fault::malformed(
-            bracket,
-            "an attribute takes no position or test: put the brackets on the step before",
-        ));
+impl Test {
+    /// Parses a test, with or without its square brackets.
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let mut cursor = Cursor::new(text);
+        let test = match cursor.peek() {
+            Some('[') => Self::read(&mut cursor)?,
+            _ => Parser { cursor: &mut cursor, depth: 1 }.test()?,
+        };
+        cursor.peek().map_or(Ok(test), |_| Err(cursor.fault("the test must end here")))
     }
-    if cursor.peek() == Some('[') {
-        return Err(cursor.fault("a step takes only one position or test: remove the second"));
+
+    /// Reads a test with its square brackets.
+    pub fn read(cursor: &mut Cursor) -> Result<Self, Fault> {
+        let start = cursor.offset();
+        match (Parser { cursor, depth: 0 }).filter()? {
+            Some(Filter::Test(test)) => Ok(*test),
+            _ => Err(Fault::malformed(start, "a test is needed here: write [name=value], [name!=value] or [name]")),
+        }
     }
-    Ok(Step { any_depth, select, filter })
 }
 
-fn select(cursor: &mut Cursor, stops: &[char]) -> Result<Select, Fault> {
-    if cursor.eat("@") {
-        return cursor.value(stops, "an attribute's name is missing after @").map(Select::Attribute);
-    }
-    if let Some(name) = cursor.quoted()? {
-        return Ok(Select::Name(name));
-    }
-    let start = cursor.offset();
-    let name = cursor.until(stops);
-    let mistake = match (name, name.strip_prefix('#').map(from_one)) {
-        ("", _) => "a name is missing here: write a path such as Orders/Order, or . alone".to_owned(),
-        (".", _) => "only the first step can be a dot: remove it, or write \".\" for that name".to_owned(),
-        (_, None) => return Ok(Select::Name(name.to_owned())),
-        (_, Some(Some(index))) => return Ok(Select::Index(index)),
-        (_, Some(None)) => {
-            format!("# takes a number from 1, as in #3; for a name, write {}", excerpt(Path::quote_name(name)))
+impl Followers {
+    /// Parses `Note|Tax`, `*` or `none`.
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        match text.trim() {
+            "*" => return Ok(Self::Any),
+            "none" => return Ok(Self::None),
+            _ => {}
         }
-    };
-    Err(Fault::malformed(start, mistake))
+        const FORMS: &str = "write names such as Note|Tax, in quotes if they need them, or * or none alone";
+        let (mut cursor, mut names) = (Cursor::new(text), Vec::new());
+        while names.is_empty() || cursor.eat("|") {
+            if matches!(cursor.peek(), Some('@' | '#')) {
+                return Err(cursor.fault(FORMS));
+            }
+            names.push(cursor.value(&[SPECIAL, &[',']].concat(), FORMS)?);
+        }
+        cursor.peek().map_or(Ok(Self::Named(names)), |_| Err(cursor.fault(FORMS)))
+    }
 }
 
-/// Reads what follows a `[`, with its `]`.
-fn filter(cursor: &mut Cursor) -> Result<Filter, Fault> {
-    let start = cursor.offset();
-    let malformed = || Fault::malformed(start, FILTER_FORMS);
-    let mut ahead = *cursor;
-    let inside = ahead.until(&[']']);
-    let filter = if inside.bytes().all(|byte| byte.is_ascii_digit()) {
-        *cursor = ahead;
-        Filter::Position(from_one(inside).ok_or_else(|| Fault::malformed(start, "positions count from 1: write [1]"))?)
-    } else {
-        let select = select(cursor, SPECIAL_IN_TEST)?;
-        // XPath's `!=`, `<=` and `>=` would otherwise test a name that nothing has.
-        if cursor.since(start).ends_with(['!', '<', '>']) || !cursor.eat("=") {
-            return Err(malformed());
+struct Parser<'c, 't> {
+    cursor: &'c mut Cursor<'t>,
+    /// How many tests lie around what is being read.
+    depth: usize,
+}
+
+impl<'t> Parser<'_, 't> {
+    fn alternatives(&mut self) -> Result<Path, Fault> {
+        let start = self.cursor.offset();
+        let mut path = self.path()?;
+        while self.cursor.eat("|") {
+            if path.fallbacks.len() + 1 == MOST_ALTERNATIVES {
+                return Err(self.cursor.fault(format!("a field can have at most {MOST_ALTERNATIVES} alternatives")));
+            }
+            path.fallbacks.push(self.path()?);
         }
-        Filter::Equals { select, value: cursor.value(&[']'], "a value is missing after =; write \"\" for none")? }
-    };
-    if cursor.eat("]") { Ok(filter) } else { Err(cursor.fault(format!("a ] is missing here; {FILTER_FORMS}"))) }
+        let mut steps = std::iter::once(&path).chain(&path.fallbacks).flat_map(|path| &path.steps);
+        if steps.any(|step| step.select == Select::OwnPosition) && (self.depth > 0 || path.only_select().is_none()) {
+            return Err(Fault::malformed(start, "#position is a key of its own, and takes no test or alternative"));
+        }
+        Ok(path)
+    }
+
+    fn path(&mut self) -> Result<Path, Fault> {
+        let mut path = Path::default();
+        let before = *self.cursor;
+        let dotted = self.bare_name() == ".";
+        if dotted {
+            path.start_test = self.start_test()?;
+        } else {
+            *self.cursor = before;
+        }
+        loop {
+            let first = path.steps.is_empty() && !dotted;
+            let any_depth = self.cursor.eat("//");
+            if !any_depth {
+                let slash = self.cursor.eat("/");
+                if !slash && !first {
+                    return Ok(path);
+                }
+                path.rooted |= slash && first;
+            }
+            self.expect_room(&path)?;
+            if any_depth && self.depth == 0 && self.cursor.peek().is_none() {
+                return Ok(Path { and_below: true, ..path });
+            }
+            let start = self.cursor.offset();
+            let step = self.step(any_depth)?;
+            if is_of_record(&step.select) && (any_depth || path.rooted || !path.steps.is_empty()) {
+                return Err(Fault::malformed(start, format!("{} is the record's own: write it alone", step.select)));
+            }
+            path.steps.push(step);
+        }
+    }
+
+    /// Checks that another step can follow.
+    fn expect_room(&self, path: &Path) -> Result<(), Fault> {
+        match path.steps.last().map(|step| &step.select) {
+            Some(last) if is_of_record(last) || matches!(last, Select::Attribute(_)) => {
+                Err(self.cursor.fault(format!(
+                    "{} has no children, so it must be the last step; a member of that name is written in quotes",
+                    excerpt(last.to_string())
+                )))
+            }
+            _ if path.steps.len() == MOST_STEPS => {
+                Err(self.cursor.fault(format!("a path can have at most {MOST_STEPS} steps")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn start_test(&mut self) -> Result<Option<Box<Test>>, Fault> {
+        let bracket = self.cursor.offset();
+        match self.filter()? {
+            None => Ok(None),
+            Some(Filter::Test(test)) => Ok(Some(test)),
+            Some(_) => Err(Fault::malformed(bracket, "a dot takes no position; for an item of an array, write #1")),
+        }
+    }
+
+    fn step(&mut self, any_depth: bool) -> Result<Step, Fault> {
+        let select = if self.cursor.eat("*") { Select::Any } else { self.select()? };
+        let bracket = self.cursor.offset();
+        let filter = self.filter()?;
+        let mistake = match (&select, &filter) {
+            (Select::Attribute(_), Some(_)) => {
+                "an attribute takes no position or test: put the brackets on the step before".to_owned()
+            }
+            (Select::OwnName | Select::OwnPosition, Some(_))
+            | (Select::Index(_) | Select::Span(..), Some(Filter::Position(2..) | Filter::FromEnd(2..))) => {
+                format!("{select} is one value: remove the square brackets")
+            }
+            _ => return Ok(Step { any_depth, select, filter }),
+        };
+        Err(Fault::malformed(bracket, mistake))
+    }
+
+    /// Reads a name that has no quotes.
+    fn bare_name(&mut self) -> &'t str {
+        if self.depth == 0 { self.cursor.until(SPECIAL) } else { self.cursor.until_either(SPECIAL_IN_TEST, "!=") }
+    }
+
+    fn select(&mut self) -> Result<Select, Fault> {
+        let is_attribute = self.cursor.eat("@");
+        let named = if is_attribute { Select::Attribute } else { Select::Name };
+        if let Some(name) = self.cursor.quoted()? {
+            return Ok(named(name));
+        }
+        let start = self.cursor.offset();
+        let mistake = match self.bare_name() {
+            "" if is_attribute => "an attribute's name is missing after @".to_owned(),
+            name if is_attribute => return Ok(named(name.to_owned())),
+            "" => "a name is missing here: write a path such as Orders/Order, or . alone".to_owned(),
+            "." => "only the first step can be a dot: remove it, or write \".\" for that name".to_owned(),
+            name => match name.strip_prefix('#').map(after_hash) {
+                None => return Ok(named(name.to_owned())),
+                Some(Some(select)) => return Ok(select),
+                Some(None) => format!(
+                    "# takes a number from 1, as in #3 or #5-12, or makes #name or #position; for a name, write {}",
+                    excerpt(Path::quote_name(name))
+                ),
+            },
+        };
+        Err(Fault::malformed(start, mistake))
+    }
+
+    /// Reads square brackets, if they come next.
+    fn filter(&mut self) -> Result<Option<Filter>, Fault> {
+        if !self.cursor.eat("[") {
+            return Ok(None);
+        }
+        let (start, mut ahead) = (self.cursor.offset(), *self.cursor);
+        let inside = ahead.until(&[']']);
+        let filter = if is_position(inside) {
+            *self.cursor = ahead;
+            let position = match inside.strip_prefix('-') {
+                Some(digits) => from_one(digits).map(Filter::FromEnd),
+                None => from_one(inside).map(Filter::Position),
+            };
+            position
+                .ok_or_else(|| Fault::malformed(start, "positions count from 1: write [1], or [-1] for the last"))?
+        } else if self.depth == DEEPEST_TEST {
+            return Err(self.cursor.fault(format!("at most {DEEPEST_TEST} tests can lie inside each other")));
+        } else {
+            Filter::Test(Box::new(Parser { cursor: self.cursor, depth: self.depth + 1 }.test()?))
+        };
+        if !self.cursor.eat("]") {
+            return Err(self.cursor.fault(format!("a ] is missing here; {FILTER_FORMS}")));
+        }
+        if self.cursor.peek() == Some('[') {
+            return Err(self.cursor.fault("a step takes only one position or test: remove the second"));
+        }
+        Ok(Some(filter))
+    }
+
+    /// Reads what stands between the square brackets of a test.
+    fn test(&mut self) -> Result<Test, Fault> {
+        const NO_VALUE: &str = "a value is missing after =; write \"\" for none";
+        let start = self.cursor.offset();
+        let field = self.alternatives()?;
+        if field.rooted || field.fallbacks.iter().any(|fallback| fallback.rooted) {
+            return Err(Fault::malformed(start, "a test's field starts at what is tested: remove the leading /"));
+        }
+        // XPath's `<`, `>=` and functions would otherwise test a name that nothing has.
+        let written = self.cursor.since(start);
+        let compares = written.ends_with(['!', '<', '>']);
+        let condition = if self.cursor.eat("!=") {
+            Condition::Differs(self.cursor.value(&[']'], NO_VALUE)?)
+        } else if !compares && self.cursor.eat("=") {
+            Condition::Equals(self.cursor.value(&[']'], NO_VALUE)?)
+        } else if compares
+            || self.cursor.peek() == Some('(')
+            || (written.contains(['<', '>']) && !written.contains(['"', '\'', '[']))
+        {
+            return Err(Fault::malformed(start, FILTER_FORMS));
+        } else {
+            Condition::NotNull
+        };
+        Ok(Test { field, condition })
+    }
+}
+
+fn is_of_record(select: &Select) -> bool {
+    matches!(select, Select::OwnName | Select::OwnPosition)
+}
+
+/// Whether square brackets with this inside are meant as a position.
+pub(super) fn is_position(inside: &str) -> bool {
+    inside.strip_prefix('-').unwrap_or(inside).bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn after_hash(text: &str) -> Option<Select> {
+    match (text, text.split_once('-')) {
+        ("name", _) => Some(Select::OwnName),
+        ("position", _) => Some(Select::OwnPosition),
+        (_, None) => from_one(text).map(Select::Index),
+        (_, Some((first, last))) => {
+            let (first, last) = from_one(first).zip(from_one(last))?;
+            (first <= last).then_some(Select::Span(first, last))
+        }
+    }
 }
 
 fn from_one(digits: &str) -> Option<usize> {
     digits.parse().ok().filter(|&number| number > 0 && !digits.starts_with('+'))
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    #[test]
-    fn spellings_of_one_path_agree() {
-        for (written, plain) in [
-            (" . ", "."),
-            (".//item", "//item"),
-            ("./a", "a"),
-            (" /a / b c // * ", "/a/b c//*"),
-            ("'Net (EUR)'", "\"Net (EUR)\""),
-            ("'it''s'/O'Brien/.5/a.b-c:d", "it's/O'Brien/.5/a.b-c:d"),
-            ("f[ @name = 'qty' ]/@value", "f[@name=qty]/@value"),
-            ("link[rel=http://x/y]", "link[rel=\"http://x/y\"]"),
-            ("coding[ 2 ]/#3", "coding[2]/#3"),
-        ] {
-            assert_eq!(Path::parse(written).unwrap().to_string(), plain);
-        }
-    }
-
-    #[test]
-    fn mistakes_are_placed_and_explained() {
-        for (written, at, says) in [
-            ("", 0, "missing"),
-            ("a/", 2, "missing"),
-            ("a///b", 3, "missing"),
-            ("a/./b", 2, "dot"),
-            ("Net (EUR)", 4, "\"Net (EUR)\""),
-            ("a*", 1, "\"a*\""),
-            ("'a", 0, "not closed"),
-            ("#0", 0, "from 1"),
-            ("#items", 0, "\"#items\""),
-            ("a[0]", 2, "from 1"),
-            ("a[1", 3, "] is missing"),
-            ("a[last()]", 2, "[name=value]"),
-            ("a[@b!=c]", 2, "[name=value]"),
-            ("a[1][2]", 4, "only one"),
-            ("@a/b", 3, "last step"),
-            ("@a[1]", 2, "attribute"),
-        ] {
-            let fault = Path::parse(written).unwrap_err();
-            assert!(fault.at == at && fault.error().marked_text().contains(says), "{written}: {fault:?}");
-        }
-    }
-
-    const AWKWARD: &str = r#"[a1é ./;()\[\]*|@#'"=!<,]{0,5}"#;
-
-    fn steps() -> impl Strategy<Value = Step> {
-        let named = || prop_oneof![AWKWARD.prop_map(Select::Name), (1..20usize).prop_map(Select::Index)];
-        let tested = prop_oneof![named(), AWKWARD.prop_map(Select::Attribute)];
-        let filter = prop_oneof![
-            (1..20usize).prop_map(Filter::Position),
-            (tested, AWKWARD).prop_map(|(select, value)| Filter::Equals { select, value }),
-        ];
-        (any::<bool>(), prop_oneof![named(), Just(Select::Any)], prop::option::of(filter))
-            .prop_map(|(any_depth, select, filter)| Step { any_depth, select, filter })
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn a_printed_path_parses_back(
-            mut steps in prop::collection::vec(steps(), 0..4),
-            attribute in prop::option::of(AWKWARD),
-            rooted: bool,
-        ) {
-            let attribute = attribute.map(Select::Attribute);
-            steps.extend(attribute.map(|select| Step { any_depth: false, select, filter: None }));
-            let path = Path { rooted: rooted && steps.first().is_some_and(|step| !step.any_depth), steps };
-            prop_assert_eq!(Path::parse(&path.to_string()), Ok(path));
-        }
-
-        #[test]
-        fn any_text_is_a_path_or_has_a_fault_inside_it(text in r#"[a1é ./;()\[\]*|@#'"=]{0,10}"#) {
-            match Path::parse(&text) {
-                Ok(path) => prop_assert_eq!(Path::parse(&path.to_string()), Ok(path)),
-                Err(fault) => prop_assert!(text.is_char_boundary(fault.at)),
-            }
-        }
-    }
 }

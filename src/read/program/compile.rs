@@ -8,7 +8,7 @@ use super::{Axis, ExtractedList, Field, Program, Step, Take, Target, Then, Trans
 use crate::error::text::excerpt;
 use crate::error::{Error, Result};
 use crate::format::csv::DELIMITERS;
-use crate::job::path::{self, Filter, Path, Select};
+use crate::job::path::{self, Condition, Filter, Path, Select};
 use crate::job::{ComplexPlan, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
 use crate::key::{Aggregate, Encoder, KeyType};
 
@@ -129,7 +129,7 @@ impl Compiler<'_> {
         if let Some(index) = self.program.transactions.iter().position(|known| known.plan.path.steps == steps) {
             return Ok(index);
         }
-        let path = Path { rooted: false, steps: steps.to_vec() };
+        let path = Path::of_steps(steps.to_vec());
         let (name, from_top) = (path.to_string(), steps.is_empty());
         self.transaction(&TransactionPlan { name, path, from_top, optional: true, ..Default::default() }, [], true)
     }
@@ -192,10 +192,7 @@ impl Compiler<'_> {
 
     fn add_tests(&mut self, field: &Field, target: Target) {
         let tested: Vec<_> = field.steps.clone().filter(|&step| self.program.steps[step].equals.is_some()).collect();
-        let selects = field.path.steps.iter().filter_map(|step| match &step.filter {
-            Some(Filter::Equals { select, .. }) => Some(select.clone()),
-            _ => None,
-        });
+        let selects = field.path.steps.iter().filter_map(|step| step.test()?.field.only_select().cloned());
         for (step, select) in tested.into_iter().zip(selects) {
             let test = self.path(&[path::Step { any_depth: false, select, filter: None }], Then::Value(target));
             self.add_shortcut(test.clone(), target);
@@ -232,10 +229,10 @@ impl Compiler<'_> {
             }
             match &step.filter {
                 Some(Filter::Position(position)) => last.position = last.position.or(Some(*position as u64)),
-                Some(Filter::Equals { value, .. }) => {
+                Some(Filter::Test(test)) if let Condition::Equals(value) = &test.condition => {
                     last.equals = Some(Equals { step: 0, value: value.as_bytes().into() })
                 }
-                None => {}
+                _ => {}
             }
             self.program.steps.push(last);
         }
@@ -248,7 +245,9 @@ impl Compiler<'_> {
     fn select(&self, select: &Select) -> Step {
         let is_xml = self.program.format == Format::Xml;
         match select {
-            Select::Any => Step::new(Axis::Named, NameTest::Any),
+            Select::Any | Select::Span(..) | Select::OwnName | Select::OwnPosition => {
+                Step::new(Axis::Named, NameTest::Any)
+            }
             Select::Index(index) => Step { position: Some(*index as u64), ..Step::new(Axis::Item, NameTest::Any) },
             Select::Name(name) if is_xml => Step::new(Axis::Named, NameTest::xml(name, &self.input.namespaces)),
             Select::Attribute(name) if is_xml => {
