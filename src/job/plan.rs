@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{InputSettings, Nesting, Resources};
-use crate::job::path::Path;
+use crate::job::path::{Followers, Path, Select, Test};
 use crate::key::Encoder;
 
 #[derive(Clone, Debug)]
@@ -20,8 +20,16 @@ pub(crate) struct Plan {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TransactionPlan {
     pub name: String,
-    /// The parent's steps, then its own.
+    /// The parent's steps, then its own, without the last step's test.
     pub path: Path,
+    /// The test of the last step. What fails it is no record.
+    pub test: Option<Test>,
+    /// The records are the members of the JSON objects at the path.
+    pub members: bool,
+    /// `None` if the job does not say.
+    pub with: Option<Followers>,
+    /// Blank lines part its lists.
+    pub sections: bool,
     /// It is `.`, or its chain of parents starts at `.`: the steps begin at the top list's records in XML too.
     pub from_top: bool,
     /// The parent that the job states. Flags state none.
@@ -36,6 +44,16 @@ pub(crate) struct TransactionPlan {
 }
 
 impl TransactionPlan {
+    /// Whether it is the whole top list, `.`.
+    pub fn is_top_list(&self) -> bool {
+        self.path.steps.is_empty() && !self.path.and_below && !self.members
+    }
+
+    /// Whether a key is `#position`, so that a second sort may differ from the first.
+    pub fn uses_position(&self) -> bool {
+        self.keys.iter().any(|key| key.path.only_select() == Some(&Select::OwnPosition))
+    }
+
     /// Whether it may drop records.
     pub fn cuts(&self) -> bool {
         self.unique || self.limit.is_some()

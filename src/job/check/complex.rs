@@ -38,20 +38,11 @@ impl Checker<'_> {
             sequence.key_type.get_or_insert(KeyType::Number);
         }
         let name = settings.path.as_deref().map_or(".", str::trim).to_owned();
-        let path = self.record_path(settings.path.as_deref(), &name, false, &at).unwrap_or_default();
+        let mut path = self.record_path(settings.path.as_deref(), &name, false, &at).unwrap_or_default();
         let (keys, fields) = self.fields(&name, &specs, &at);
+        let test = path.take_last_test();
         let from_top = path.steps.is_empty();
-        let transaction = TransactionPlan {
-            name,
-            path,
-            from_top,
-            parent: None,
-            optional: false,
-            unique: false,
-            limit: None,
-            keys,
-            fields,
-        };
+        let transaction = TransactionPlan { name, path, test, from_top, keys, fields, ..TransactionPlan::default() };
         self.repeatable(&[Listing { plan: &transaction, at, sorts: true }]);
         ComplexPlan {
             transaction,

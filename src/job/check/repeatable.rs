@@ -42,6 +42,10 @@ impl Checker<'_> {
 
 /// How changing `list` changes the `key` of the records at `record`, and what to do instead.
 fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
+    // Only the data shows which nodes are the records of such a list.
+    if list.plan.members || list.plan.test.is_some() {
+        return None;
+    }
     let pattern = &list.plan.path.steps;
     let shown = || excerpt(list.plan.path.to_string());
     if is_text_around(record, key, pattern) {

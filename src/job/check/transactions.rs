@@ -9,7 +9,7 @@ use super::repeatable::Listing;
 use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
-use crate::job::path::{MOST_STEPS, Path, Select};
+use crate::job::path::{Filter, Followers, MOST_STEPS, Path, Select, Step, Test};
 use crate::job::render::MOST_SHOWN;
 use crate::job::{TransactionPlan, TransactionSpec, words};
 use crate::key::{Aggregate, KeyType};
@@ -35,12 +35,30 @@ impl Checker<'_> {
             let has_its_parent =
                 parent.is_some() == spec.parent.is_some() && !self.findings.is_spoilt(&at.join("parent"));
             known.push(path.is_some() && has_its_parent);
-            let path = path.unwrap_or_default();
+            let mut path = path.unwrap_or_default();
+            let test = path.take_last_test();
+            let with = spec.with.as_deref();
+            let with =
+                with.and_then(|text| self.parsed(Followers::parse(text), text, "a list of names", &at.join("with")));
             let (keys, fields) = self.fields(name, &spec.fields, &at);
             self.cuts(name, spec, &at);
-            let TransactionSpec { optional, unique, limit, .. } = *spec;
+            let TransactionSpec { optional, unique, limit, members, sections, .. } = *spec;
             let (name, from_top) = (name.clone(), path.steps.is_empty());
-            plans.push(TransactionPlan { name, path, from_top, parent, optional, unique, limit, keys, fields });
+            plans.push(TransactionPlan {
+                name,
+                path,
+                test,
+                members,
+                with,
+                sections,
+                from_top,
+                parent,
+                optional,
+                unique,
+                limit,
+                keys,
+                fields,
+            });
         }
         self.join_paths(&mut plans, &mut known);
 
@@ -66,10 +84,12 @@ impl Checker<'_> {
         at: &Pointer,
     ) -> Option<Path> {
         let (path, site) = self.path_or_name(stated, name, at)?;
-        let has_wildcard = path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
-        let value = path.steps.iter().find(|step| matches!(step.select, Select::Attribute(_) | Select::Index(_)));
-        let mistake = if path.steps.iter().any(|step| step.filter.is_some()) {
-            "positions and tests are for fields: remove the square brackets, or put the name in quotes".to_owned()
+        let has_wildcard = path.and_below || path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
+        let value = path.steps.iter().find(|step| !matches!(step.select, Select::Name(_) | Select::Any));
+        let mistake = if let Some(mistake) = misplaced_filter(&path, stated.is_some(), has_parent) {
+            mistake.to_owned()
+        } else if !path.fallbacks.is_empty() {
+            "| is for fields; open a transaction for each path, or put a name with | in quotes".to_owned()
         } else if let Some(step) = value {
             let step = step.select.to_string();
             format!(
@@ -129,10 +149,19 @@ impl Checker<'_> {
                     self.findings.bad_value(pointer(name).join("parent"), message);
                     known[index] = false;
                 }
-                if known[index] {
-                    let mut path = plans[parent].path.clone();
-                    path.steps.append(&mut plans[index].path.steps);
+                if !known[index] {
+                    continue;
+                }
+                if let Some(path) = below(&plans[parent], &plans[index].path) {
                     (plans[index].path, plans[index].from_top) = (path, plans[parent].from_top);
+                } else {
+                    let message = format!(
+                        "the test of the parent {} is decided only at a record's end: remove the parent, and write the \
+                         whole path without that test",
+                        quoted(&plans[parent].name)
+                    );
+                    self.findings.bad_value(pointer(&plans[index].name).join("parent"), message);
+                    known[index] = false;
                 }
             }
         }
@@ -155,7 +184,8 @@ impl Checker<'_> {
         let mut first_with = HashMap::new();
         for Listing { plan, at, .. } in listings {
             let path = Path { rooted: false, ..plan.path.clone() }.to_string();
-            let first = *first_with.entry((plan.from_top, path)).or_insert(&plan.name);
+            let test = plan.test.as_ref().map(Test::to_string);
+            let first = *first_with.entry((plan.from_top, path, test, plan.members)).or_insert(&plan.name);
             if *first != plan.name {
                 let (first, second, path) = (quoted(first), quoted(&plan.name), excerpt(plan.path.to_string()));
                 let message = format!("{first} and {second} both have the path {path}: make them one transaction");
@@ -196,4 +226,40 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// What is wrong with the square brackets in a transaction's own steps.
+fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool) -> Option<&'static str> {
+    let outer = &path.steps[..path.steps.len().saturating_sub(usize::from(!path.and_below))];
+    Some(if path.steps.iter().any(|step| step.filter.is_some() && step.test().is_none()) {
+        "positions are for fields; remove the square brackets, or put the name in quotes"
+    } else if !is_stated && path.tests().next().is_some() {
+        "a transaction's name takes no test; state it as the path"
+    } else if path.start_test.is_some() && (has_parent || path.and_below || !path.steps.is_empty()) {
+        "a dot takes a test only where it is the whole path"
+    } else if !outer.iter().filter_map(Step::test).all(Test::is_of_start_tag) {
+        "only the last step takes any test; the others can test an XML attribute, as in group[@kind=a]/item"
+    } else {
+        return None;
+    })
+}
+
+/// The path of a transaction whose own steps start at the records of `parent`, if those are known at their start.
+fn below(parent: &TransactionPlan, own: &Path) -> Option<Path> {
+    let mut path = parent.path.clone();
+    let mut any_depth = std::mem::replace(&mut path.and_below, own.and_below);
+    if parent.members {
+        path.steps.push(Step { any_depth: std::mem::take(&mut any_depth), ..Step::of(Select::Any) });
+    }
+    if let Some(test) = &parent.test {
+        let last = path.steps.last_mut().filter(|_| test.is_of_start_tag())?;
+        last.filter = Some(Filter::Test(Box::new(test.clone())));
+    }
+    let first = path.steps.len();
+    path.steps.extend_from_slice(&own.steps);
+    match path.steps.get_mut(first) {
+        Some(step) => step.any_depth |= any_depth,
+        None => path.and_below |= any_depth,
+    }
+    Some(path)
 }

@@ -146,6 +146,14 @@ impl Path {
         std::iter::once(first).chain(self.fallbacks.iter().cloned()).collect()
     }
 
+    /// Takes out the test of the last step, which in a transaction's path is that of its records.
+    pub fn take_last_test(&mut self) -> Option<Test> {
+        match self.steps.last_mut().filter(|_| !self.and_below).and_then(|last| last.filter.take()) {
+            Some(Filter::Test(test)) => Some(*test),
+            _ => self.start_test.take().map(|test| *test),
+        }
+    }
+
     /// The tests in all alternatives, without those that lie inside other tests.
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
         let paths = std::iter::once(self).chain(&self.fallbacks);
