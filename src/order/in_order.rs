@@ -21,6 +21,7 @@ pub(super) struct TaskQueue<I, P> {
     tasks: Mutex<(I, u64)>,
     products: Mutex<Products<P>>,
     changed: Condvar,
+    has_helpers: bool,
 }
 
 struct Products<P> {
@@ -47,14 +48,19 @@ impl<T, I: Iterator<Item = Result<T>>, P: Default> TaskQueue<I, P> {
     pub fn new(tasks: I, threads: usize) -> Self {
         let spare = (1..most_products(threads)).map(|_| P::default()).collect();
         let products = Products { made: VecDeque::new(), delivered: 0, spare, is_closed: false, has_panicked: false };
-        Self { tasks: Mutex::new((tasks, 0)), products: Mutex::new(products), changed: Condvar::new() }
+        Self {
+            tasks: Mutex::new((tasks, 0)),
+            products: Mutex::new(products),
+            changed: Condvar::new(),
+            has_helpers: threads > 1,
+        }
     }
 
     /// Does tasks until there are no more. `make` is given an old product to overwrite.
     pub fn help(&self, mut make: impl FnMut(T, &mut P) -> Result<()>) {
         let _exit = OnExit(|| {
             lock(&self.products).has_panicked |= thread::panicking();
-            self.changed.notify_all();
+            self.notify();
         });
         let mut products = lock(&self.products);
         while !products.is_closed {
@@ -65,8 +71,11 @@ impl<T, I: Iterator<Item = Result<T>>, P: Default> TaskQueue<I, P> {
     /// Replaces `product` with the next, and tells whether there was one. After `false` or an error there is none.
     pub fn next(&self, product: &mut P, mut make: impl FnMut(T, &mut P) -> Result<()>) -> Result<bool> {
         let mut products = lock(&self.products);
-        products.spare.push(std::mem::take(product));
-        self.changed.notify_all();
+        let spent = std::mem::take(product);
+        if !products.is_closed {
+            products.spare.push(spent);
+            self.notify();
+        }
         while !products.has_panicked {
             match products.made.front_mut().and_then(Option::take) {
                 Some(Ok(Some(next))) => {
@@ -88,7 +97,14 @@ impl<T, I: Iterator<Item = Result<T>>, P: Default> TaskQueue<I, P> {
     /// Makes the helpers return once they have done the task at hand.
     pub fn close(&self) {
         lock(&self.products).is_closed = true;
-        self.changed.notify_all();
+        self.notify();
+    }
+
+    /// It costs a call to the system, which would double the time to merge a short list.
+    fn notify(&self) {
+        if self.has_helpers {
+            self.changed.notify_all();
+        }
     }
 
     fn work_or_wait<'a>(
@@ -115,7 +131,7 @@ impl<T, I: Iterator<Item = Result<T>>, P: Default> TaskQueue<I, P> {
             products.made.resize_with(index + 1, || None);
         }
         products.made[index] = Some(outcome);
-        self.changed.notify_all();
+        self.notify();
         products
     }
 }

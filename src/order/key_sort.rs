@@ -11,6 +11,7 @@ pub(crate) struct KeySorter {
     entries: Vec<u128>,
     /// Stretches of entries whose keys agree up to an offset.
     ties: Vec<(Range<usize>, usize)>,
+    repeats: Vec<Range<usize>>,
 }
 
 impl KeySorter {
@@ -22,6 +23,7 @@ impl KeySorter {
         key: impl Fn(u32) -> Range<usize>,
     ) -> impl ExactSizeIterator<Item = u32> {
         self.entries.clear();
+        self.repeats.clear();
         self.entries.extend(indexes.into_iter().map(u128::from));
         self.ties.push((0..self.entries.len(), 0));
         while let Some((stretch, offset)) = self.ties.pop() {
@@ -36,11 +38,18 @@ impl KeySorter {
                 if tied.len() > 1 && key(tied[0] as u32).len() > offset + WINDOW {
                     let shared = shared_length(tied, arena, &key, offset + WINDOW);
                     self.ties.push((start..start + tied.len(), shared));
+                } else if tied.len() > 1 {
+                    self.repeats.push(start + 1..start + tied.len());
                 }
                 start += tied.len();
             }
         }
         self.entries.iter().map(|&entry| entry as u32)
+    }
+
+    /// The places in the last order whose key equals that of the place before, in no order.
+    pub(super) fn repeats(&self) -> impl Iterator<Item = usize> {
+        self.repeats.iter().cloned().flatten()
     }
 }
 
@@ -72,7 +81,7 @@ fn shared_length(tied: &[u128], arena: &[u8], key: impl Fn(u32) -> Range<usize>,
 
 /// The number of leading bytes that are equal.
 #[inline]
-pub(super) fn common_prefix(left: &[u8], right: &[u8]) -> usize {
+fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     let mut at = 0;
     for (left, right) in left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0) {
         let difference = u64::from_le_bytes(*left) ^ u64::from_le_bytes(*right);

@@ -1,170 +1,224 @@
-//! Merges sorted runs with a tree of losers and offset-value codes (Conner, 1977).
-//!
-//! Each key in the tree is coded by where it first differs from the key that beat it, and by its bytes there. Most
-//! matches are then decided by comparing two integers, however long a prefix the keys share.
+//! Merges sorted runs on all threads: for a reader, or into one run on disk.
 
-use std::hint::select_unpredictable;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
 
-use super::item::{Item, Layout};
-use super::key_sort::common_prefix;
+use super::block::BlockBuilder;
+use super::in_order::{TaskQueue, in_order};
+use super::item::{Body, Item};
+use super::key_range::{KeyRange, KeyRanges, OrderedKeys, RangeSorter};
+use super::run::{SortedRun, SpilledRun};
+use super::store::{Page, Store};
 use crate::error::Result;
-use crate::machine::prefetch;
-use crate::order::store::{Page, Store};
+use crate::machine::lock;
 
-/// Keys are coded in columns of this many bytes.
-const COLUMN: usize = 6;
-const CODED_COLUMNS: usize = 0xFFFE;
-const SAME_KEY: u64 = 0;
-/// A difference past the coded columns. Two such keys tie, and are then compared in full.
-const LATE_DIFFERENCE: u64 = 1;
-const EXHAUSTED: u64 = u64::MAX;
+/// A longer separator could outweigh the records, so it is not written in advance.
+const LONGEST_SEPARATOR: usize = 128;
+/// So many places with one separator suggest that more will follow.
+const FEWEST_TELLING_PLACES: u64 = 64;
 
-/// Items in key order: some in memory, the rest in pages.
-pub(super) struct Run {
-    bytes: Vec<u8>,
-    pages: std::vec::IntoIter<Page>,
-    /// Added to the stored ordinals, which a block counts from its own start.
-    first_ordinal: u64,
-    head: Layout,
+/// The items of one range of keys, in order.
+#[derive(Default)]
+struct MergedRange {
+    keys: OrderedKeys,
+    ordinals: Vec<u64>,
+    /// The bodies, each after `separator`. That is a guess at what the output needs, so that it can take them as they lie.
+    text: Vec<u8>,
+    separator: Vec<u8>,
+    /// Where each separator begins in the text, and the last body ends.
+    starts: Vec<u32>,
+    /// The places whose body is in pages, last first.
+    paged: Vec<usize>,
+    weight: usize,
 }
 
-impl Run {
-    pub fn new(bytes: Vec<u8>, pages: Vec<Page>, first_ordinal: u64) -> Self {
-        Self { bytes, pages: pages.into_iter(), first_ordinal, head: Layout::default() }
-    }
+struct Shared {
+    queue: TaskQueue<KeyRanges, MergedRange>,
+    /// For the ranges that are yet to be merged.
+    separator: Mutex<Vec<u8>>,
+    usual_weight: usize,
+}
 
-    /// The memory that reading this run's pages takes.
-    pub fn largest_page(&self) -> usize {
-        self.pages.as_slice().iter().map(|page| page.len()).max().unwrap_or(0)
-    }
-
-    #[inline]
-    fn key(&self) -> &[u8] {
-        &self.bytes[self.head.key()]
-    }
-
-    /// Moves to the next item, and returns its code against the one before.
-    #[inline(always)]
-    fn advance(&mut self, store: &Store) -> Result<u64> {
-        let Some(next) = Layout::at(&self.bytes, self.head.end) else { return self.turn_page(store) };
-        let code = code_after(self.key(), &self.bytes[next.key()]);
-        self.head = next;
-        // The processor cannot follow hundreds of runs by itself.
-        prefetch(&self.bytes, next.end + 64);
-        prefetch(&self.bytes, next.end + 128);
-        Ok(code)
-    }
-
-    #[cold]
-    fn turn_page(&mut self, store: &Store) -> Result<u64> {
-        let Some(page) = self.pages.next() else {
-            self.bytes = Vec::new();
-            return Ok(EXHAUSTED);
-        };
-        let previous = self.key().to_vec();
-        store.take(page, &mut self.bytes)?;
-        self.head = Layout::default();
-        self.advance(store)?;
-        Ok(code_after(&previous, self.key()))
+impl Shared {
+    fn merge(&self, range: KeyRange, sorter: &mut RangeSorter, merged: &mut MergedRange) -> Result<()> {
+        if merged.weight > 2 * self.usual_weight {
+            *merged = MergedRange::default();
+        }
+        let MergedRange { keys, ordinals, text, separator, starts, paged, weight } = merged;
+        separator.clone_from(&lock(&self.separator));
+        ordinals.clear();
+        text.clear();
+        starts.clear();
+        starts.push(0);
+        *weight = sorter.sort(range, keys, |item| {
+            let (body, is_paged) = item.body.stored();
+            if is_paged {
+                paged.push(ordinals.len());
+            }
+            match separator[..] {
+                [byte] => text.push(byte),
+                _ => text.extend_from_slice(separator),
+            }
+            text.extend_from_slice(body);
+            starts.push(text.len() as u32);
+            ordinals.push(item.ordinal);
+        })?;
+        paged.reverse();
+        if *weight > 2 * self.usual_weight {
+            *sorter = RangeSorter::default();
+        }
+        Ok(())
     }
 }
 
-#[inline]
-fn code_after(previous: &[u8], key: &[u8]) -> u64 {
-    code_at(key, common_prefix(previous, key))
-}
-
-/// The code of a key that shares `shared` bytes with a key that is not larger. A later difference is a smaller code.
-#[inline]
-fn code_at(key: &[u8], shared: usize) -> u64 {
-    if shared == key.len() {
-        return SAME_KEY;
-    }
-    let column = shared / COLUMN;
-    if column >= CODED_COLUMNS {
-        return LATE_DIFFERENCE;
-    }
-    let rest = &key[column * COLUMN..];
-    let value = match rest.first_chunk() {
-        Some(&bytes) => u64::from_be_bytes(bytes) >> 16,
-        None => rest.iter().zip([40, 32, 24, 16, 8, 0]).map(|(&byte, shift)| u64::from(byte) << shift).sum(),
-    };
-    ((CODED_COLUMNS - column) as u64) << 48 | value
-}
-
-#[derive(Clone, Copy)]
-struct Player {
-    code: u64,
-    run: usize,
-}
-
-/// A cursor over the items of several runs, in order of key and then ordinal.
+/// A cursor over the items of several runs, in order of key and then of arrival. Other threads merge ahead of it.
 pub(crate) struct Merge<'s> {
     store: &'s Store,
-    runs: Vec<Run>,
-    /// The loser of each match. The children of match `n` are `2n` and `2n + 1`; the runs follow the matches.
-    losers: Vec<Player>,
-    winner: Player,
-    started: bool,
+    shared: Arc<Shared>,
+    /// They start when the first item is asked for.
+    unstarted_helpers: usize,
+    helpers: Vec<JoinHandle<()>>,
+    sorter: RangeSorter,
+    range: MergedRange,
+    /// The place in `range` of the next item.
+    at: usize,
+}
+
+/// Consecutive items, ready for the output.
+pub(crate) struct ItemStretch<'a> {
+    /// The bodies, each after the separator.
+    pub text: &'a [u8],
+    pub ordinals: &'a [u64],
 }
 
 impl<'s> Merge<'s> {
-    pub(super) fn new(mut runs: Vec<Run>, store: &'s Store) -> Result<Self> {
-        let (count, nobody) = (runs.len(), Player { code: EXHAUSTED, run: 0 });
-        let mut winners = vec![nobody; 2 * count.max(1)];
-        for (index, run) in runs.iter_mut().enumerate() {
-            winners[count + index] = Player { code: run.advance(store)?, run: index };
-        }
-        let mut losers = vec![nobody; count];
-        for game in (1..count).rev() {
-            (winners[game], losers[game]) = play(&runs, winners[2 * game], winners[2 * game + 1]);
-        }
-        Ok(Self { store, runs, losers, winner: winners[1], started: false })
+    /// `sharers` is the number of merges that are read side by side.
+    pub(super) fn new(runs: Vec<SortedRun>, store: &'s Store, sharers: usize) -> Result<Self> {
+        let ranges = KeyRanges::new(runs, store, sharers)?;
+        let (threads, usual_weight) = (ranges.threads, ranges.weight);
+        let shared = Shared { queue: TaskQueue::new(ranges, threads), separator: Mutex::default(), usual_weight };
+        let (helpers, sorter, range) = Default::default();
+        Ok(Self { store, shared: Arc::new(shared), unstarted_helpers: threads - 1, helpers, sorter, range, at: 0 })
     }
 
     /// The next item, and whether its key equals that of the item before.
     #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(Item<'_>, bool)>> {
-        let is_first = !std::mem::replace(&mut self.started, true);
-        if !is_first && self.winner.code != EXHAUSTED {
-            let mut winner = self.winner;
-            winner.code = self.runs[winner.run].advance(self.store)?;
-            let mut game = (self.runs.len() + winner.run) / 2;
-            while game > 0 {
-                (winner, self.losers[game]) = play(&self.runs, winner, self.losers[game]);
-                game /= 2;
-            }
-            self.winner = winner;
-        }
-        if self.winner.code == EXHAUSTED {
+        if !self.has_more()? {
             return Ok(None);
         }
-        let run = &self.runs[self.winner.run];
-        Ok(Some((run.head.item(&run.bytes, run.first_ordinal), !is_first && self.winner.code == SAME_KEY)))
+        let (range, at) = (&mut self.range, self.at);
+        self.at += 1;
+        let is_paged = range.paged.pop_if(|place| *place == at).is_some();
+        let body = &range.text[range.starts[at] as usize + range.separator.len()..range.starts[at + 1] as usize];
+        let item =
+            Item { key: range.keys.at(at), ordinal: range.ordinals[at], body: Body::from_stored(body, is_paged) };
+        Ok(Some((item, range.keys.repeats[at])))
+    }
+
+    /// Up to `most` of the next items at once, each after `separator`. With `is_unique`, none that repeats a key.
+    ///
+    /// If it is empty, the next item must be taken with [`Self::next`].
+    #[inline]
+    pub fn next_stretch(&mut self, separator: &[u8], most: u64, is_unique: bool) -> Result<ItemStretch<'_>> {
+        if self.at == self.range.keys.len() && most >= FEWEST_TELLING_PLACES {
+            self.expect_separator(separator);
+        }
+        if !self.has_more()? || self.range.separator != separator {
+            return Ok(ItemStretch { text: b"", ordinals: &[] });
+        }
+        let (range, start) = (&self.range, self.at);
+        let mut count = most.min((range.paged.last().unwrap_or(&range.keys.len()) - start) as u64) as usize;
+        if is_unique {
+            count = range.keys.repeats[start..start + count].iter().take_while(|&&repeats| !repeats).count();
+        }
+        self.at += count;
+        let text = &range.text[range.starts[start] as usize..range.starts[self.at] as usize];
+        Ok(ItemStretch { text, ordinals: &range.ordinals[start..self.at] })
+    }
+
+    /// Tells which separator [`Self::next_stretch`] will probably be asked for.
+    pub fn expect_separator(&self, separator: &[u8]) {
+        if separator.len() <= LONGEST_SEPARATOR {
+            separator.clone_into(&mut lock(&self.shared.separator));
+        }
+    }
+
+    #[inline(always)]
+    fn has_more(&mut self) -> Result<bool> {
+        if self.at < self.range.keys.len() { Ok(true) } else { self.next_range() }
+    }
+
+    #[cold]
+    fn next_range(&mut self) -> Result<bool> {
+        for _ in 0..std::mem::take(&mut self.unstarted_helpers) {
+            let (shared, mut sorter) = (self.shared.clone(), RangeSorter::default());
+            let help = move || shared.queue.help(|range, merged| shared.merge(range, &mut sorter, merged));
+            // If the system refuses a thread, the others do its share.
+            self.helpers.extend(thread::Builder::new().spawn(help).ok());
+        }
+        self.at = 0;
+        let shared = &self.shared;
+        let found =
+            shared.queue.next(&mut self.range, |range, merged| shared.merge(range, &mut self.sorter, merged))?;
+        let _ = self.store;
+        Ok(found)
     }
 }
 
-/// The winner and the loser of two players that are coded against the same key.
-#[inline(always)]
-fn play(runs: &[Run], left: Player, right: Player) -> (Player, Player) {
-    let (left_wins, losing_code) = if left.code == right.code && left.code != EXHAUSTED {
-        break_tie(&runs[left.run], &runs[right.run], left.code)
-    } else {
-        (left.code < right.code, left.code.max(right.code))
-    };
-    let winner = select_unpredictable(left_wins, left.run, right.run);
-    let loser = left.run ^ right.run ^ winner;
-    (Player { code: left.code.min(right.code), run: winner }, Player { code: losing_code, run: loser })
+impl Drop for Merge<'_> {
+    fn drop(&mut self) {
+        self.shared.queue.close();
+        for panic in self.helpers.drain(..).filter_map(|helper| helper.join().err()) {
+            if !thread::panicking() {
+                std::panic::resume_unwind(panic);
+            }
+        }
+    }
 }
 
-/// Whether the left of two runs whose keys have the same `code` wins, and the loser's code against the winner.
-#[inline]
-fn break_tie(left: &Run, right: &Run, code: u64) -> (bool, u64) {
-    let (left_key, right_key) = (left.key(), right.key());
-    let shared = if code == SAME_KEY { left_key.len() } else { common_prefix(left_key, right_key) };
-    let left_wins = match (left_key.get(shared), right_key.get(shared)) {
-        (None, None) => left.first_ordinal + left.head.ordinal() < right.first_ordinal + right.head.ordinal(),
-        (left_byte, right_byte) => left_byte < right_byte,
-    };
-    (left_wins, code_at(select_unpredictable(left_wins, right_key, left_key), shared))
+/// One thread's buffers for writing ranges of keys to disk.
+#[derive(Default)]
+struct PageWriter {
+    sorter: RangeSorter,
+    keys: OrderedKeys,
+    block: BlockBuilder,
+    /// The pages of one range, which are written at once.
+    bytes: Vec<u8>,
+}
+
+/// A page that was written, with the weight and the last key of its items.
+type WrittenPage = (Page, usize, Vec<u8>);
+
+impl PageWriter {
+    fn write(&mut self, range: KeyRange, store: &Store) -> Result<Vec<WrittenPage>> {
+        let Self { sorter, keys, block, bytes } = self;
+        let (page_weight, mut ends, mut contents) = (store.allowance.run_page_weight(), Vec::new(), Vec::new());
+        bytes.clear();
+        let mut end_page = |block: &mut BlockBuilder| {
+            let columns = block.columns();
+            contents.push((block.weight(), columns.key(columns.len() - 1).to_vec()));
+            block.move_to(bytes);
+            ends.push(bytes.len());
+        };
+        sorter.sort(range, keys, |item| {
+            if block.weight() >= page_weight {
+                end_page(block);
+            }
+            block.push_item(item);
+        })?;
+        end_page(block);
+        let pages = store.file.write(bytes, &ends)?.into_iter();
+        Ok(pages.zip(contents).map(|(page, (weight, last_key))| (page, weight, last_key)).collect())
+    }
+}
+
+/// Merges `runs` into one on disk.
+pub(super) fn merge_to_disk(runs: Vec<SortedRun>, store: &Store) -> Result<SpilledRun> {
+    let (ranges, mut run) = (KeyRanges::new(runs, store, 1)?, SpilledRun::default());
+    let write = |range, writer: &mut PageWriter, written: &mut _| writer.write(range, store).map(|new| *written = new);
+    in_order(ranges.threads, ranges, write, |written: &mut Vec<WrittenPage>| {
+        written.drain(..).try_for_each(|(page, weight, last_key)| run.add(page, weight, &last_key, &store.file))
+    })?;
+    run.finish(&store.file)
 }

@@ -1,206 +1,159 @@
 //! Collects the records of one list, spills them when told to, and gives them back in order.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
-use super::item::{Block, Item, Layout};
+use super::block::{Block, BlockBuilder};
+use super::item::Item;
 use super::key_sort::KeySorter;
-use super::merge::{Merge, Run};
+use super::merge::{Merge, merge_to_disk};
+use super::run::{SortedRun, SpilledRun};
+use super::store::Store;
 use crate::error::Result;
-use crate::order::store::{Rope, Store};
 
-/// Items that arrive one by one are sorted in blocks of this size, which fit a processor's cache.
-const UNSORTED_LIMIT: usize = 1 << 20;
+/// Items that arrive one by one are sorted in blocks of this weight, which fit a processor's cache.
+const HEAVIEST_UNSORTED: usize = 1 << 20;
 
-/// The memory for reading spilled runs that even the smallest budget gets.
-const SMALLEST_MERGE_MEMORY: usize = 4 << 20;
+/// The items of a smaller block are sorted again with others, as each run costs time in every range of a merge.
+const SMALLEST_RUN: usize = 16 << 10;
 
+/// What a run takes in memory, and in a merge, beyond its items.
+const RUN_OVERHEAD: usize = 512;
+
+/// So many runs of one level on disk are not left for the end, so that the list of runs stays short.
+const MOST_RUNS_OF_A_LEVEL: usize = 1024;
+
+/// Its runs are kept in the order of their arrival, and only neighbours are merged. That keeps equal keys in order.
 pub(crate) struct Sorter<'s> {
     store: &'s Store,
-    unsorted: Vec<u8>,
-    unsorted_starts: Vec<u32>,
-    resident: Vec<Run>,
+    spilled: Vec<SpilledRun>,
+    resident: Vec<SortedRun>,
     resident_bytes: usize,
+    unsorted: BlockBuilder,
     /// The items in memory, sorted or not.
     count: usize,
-    spilled: VecDeque<Run>,
 }
 
 impl<'s> Sorter<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self {
-            store,
-            unsorted: Vec::new(),
-            unsorted_starts: Vec::new(),
-            resident: Vec::new(),
-            resident_bytes: 0,
-            count: 0,
-            spilled: VecDeque::new(),
-        }
+        let (spilled, resident, unsorted) = Default::default();
+        Self { store, spilled, resident, resident_bytes: 0, unsorted, count: 0 }
     }
 
     pub fn store(&self) -> &'s Store {
         self.store
     }
 
-    /// Adds one item. Items with equal keys must be pushed in the order of their ordinals.
+    /// Adds one item. Items with equal keys come out in the order in which they were added.
+    #[inline]
     pub fn push(&mut self, item: Item<'_>) -> Result<()> {
-        if self.unsorted.len() + item.encoded_length() > UNSORTED_LIMIT {
+        self.unsorted.push_item(item);
+        if self.unsorted.weight() >= HEAVIEST_UNSORTED {
             self.sort_unsorted();
         }
-        self.unsorted_starts.push(self.unsorted.len() as u32);
-        item.encode(&mut self.unsorted);
         self.count_in(1)
     }
 
     /// Adds a sorted block whose ordinals count from `first_ordinal`.
     pub fn push_block(&mut self, block: Block, first_ordinal: u64) -> Result<()> {
-        self.add_resident(block.bytes, first_ordinal);
-        self.count_in(block.count)
+        let count = block.columns().len();
+        if block.held() < SMALLEST_RUN || count > self.store.allowance.max_records - self.count {
+            return block
+                .items()
+                .try_for_each(|item| self.push(Item { ordinal: first_ordinal + item.ordinal, ..item }));
+        }
+        self.sort_unsorted();
+        self.add_resident(block, first_ordinal);
+        self.count_in(count)
     }
 
     /// The memory that [`Self::spill`] would free.
+    #[inline]
     pub fn held(&self) -> usize {
-        self.resident_bytes + self.unsorted.capacity() + size_of::<u32>() * self.unsorted_starts.capacity()
+        self.resident_bytes + self.unsorted.held()
     }
 
     /// Writes all that is in memory to disk, as one run.
     pub fn spill(&mut self) -> Result<()> {
         let runs = self.take_resident();
-        if !runs.is_empty() {
-            self.store.count_spilled_run();
-            self.merge_to_disk(runs)?;
+        if runs.is_empty() {
+            return Ok(());
+        }
+        self.store.count_spilled_run();
+        self.spilled.push(merge_to_disk(runs, self.store)?);
+        // Levels never rise along the list, so the runs of one level lie together.
+        for level in 0.. {
+            let [start, end] = [level + 1, level].map(|level| self.spilled.partition_point(|run| run.level >= level));
+            if end - start < MOST_RUNS_OF_A_LEVEL {
+                break;
+            }
+            let count = self.fan_in(self.spilled[start..end].iter(), 1);
+            self.merge_spilled(start..start + count, level + 1)?;
         }
         Ok(())
     }
 
     /// The items in order. `sharers` is the number of merges, this one included, that will be read side by side.
     pub fn finish(mut self, sharers: usize) -> Result<Merge<'s>> {
-        let memory = (self.store.allowance.budget / 8).max(SMALLEST_MERGE_MEMORY) / sharers;
-        loop {
-            let fan_in = self.fan_in(memory);
-            if fan_in >= self.spilled.len() {
-                break;
-            }
+        // Each pass goes from the last runs, which are the shortest, to the first.
+        let mut end = 0;
+        while let excess @ 1.. = self.spilled.len().saturating_sub(self.fan_in(self.spilled.iter().rev(), sharers)) {
+            end = if end < 2 { self.spilled.len() } else { end };
             // Merging more than it takes to make the rest fit would rewrite data for nothing.
-            let needed = fan_in.min(self.spilled.len() - fan_in + 1);
-            let runs = self.spilled.drain(..needed).collect();
-            self.merge_to_disk(runs)?;
+            let start = end - self.fan_in(self.spilled[..end].iter().rev(), 1).min(excess + 1);
+            self.merge_spilled(start..end, 0)?;
+            end = start;
         }
-        let mut runs = self.take_resident();
-        runs.extend(self.spilled);
-        Merge::new(runs, self.store)
+        let resident = self.take_resident();
+        Merge::new(self.spilled.into_iter().map(SortedRun::Spilled).chain(resident).collect(), self.store, sharers)
     }
 
+    #[inline]
     fn count_in(&mut self, count: usize) -> Result<()> {
         self.count += count;
         if self.count >= self.store.allowance.max_records { self.spill() } else { Ok(()) }
     }
 
-    fn add_resident(&mut self, bytes: Vec<u8>, first_ordinal: u64) {
-        self.resident_bytes += bytes.capacity() + 2 * size_of::<Run>();
-        self.resident.push(Run::new(bytes, Vec::new(), first_ordinal));
+    fn add_resident(&mut self, block: Block, first_ordinal: u64) {
+        self.resident_bytes += block.held() + RUN_OVERHEAD;
+        self.resident.push(SortedRun::Resident { block, first_ordinal });
     }
 
-    fn take_resident(&mut self) -> Vec<Run> {
+    fn take_resident(&mut self) -> Vec<SortedRun> {
         self.sort_unsorted();
-        (self.unsorted, self.unsorted_starts, self.resident_bytes, self.count) = Default::default();
+        (self.unsorted, self.resident_bytes, self.count) = Default::default();
         std::mem::take(&mut self.resident)
     }
 
     fn sort_unsorted(&mut self) {
-        if self.unsorted.is_empty() {
+        let (unsorted, mut sorted) = (self.unsorted.columns(), BlockBuilder::default());
+        if unsorted.len() == 0 {
             return;
         }
-        let layout = |start: u32| Layout::at(&self.unsorted, start as usize).unwrap_or_default();
-        let mut sorted = Vec::with_capacity(self.unsorted.len());
-        for start in
-            KeySorter::default().sort(self.unsorted_starts.drain(..), &self.unsorted, |start| layout(start).key())
-        {
-            sorted.extend_from_slice(&self.unsorted[start as usize..layout(start).end]);
+        let key = |index| unsorted.key_range(index as usize);
+        for index in KeySorter::default().sort(0..unsorted.len() as u32, unsorted.keys, key) {
+            sorted.push_item(unsorted.item(index as usize));
         }
         self.unsorted.clear();
-        self.add_resident(sorted, 0);
+        self.add_resident(sorted.finish(), 0);
     }
 
-    /// How many of the first spilled runs can be read at once in `memory`.
-    fn fan_in(&self, memory: usize) -> usize {
-        let mut needed = 0;
-        let fitting = self.spilled.iter().take(self.store.allowance.fan_in).take_while(|run| {
-            needed += run.largest_page() + size_of::<Run>();
-            needed <= memory
+    /// How many of the first `runs` one of `sharers` merges can read at once. That is two at least.
+    fn fan_in<'a>(&self, runs: impl Iterator<Item = &'a SpilledRun>, sharers: usize) -> usize {
+        let (allowance, mut needed) = (&self.store.allowance, 0);
+        let fitting = runs.take(allowance.fan_in).take_while(|run| {
+            needed += run.reading_memory + RUN_OVERHEAD;
+            needed <= allowance.merge_memory() / sharers
         });
         fitting.count().max(2)
     }
 
-    fn merge_to_disk(&mut self, runs: Vec<Run>) -> Result<()> {
-        let (mut merge, mut rope) = (Merge::new(runs, self.store)?, Rope::on_disk(self.store));
-        while let Some((item, _)) = merge.next()? {
-            item.encode(rope.room_for(item.encoded_length())?);
-        }
-        self.spilled.push_back(Run::new(Vec::new(), rope.into_pages()?, 0));
+    fn merge_spilled(&mut self, runs: Range<usize>, level: u32) -> Result<()> {
+        let mut merged = merge_to_disk(self.spilled.drain(runs.clone()).map(SortedRun::Spilled).collect(), self.store)?;
+        merged.level = level;
+        self.spilled.insert(runs.start, merged);
         Ok(())
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-    use crate::order::Body;
-    use crate::order::store::Allowance;
-
-    fn keys() -> impl Strategy<Value = Vec<Vec<u8>>> {
-        let key =
-            (prop_oneof![Just(0), Just(11), Just(40)], prop::collection::vec(prop_oneof![Just(1), Just(255)], 0..6));
-        prop::collection::vec(key.prop_map(|(shared, rest)| [vec![7; shared], rest, vec![0]].concat()), 0..120)
-    }
-
-    #[test]
-    fn keys_may_differ_only_after_half_a_megabyte() {
-        let (page_size, max_records, fan_in) = (1 << 20, 1, 9);
-        let store = Store::new(Allowance {
-            budget: 1 << 30,
-            page_size,
-            max_records,
-            fan_in,
-            compress: true,
-            ..Allowance::small()
-        });
-        let mut sorter = Sorter::new(&store);
-        for (ordinal, last) in (0..).zip([3, 1, 2, 1]) {
-            sorter
-                .push(Item { key: &[vec![7; 1 << 19], vec![last]].concat(), ordinal, body: Body::Bytes(b"") })
-                .unwrap();
-        }
-        let mut merge = sorter.finish(1).unwrap();
-        let found = std::iter::from_fn(|| merge.next().unwrap().map(|(item, repeats)| (item.ordinal, repeats)));
-        assert_eq!(found.collect::<Vec<_>>(), [(1, false), (3, true), (2, false), (0, false)]);
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn items_come_out_as_a_stable_sort_gives_them(
-            keys in keys(), max_records in 1..150usize, fan_in in 2..9usize, page_size in 1..300usize, compress: bool,
-        ) {
-            let store = Store::new(Allowance { budget: 1 << 20, page_size, max_records, fan_in, compress, ..Allowance::small() });
-            let mut sorter = Sorter::new(&store);
-            for (ordinal, key) in (0..).zip(&keys) {
-                sorter.push(Item { key, ordinal, body: Body::Bytes(key) }).unwrap();
-            }
-            let (mut merge, mut found) = (sorter.finish(1).unwrap(), Vec::<(Vec<u8>, u64)>::new());
-            while let Some((item, repeats)) = merge.next().unwrap() {
-                prop_assert_eq!(repeats, found.last().is_some_and(|last| last.0 == item.key));
-                prop_assert!(matches!(item.body, Body::Bytes(body) if body == item.key), "the body was changed");
-                found.push((item.key.to_vec(), item.ordinal));
-            }
-            let mut expected: Vec<_> = keys.iter().cloned().zip(0..).collect();
-            expected.sort();
-            prop_assert_eq!(found, expected);
-            prop_assert_eq!(store.spilled_runs() as usize, keys.len() / max_records);
-        }
-    }
-}
+mod tests;

@@ -1,17 +1,18 @@
 //! Bytes that wait for their turn: in memory while the budget allows, else in one temporary file.
 
+mod free_space;
 mod rope;
 mod temp_file;
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use super::in_order::most_products;
 use crate::error::Result;
 use crate::machine::lock;
 pub(crate) use rope::{Destination, Rope, RopeReader};
-use temp_file::TempFile;
+pub(super) use temp_file::TempFile;
 
 /// How much a [`Store`] may hold, and where the rest goes.
 #[derive(Clone, Debug)]
@@ -42,6 +43,11 @@ impl Allowance {
     /// The most bytes that one task of a merge, or of the output, should cover.
     pub fn task_size(&self) -> usize {
         self.merge_memory() / (most_products(self.threads) + self.threads)
+    }
+
+    /// The weight that the pages of a run are filled to. Smaller pages let more runs be merged in one pass.
+    pub(super) fn run_page_weight(&self) -> usize {
+        (self.page_size / 2).max(self.page_size.min(16 << 10))
     }
 
     /// A megabyte in small pages on one thread, without other limits.
@@ -90,7 +96,7 @@ struct Resident {
 pub(crate) struct Store {
     pub allowance: Allowance,
     resident: Mutex<Resident>,
-    file: Mutex<TempFile>,
+    pub(super) file: Arc<TempFile>,
     /// Memory that sorters and unfinished pages hold, as last reported.
     held_elsewhere: AtomicUsize,
     spilled_runs: AtomicU64,
@@ -99,7 +105,7 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(allowance: Allowance) -> Self {
         Self {
-            file: Mutex::new(TempFile::new(allowance.folder.clone(), allowance.compress)),
+            file: Arc::new(TempFile::new(allowance.folder.clone(), allowance.compress)),
             allowance,
             resident: Mutex::default(),
             held_elsewhere: AtomicUsize::new(0),
@@ -136,7 +142,7 @@ impl Store {
 
     /// As [`Self::put`], for bytes that must leave memory.
     pub fn put_on_disk(&self, bytes: &mut Vec<u8>) -> Result<Page> {
-        let page = lock(&self.file).write(bytes)?;
+        let page = self.file.write(bytes, &[bytes.len()])?[0];
         bytes.clear();
         Ok(page)
     }
@@ -144,7 +150,7 @@ impl Store {
     /// Replaces the content of `into` with the page's, and keeps the page.
     pub fn read(&self, page: Page, into: &mut Vec<u8>) -> Result<()> {
         if page.stored > 0 {
-            return lock(&self.file).read(page, into);
+            return self.file.read(page, into);
         }
         into.clone_from(&lock(&self.resident).pages[page.address as usize]);
         Ok(())
@@ -164,7 +170,7 @@ impl Store {
     /// Frees a page, and returns its bytes if they were in memory.
     pub fn release(&self, page: Page) -> Option<Vec<u8>> {
         if page.stored > 0 {
-            lock(&self.file).release(page);
+            self.file.release(page);
             return None;
         }
         let mut resident = lock(&self.resident);

@@ -8,6 +8,9 @@ use crate::error::{Error, Result};
 /// A smaller page is copied instead of linked, so that deep nesting does not shred a body into crumbs.
 const SMALLEST_LINKED: usize = 4096;
 
+const GROWTH_PER_PAGE: usize = 32;
+const LARGEST_GROWN: usize = 1 << 20;
+
 /// Where output goes: the final writer, or something that holds it for later.
 pub(crate) trait Destination {
     fn put(&mut self, bytes: &[u8]) -> Result<()>;
@@ -32,32 +35,31 @@ pub(crate) struct Rope<'s> {
     store: &'s Store,
     pages: Vec<Page>,
     tail: Vec<u8>,
-    on_disk: bool,
 }
 
 impl<'s> Rope<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self { store, pages: Vec::new(), tail: Vec::new(), on_disk: false }
-    }
-
-    /// A rope whose pages never stay in memory.
-    pub fn on_disk(store: &'s Store) -> Self {
-        Self { store, pages: Vec::new(), tail: Vec::new(), on_disk: true }
+        Self { store, pages: Vec::new(), tail: Vec::new() }
     }
 
     /// The buffer to append `length` bytes to, for an entry that must not be split between pages.
     #[inline]
     pub fn room_for(&mut self, length: usize) -> Result<&mut Vec<u8>> {
-        if self.tail.len() + length > self.store.allowance.page_size {
+        if self.tail.len() + length > self.page_size() {
             self.seal()?;
         }
         Ok(&mut self.tail)
     }
 
+    /// Small pages grow with the rope, or else the list of them would outgrow a small budget.
+    #[inline(always)]
+    fn page_size(&self) -> usize {
+        self.store.allowance.page_size.max((self.pages.len() * GROWTH_PER_PAGE).min(LARGEST_GROWN))
+    }
+
     fn seal(&mut self) -> Result<()> {
         if !self.tail.is_empty() {
-            let put = if self.on_disk { Store::put_on_disk } else { Store::put };
-            self.pages.push(put(self.store, &mut self.tail)?);
+            self.pages.push(self.store.put(&mut self.tail)?);
         }
         Ok(())
     }
@@ -111,9 +113,8 @@ impl Drop for Rope<'_> {
 impl Destination for Rope<'_> {
     #[inline]
     fn put(&mut self, mut bytes: &[u8]) -> Result<()> {
-        let page_size = self.store.allowance.page_size;
-        while self.tail.len() + bytes.len() > page_size {
-            let (fitting, rest) = bytes.split_at(page_size.saturating_sub(self.tail.len()));
+        while self.tail.len() + bytes.len() > self.page_size() {
+            let (fitting, rest) = bytes.split_at(self.page_size().saturating_sub(self.tail.len()));
             self.tail.extend_from_slice(fitting);
             self.seal()?;
             bytes = rest;
@@ -199,6 +200,14 @@ mod tests {
             compress: false,
             ..Allowance::small()
         })
+    }
+
+    #[test]
+    fn a_long_rope_has_few_pages() {
+        let store = store();
+        let mut rope = Rope::new(&store);
+        (0..1000).for_each(|_| rope.put(&[7; 1000]).unwrap());
+        assert!(rope.into_pages().unwrap().len() < 300);
     }
 
     #[test]

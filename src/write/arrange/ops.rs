@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Arrangement;
 use super::arrangement::{kept_in_order, lists};
 use crate::format::same_bytes;
-use crate::order::{Block, KeySorter};
+use crate::order::{Block, BlockBuilder, KeySorter};
 use crate::read::Keyed;
 use crate::read::Position;
 use crate::read::program::Program;
@@ -48,6 +48,7 @@ pub(crate) struct OutputOps {
     /// The settled records of the innermost list parent that are in no block yet.
     waiting: Vec<u32>,
     order: KeySorter,
+    block: BlockBuilder,
 }
 
 /// Writes the output_ops of one batch.
@@ -185,11 +186,9 @@ impl OutputOpsBuilder<'_> {
 
     fn make_blocks(&mut self) {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
-        let OutputOps { ops, waiting, order, .. } = &mut *self.output_ops;
+        let OutputOps { ops, waiting, order, block, .. } = &mut *self.output_ops;
         for (transaction, list) in lists(batch, waiting) {
             let records = || list.iter().map(|&record| (record as usize, &batch.nodes[record as usize]));
-            let length = records().map(|(index, node)| keys.range(index).len() + node.end() - node.start()).sum();
-            let mut block = Block::with_room(list.len(), length);
             let mut push =
                 |index, ordinal| block.push(keys.of(index), ordinal, |out| arrangement.write(bytes, batch, index, out));
             if self
@@ -206,8 +205,7 @@ impl OutputOpsBuilder<'_> {
                     push(list[ordinal] as usize, ordinal as u64);
                 }
             }
-            block.shrink_to_fit();
-            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64 });
+            ops.push(OutputOp::Records { transaction, block: block.finish(), count: list.len() as u64 });
         }
         waiting.clear();
     }

@@ -1,0 +1,235 @@
+//! Items side by side in one buffer, which is the same in memory and on disk.
+//!
+//! ```text
+//! header    count: u32 | length of the high halves: u32 | length of the keys: u32
+//! entries   end of the key: u32 | end of the body: u32 | low half of the tag: u32      for each item
+//! high      high half of the tag: u32                                                  for each item, unless all are 0
+//! keys
+//! bodies
+//! ```
+//!
+//! A *tag* is the ordinal, with its top bit set if the body is in pages. The keys lie together so that a merge can
+//! search and sort them without touching the bodies.
+
+use std::ops::Range;
+
+use super::item::{Body, Item};
+use crate::machine::prefetch;
+
+const HEADER: usize = 12;
+const ENTRY: usize = 12;
+
+/// The bit of a tag that marks a body in pages.
+pub(super) const PAGED: u64 = 1 << 63;
+
+/// What a merge needs for each item, beyond its bytes. An item's *weight* is this plus its key and body.
+const ITEM_WEIGHT: usize = 80;
+
+/// Items in memory. A sorter's are in key order.
+#[derive(Debug)]
+pub(crate) struct Block {
+    bytes: Vec<u8>,
+}
+
+impl Block {
+    /// A block of one item.
+    pub fn of(item: Item<'_>) -> Self {
+        let mut builder = BlockBuilder::default();
+        builder.push_item(item);
+        builder.finish()
+    }
+
+    /// The block that [`BlockBuilder::move_to`] wrote as `bytes`.
+    pub(super) fn from_bytes(bytes: Vec<u8>) -> Self {
+        Self { bytes }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        let columns = self.columns();
+        (0..columns.len()).map(move |index| columns.item(index))
+    }
+
+    /// The same items, each with the key that its ordinal gives. That must not change their order.
+    pub fn rekeyed<const LENGTH: usize>(&self, key: impl Fn(u64) -> [u8; LENGTH]) -> Self {
+        let mut builder = BlockBuilder::default();
+        self.items().for_each(|item| builder.push_item(Item { key: &key(item.ordinal), ..item }));
+        builder.finish()
+    }
+
+    /// The memory that it takes.
+    pub(super) fn held(&self) -> usize {
+        self.bytes.len()
+    }
+
+    #[inline]
+    pub(super) fn columns(&self) -> Columns<'_> {
+        let [count, high, keys] = std::array::from_fn(|index| word(&self.bytes, index));
+        let (entries, rest) = self.bytes[HEADER..].split_at(count * ENTRY);
+        let (high, rest) = rest.split_at(high);
+        let (keys, bodies) = rest.split_at(keys);
+        Columns { entries: entries.as_chunks().0, high: high.as_chunks().0, keys, bodies }
+    }
+}
+
+#[inline(always)]
+fn word(bytes: &[u8], index: usize) -> usize {
+    u32::from_le_bytes(bytes.as_chunks().0[index]) as usize
+}
+
+/// The parts of a block, or of one that is being built.
+#[derive(Clone, Copy)]
+pub(super) struct Columns<'a> {
+    entries: &'a [[u8; ENTRY]],
+    high: &'a [[u8; 4]],
+    pub keys: &'a [u8],
+    pub bodies: &'a [u8],
+}
+
+impl<'a> Columns<'a> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Where an item's key and body begin, which is where those of the item before end.
+    #[inline(always)]
+    pub fn starts(&self, index: usize) -> (usize, usize) {
+        index.checked_sub(1).map_or((0, 0), |before| self.ends(before))
+    }
+
+    #[inline(always)]
+    pub fn ends(&self, index: usize) -> (usize, usize) {
+        (word(&self.entries[index], 0), word(&self.entries[index], 1))
+    }
+
+    #[inline(always)]
+    pub fn key_range(&self, index: usize) -> Range<usize> {
+        self.starts(index).0..self.ends(index).0
+    }
+
+    #[inline(always)]
+    pub fn key(&self, index: usize) -> &'a [u8] {
+        &self.keys[self.key_range(index)]
+    }
+
+    #[inline(always)]
+    pub fn tag(&self, index: usize) -> u64 {
+        let high = self.high.get(index).map_or(0, |&high| u32::from_le_bytes(high));
+        u64::from(high) << 32 | word(&self.entries[index], 2) as u64
+    }
+
+    #[inline(always)]
+    pub fn item(&self, index: usize) -> Item<'a> {
+        let (tag, body) = (self.tag(index), &self.bodies[self.starts(index).1..self.ends(index).1]);
+        Item { key: self.key(index), ordinal: tag & !PAGED, body: Body::from_stored(body, tag & PAGED != 0) }
+    }
+
+    #[inline]
+    pub fn weight(&self, items: Range<usize>) -> usize {
+        let (start, end) = (self.starts(items.start), self.starts(items.end));
+        (end.0 - start.0) + (end.1 - start.1) + ITEM_WEIGHT * items.len()
+    }
+
+    #[inline(always)]
+    pub fn prefetch_entry(&self, index: usize) {
+        prefetch(self.entries, index);
+    }
+}
+
+/// Collects the items of a block. Its buffers are used again for the next.
+#[derive(Default)]
+pub(crate) struct BlockBuilder {
+    entries: Vec<[u8; ENTRY]>,
+    high: Vec<[u8; 4]>,
+    keys: Vec<u8>,
+    bodies: Vec<u8>,
+}
+
+impl BlockBuilder {
+    /// Appends an item whose body `write_body` appends.
+    #[inline(always)]
+    pub fn push(&mut self, key: &[u8], ordinal: u64, write_body: impl FnOnce(&mut Vec<u8>)) {
+        self.keys.extend_from_slice(key);
+        write_body(&mut self.bodies);
+        if ordinal >> 32 != 0 || !self.high.is_empty() {
+            self.high.resize(self.entries.len(), [0; 4]);
+            self.high.push(((ordinal >> 32) as u32).to_le_bytes());
+        }
+        let mut entry = [0; ENTRY];
+        entry[..8].copy_from_slice(&((self.bodies.len() as u64) << 32 | self.keys.len() as u64).to_le_bytes());
+        entry[8..].copy_from_slice(&(ordinal as u32).to_le_bytes());
+        self.entries.push(entry);
+    }
+
+    #[inline(always)]
+    pub fn push_item(&mut self, item: Item<'_>) {
+        let (body, is_paged) = item.body.stored();
+        self.push(item.key, item.ordinal | if is_paged { PAGED } else { 0 }, |out| out.extend_from_slice(body));
+    }
+
+    /// Takes the items out, as a block.
+    pub fn finish(&mut self) -> Block {
+        let mut bytes = Vec::with_capacity(self.length());
+        self.move_to(&mut bytes);
+        Block { bytes }
+    }
+
+    /// Takes the items out, and appends their block to `out`.
+    pub(super) fn move_to(&mut self, out: &mut Vec<u8>) {
+        self.take_parts(|part| out.extend_from_slice(part));
+    }
+
+    fn take_parts(&mut self, put: impl FnMut(&[u8])) {
+        let (entries, high) = (self.entries.as_flattened(), self.high.as_flattened());
+        let header = [self.entries.len(), high.len(), self.keys.len()].map(|word| (word as u32).to_le_bytes());
+        [header.as_flattened(), entries, high, &self.keys, &self.bodies].into_iter().for_each(put);
+        self.clear();
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.high.clear();
+        self.keys.clear();
+        self.bodies.clear();
+    }
+
+    /// The length of its block.
+    fn length(&self) -> usize {
+        HEADER + size_of_val(&self.entries[..]) + size_of_val(&self.high[..]) + self.keys.len() + self.bodies.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn weight(&self) -> usize {
+        self.keys.len() + self.bodies.len() + ITEM_WEIGHT * self.entries.len()
+    }
+
+    /// The memory that it takes.
+    #[inline]
+    pub(super) fn held(&self) -> usize {
+        ENTRY * self.entries.capacity() + 4 * self.high.capacity() + self.keys.capacity() + self.bodies.capacity()
+    }
+
+    #[inline]
+    pub(super) fn columns(&self) -> Columns<'_> {
+        Columns { entries: &self.entries, high: &self.high, keys: &self.keys, bodies: &self.bodies }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_keeps_large_ordinals_and_paged_bodies_among_others() {
+        let items = [(7, false), (1 << 40, false), (8, true), (9, false), (!PAGED, true)];
+        let mut builder = BlockBuilder::default();
+        for (ordinal, is_paged) in items {
+            let text = ordinal.to_string();
+            builder.push_item(Item { key: text.as_bytes(), ordinal, body: Body::from_stored(b"body", is_paged) });
+        }
+        let block = builder.finish();
+        assert_eq!(block.items().map(|item| (item.ordinal, item.body.stored().1)).collect::<Vec<_>>(), items);
+        assert!(block.items().all(|item| item.key == item.ordinal.to_string().as_bytes()));
+        assert!(block.items().all(|item| item.body.stored().0 == b"body"));
+    }
+}
