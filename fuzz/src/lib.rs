@@ -1,8 +1,8 @@
 //! The checks that the fuzz targets share with the tests.
 
-#[path = "../../tests/model/agreement.rs"]
+#[path = "../../tests/suite/model/agreement.rs"]
 pub mod agreement;
-#[path = "../../tests/model/run.rs"]
+#[path = "../../tests/suite/model/run.rs"]
 pub mod run;
 
 use run::Setup;

@@ -16,6 +16,8 @@ pub(super) struct Chain {
     /// How many bytes of the next chunk the last scan went into.
     overrun: usize,
     batches: u64,
+    #[cfg(test)]
+    right_guesses: std::sync::Arc<std::sync::atomic::AtomicUsize>,
 }
 
 /// A chunk after what the one before left.
@@ -29,12 +31,23 @@ pub(super) struct Stretch<'a> {
 
 impl Chain {
     pub fn new(scanner: Scanner) -> Self {
-        Self { scanner, unread: Vec::new(), needed: 0, overrun: 0, batches: 0 }
+        Self {
+            scanner,
+            unread: Vec::new(),
+            needed: 0,
+            overrun: 0,
+            batches: 0,
+            #[cfg(test)]
+            right_guesses: super::tests::RIGHT_GUESSES.with(Clone::clone),
+        }
     }
 
     /// Whether scanning has arrived exactly at the start of the next chunk, in the state `guessed`.
     pub fn confirms(&self, guessed: &Scanner) -> bool {
-        self.unread.is_empty() && self.overrun == 0 && self.scanner == *guessed
+        let is_right = self.unread.is_empty() && self.overrun == 0 && self.scanner == *guessed;
+        #[cfg(test)]
+        self.right_guesses.fetch_add(is_right.into(), std::sync::atomic::Ordering::Relaxed);
+        is_right
     }
 
     /// The number of the next batch.

@@ -9,6 +9,8 @@ mod feed;
 mod hint;
 mod pipeline;
 mod run;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod worker;
 

@@ -3,6 +3,8 @@
 mod complex;
 mod docs;
 mod flags;
+#[cfg(target_os = "linux")]
+mod memory;
 mod saved_files;
 mod schemas;
 mod terminal;

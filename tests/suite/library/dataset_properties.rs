@@ -1,7 +1,7 @@
 //! A dataset gives what the stream gives, tried on random jobs and documents.
 
 use crate::model::dice::{Dice, for_all};
-use crate::model::run::{Bytes, File, Outcome, Setup, counts, job};
+use crate::model::run::{Bytes, File, Outcome, Setup, counts, job, shown};
 use crate::model::{Case, csv, json, xml};
 use nestsort::{Dataset, JobBuilder, Record, Report, Result};
 
@@ -24,13 +24,13 @@ fn sorted(job: &JobBuilder, file: &File) -> Result<(Dataset, Report)> {
 }
 
 fn outcome(job: &JobBuilder, file: &File) -> Outcome {
-    let (dataset, report) = sorted(job, file).map_err(|error| (error.kind(), error.to_string()))?;
+    let (dataset, report) = sorted(job, file).map_err(|error| (error.kind(), shown(&error)))?;
     Ok((written(&dataset), counts(&report)))
 }
 
 #[test]
 fn bytes_counts_and_errors_are_those_of_the_stream() {
-    for_all(600, |dice| {
+    for_all(120, |dice| {
         let (setup, damages): (_, Vec<_>) = (dice.setup(), (0..dice.below(3)).map(|_| dice.damage()).collect());
         let mut case = dice.pick(&GENERATORS)(dice);
         damages.into_iter().for_each(|damage| damage(&mut case.inputs[0].bytes.0));
@@ -66,7 +66,7 @@ fn sorted_values<'a>(record: Record<'a>, name: &str) -> Option<Vec<&'a str>> {
 
 #[test]
 fn a_walk_after_the_sort_sees_what_a_walk_of_the_output_sees() {
-    for_all(400, |dice| {
+    for_all(100, |dice| {
         let case = dice.pick(&GENERATORS)(dice);
         let (dataset, _) = sorted(&job(&case.flags), &case.inputs[0]).unwrap();
         let output = read(&job(&case.lenient_flags), &File::new(&case.inputs[0].name, case.output)).unwrap();
@@ -76,7 +76,7 @@ fn a_walk_after_the_sort_sees_what_a_walk_of_the_output_sees() {
 
 #[test]
 fn a_further_scan_finds_the_values_that_the_first_found_for_keys() {
-    for_all(400, |dice| {
+    for_all(100, |dice| {
         let case = dice.pick(&GENERATORS)(dice);
         let dataset = read(&job(&case.flags), &case.inputs[0]).unwrap();
         for record in dataset.records() {

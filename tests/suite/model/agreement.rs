@@ -119,3 +119,47 @@ pub fn on_xml(bytes: &[u8], setup: &Setup) -> bool {
     assert_eq!(closely.is_some(), barely.is_some(), "{}", bytes.escape_ascii());
     closely.is_some()
 }
+
+fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
+    roxmltree::Document::parse_with_options(text, roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() })
+}
+
+/// roxmltree takes any values in the declaration, and needs no blank after the target of an instruction.
+fn has_odd_instruction(text: &str) -> bool {
+    const DECLARATIONS: [&str; 2] = ["xml version=\"1.0\"?>", "xml version='1.0' standalone='yes' ?>"];
+    text.split("<?").skip(1).any(|rest| {
+        let after_target = rest.trim_start_matches(char::is_alphanumeric);
+        let is_declaration = rest.to_ascii_lowercase().starts_with("xml");
+        (is_declaration && !DECLARATIONS.iter().any(|usual| rest.starts_with(usual)))
+            || !(after_target.starts_with("?>") || after_target.starts_with([' ', '\t', '\r', '\n']))
+    })
+}
+
+/// XML is well-formed where roxmltree says so, and the root's children have the texts that it reads.
+pub fn with_roxmltree(bytes: &[u8], setup: &Setup) -> bool {
+    let is_valid = on_xml(bytes, setup);
+    let Some(Ok(text)) = unmarked(bytes).map(str::from_utf8) else { return is_valid };
+    // roxmltree also applies the rules of namespaces, which XML itself does not have.
+    let their_fault = parse_xml(&text.replace(':', "_")).err();
+    if !is_valid && their_fault.is_none() && has_odd_instruction(text) {
+        return false;
+    }
+    assert_eq!(is_valid, their_fault.is_none(), "{their_fault:?}: {text:?}");
+    let Ok(document) = parse_xml(text) else { return is_valid };
+    let values = |document: &roxmltree::Document<'_>| -> Vec<(String, String)> {
+        let children = document.root_element().children().filter(roxmltree::Node::is_element);
+        let texts = |child: roxmltree::Node<'_, '_>| {
+            let inner = child.descendants().filter(roxmltree::Node::is_text).filter_map(|node| node.text());
+            (inner.collect(), child.attribute("k").unwrap_or_default().to_owned())
+        };
+        children.map(texts).collect()
+    };
+    let mut wanted = values(&document);
+    wanted.sort();
+    let output = sound("xml", "--at */* --optional --by .(text,optional);@k(text,optional)", bytes, setup);
+    if let Some(output) = output {
+        let output = str::from_utf8(&output).unwrap();
+        assert_eq!(values(&parse_xml(output).unwrap()), wanted, "{text:?}");
+    }
+    true
+}

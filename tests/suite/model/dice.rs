@@ -3,7 +3,7 @@
 use nestsort::Size;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng, TestRunner};
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestError, TestRng, TestRunner};
 
 use super::run::Setup;
 
@@ -168,7 +168,7 @@ pub fn for_large(cases: u32, test: impl Fn(&mut Dice)) {
 
 fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let mut config =
-        Config { failure_persistence: None, max_shrink_iters: 4000, max_shrink_time: 10_000, ..Config::default() };
+        Config { failure_persistence: None, max_shrink_iters: 4000, max_shrink_time: 3000, ..Config::default() };
     config.cases = (cases * config.cases).div_ceil(256);
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
@@ -177,7 +177,8 @@ fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
         test(value);
         Ok(())
     });
-    if let Err(failure) = outcome {
-        panic!("{failure}");
+    // The message shows the case. Its tape would say nothing more.
+    if let Err(TestError::Fail(message, _) | TestError::Abort(message)) = outcome {
+        panic!("{message}");
     }
 }

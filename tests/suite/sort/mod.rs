@@ -8,3 +8,5 @@ mod places;
 mod properties;
 mod scanners;
 mod shapes;
+mod streams;
+mod xml_rules;

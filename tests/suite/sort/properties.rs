@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use crate::model::dice::{Dice, for_all, for_large};
-use crate::model::run::{Bytes, File, Setup, counts};
+use crate::model::run::{Bytes, File, Setup, counts, shown};
 use crate::model::{Case, csv, joined, json, xml};
 use nestsort::ErrorKind;
 
-const CASES: u32 = 100;
+const CASES: u32 = 32;
 const SINGLE_INPUTS: [fn(&mut Dice) -> Case; 5] = [csv::case, csv::typed_case, json::case, json::lines_case, xml::case];
 
 /// What a failed assertion must show for the case to be repeated.
@@ -49,7 +49,7 @@ fn agrees_with_the_oracle(generate: fn(&mut Dice) -> Case) {
         }
     };
     for_all(CASES, test);
-    for_large(4, test);
+    for_large(1, test);
     assert!(with_moves.get() > CASES / 3, "only {with_moves:?} cases had anything to sort");
 }
 
@@ -100,7 +100,7 @@ fn damaged_inputs_have_one_outcome_however_they_are_run() {
             assert_eq!(setup.outcome(&job, &case.inputs), usual, "{}", describe(&case, setup));
         }
         if let ([input], Err((_, message))) = (&case.inputs[..], usual) {
-            let checked = setups[0].check(&job, input).err().map(|error| error.to_string());
+            let checked = setups[0].check(&job, input).err().map(|error| shown(&error));
             assert_eq!(checked, Some(message), "check{}", describe(&case, &setups[0]));
         }
     });

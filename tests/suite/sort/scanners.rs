@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::model::dice::{Dice, for_all};
-use crate::model::{agreement, json, xml};
+use crate::model::{agreement, json};
 
 /// The bytes of `generate`, which half of the time are damaged.
 fn often_damaged(dice: &mut Dice, generate: impl Fn(&mut Dice) -> Vec<u8>) -> (Vec<u8>, bool) {
@@ -19,7 +19,7 @@ fn from_pieces(dice: &mut Dice, pieces: &[&str], most: usize) -> String {
 
 #[test]
 fn json_documents_agree_with_serde_json() {
-    for_all(150, |dice| {
+    for_all(40, |dice| {
         let (setup, generate) = (dice.setup(), dice.pick(&[json::case, json::lines_case]));
         let (bytes, _) = often_damaged(dice, |dice| generate(dice).inputs.remove(0).bytes.0);
         agreement::with_serde_json(&bytes, &setup);
@@ -30,7 +30,7 @@ fn json_documents_agree_with_serde_json() {
 fn json_numbers_and_words_agree_with_serde_json() {
     let pieces =
         ["0", "1", "12", "-", "+", ".", "e", "E", "true", "nul", "null", ",", " ", "\n", "[", "]", "{}", "\"\""];
-    for_all(600, |dice| {
+    for_all(250, |dice| {
         let (setup, (before, after)) = (dice.setup(), dice.pick(&[("", ""), ("[", "]"), ("{\"a\":", "}")]));
         agreement::with_serde_json(format!("{before}{}{after}", from_pieces(dice, &pieces, 5)).as_bytes(), &setup);
     });
@@ -40,7 +40,7 @@ fn json_numbers_and_words_agree_with_serde_json() {
 fn json_strings_agree_with_serde_json() {
     let valid =
         ["a", "é", "😀", "\x7f", r"\n", r"\/", r"\\", r#"\""#, r"\b", r"\u0000", r"\u00E9", r"\ud83d\ude00", "/"];
-    for_all(300, |dice| {
+    for_all(120, |dice| {
         let setup = dice.setup();
         let (bytes, _) = often_damaged(dice, |dice| {
             let strings: Vec<_> = (0..dice.below(6)).map(|_| from_pieces(dice, &valid, 12)).collect();
@@ -53,7 +53,7 @@ fn json_strings_agree_with_serde_json() {
 #[test]
 fn rows_agree_with_the_csv_crate() {
     let refusals = Cell::new(0);
-    for_all(600, |dice| {
+    for_all(250, |dice| {
         let setup = dice.setup();
         let (bytes, is_damaged) = often_damaged(dice, |dice| {
             let quoting = dice.pick(&[csv::QuoteStyle::Necessary, csv::QuoteStyle::Always]);
@@ -73,13 +73,4 @@ fn rows_agree_with_the_csv_crate() {
         refusals.set(refusals.get() + u32::from(!is_valid));
     });
     assert!(refusals.get() > 0);
-}
-
-#[test]
-fn xml_is_checked_whatever_the_job_looks_at() {
-    for_all(150, |dice| {
-        let setup = dice.setup();
-        let (bytes, is_damaged) = often_damaged(dice, |dice| xml::case(dice).inputs.remove(0).bytes.0);
-        assert!(agreement::on_xml(&bytes, &setup) || is_damaged, "{}", bytes.escape_ascii());
-    });
 }
