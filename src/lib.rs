@@ -64,6 +64,7 @@ mod io;
 mod job;
 mod key;
 mod machine;
+mod monitor;
 mod ops;
 mod order;
 mod read;
@@ -79,6 +80,7 @@ pub use job::{
     JobSpec, Nesting, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
+pub use monitor::{Monitor, Phase, Progress};
 pub use ops::{ComplexOutputs, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};
 pub use report::{Counts, Report};
 

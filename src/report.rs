@@ -25,6 +25,8 @@ pub struct Report {
 
 /// The records of one transaction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub struct Counts {
     /// How many there were.
     pub read: u64,
@@ -32,6 +34,8 @@ pub struct Counts {
     pub moved: u64,
     /// How many `unique` or `limit` left out.
     pub dropped: u64,
+    /// How many were bad, and went to the errors.
+    pub set_aside: u64,
 }
 
 impl Report {
@@ -46,15 +50,22 @@ impl Report {
             own.read += counts.read;
             own.moved += counts.moved;
             own.dropped += counts.dropped;
+            own.set_aside += counts.set_aside;
         }
         self.spilled_runs += other.spilled_runs;
         self.seconds += other.seconds;
         self.unmatched = self.unmatched.into_iter().chain(other.unmatched).reduce(|own, other| own + other);
     }
 
-    /// Whether any record was moved, dropped or unmatched.
+    /// Whether any record was moved, dropped, set aside or unmatched.
     pub fn changed(&self) -> bool {
-        self.unmatched > Some(0) || self.transactions.values().any(|counts| counts.moved + counts.dropped > 0)
+        self.unmatched > Some(0)
+            || self.transactions.values().any(|counts| counts.moved + counts.dropped + counts.set_aside > 0)
+    }
+
+    /// The bad records of all transactions, which were set aside.
+    pub fn set_aside(&self) -> u64 {
+        self.transactions.values().map(|counts| counts.set_aside).sum()
     }
 
     /// The dropped records of all transactions.

@@ -1,4 +1,4 @@
-//! A whole input as one batch, with its keys, judged by the ledger that judges a stream.
+//! A whole input as one batch, with its keys, judged by the validator that judges a stream.
 
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use crate::job::{InputSettings, Job};
 use crate::read::batch::{Batch, LONGEST_BATCH};
 use crate::read::program::{Program, Purpose};
 use crate::read::{CharacterSet, Document, Position, Scanner};
-use crate::read::{Keys, Ledger};
+use crate::read::{Keys, Validator};
 use crate::report::Report;
 use crate::write::assemble::Syntax;
 
@@ -55,16 +55,16 @@ impl Content {
         let mut batch = scan(&mut moving, &program, &text, failure.is_none());
         CharacterSet::of(&document).check(&text, &mut batch);
         let mut keys = Keys::default();
-        keys.fill(&program, &text, &batch);
+        keys.fill(&program, &text, &mut batch);
 
-        let mut ledger = Ledger::new(&program);
-        ledger.begin_input(&document.name);
-        ledger.enter(&text, &mut batch, &mut keys).map_err(|refusal| refusal.error)?;
+        let mut validator = Validator::new(&program);
+        validator.begin_input(&document.name);
+        validator.enter(&text, &mut batch, &mut keys).map_err(Fault::into_error)?;
         if let Some(failure) = failure {
-            return Err(failure.or_at(|| ledger.place(&text, text.len())));
+            return Err(failure.or_at(|| validator.location.place(&text, text.len())));
         }
-        ledger.end_input(true)?;
-        let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &ledger, &[]) };
+        validator.end_input(true)?;
+        let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &validator, &[]) };
         let syntax = Syntax::of(&document, &moving.extracted_site());
         let Document { name, encoding, .. } = document;
         Ok(Self { name, text, encoding, program, scanner, batch, keys, syntax, report })

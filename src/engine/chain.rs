@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::feed::Chunk;
 use crate::error::Error;
 use crate::read::Scanner;
-use crate::read::batch::LONGEST_BATCH;
+use crate::read::batch::{Batch, LONGEST_BATCH};
 
 pub(super) struct Chain {
     pub scanner: Scanner,
@@ -18,6 +18,8 @@ pub(super) struct Chain {
     batches: u64,
     #[cfg(test)]
     right_guesses: std::sync::Arc<std::sync::atomic::AtomicUsize>,
+    /// The bytes of all batches so far, and of earlier inputs.
+    pub offset: u64,
 }
 
 /// A chunk after what the one before left.
@@ -37,6 +39,7 @@ impl Chain {
             needed: 0,
             overrun: 0,
             batches: 0,
+            offset: 0,
             #[cfg(test)]
             right_guesses: super::tests::RIGHT_GUESSES.with(Clone::clone),
         }
@@ -50,8 +53,10 @@ impl Chain {
         is_right
     }
 
-    /// The number of the next batch.
-    pub fn count_batch(&mut self) -> u64 {
+    /// Takes the next batch, tells it its offset, and returns its number.
+    pub fn count_batch(&mut self, batch: &mut Batch) -> u64 {
+        batch.offset = self.offset;
+        self.offset += batch.length as u64;
         self.batches += 1;
         self.batches - 1
     }

@@ -8,11 +8,13 @@ mod chain;
 mod feed;
 mod hint;
 mod pipeline;
+mod reading;
 mod run;
 #[cfg(test)]
 mod tests;
 mod turns;
 mod worker;
 
-pub(crate) use run::{Collected, Remains, Run, report_of};
+pub(crate) use reading::{Reading, Remains, report_of};
+pub(crate) use run::{Collected, Run};
 pub(crate) use worker::{Consumer, Prepared};

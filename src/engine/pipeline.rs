@@ -5,7 +5,7 @@
 //! scan      at once, from a guessed state
 //! confirm   in turn: did the scan before arrive at that state? If not, scan again
 //! prepare   at once: keys, the small lists, sorted blocks
-//! absorb    in turn: the ledger, then the consumer
+//! absorb    in turn: the validator, then the consumer
 //! ```
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -21,20 +21,22 @@ use super::worker::{AfterBatch, Consumer, WorkerBuffers};
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window, too_long};
 use crate::machine::{lock, on_threads};
-use crate::read::Ledger;
+use crate::monitor::{Monitor, Phase};
+use crate::read::Validator;
 use crate::read::batch::{LONGEST_BATCH, MatchStats};
 use crate::read::program::Program;
 use crate::read::{CharacterSet, Document, Scanner};
 use crate::write::arrange::SmallListLimits;
 
 struct Absorber<'a, 'p> {
-    ledger: &'a mut Ledger<'p>,
+    validator: &'a mut Validator<'p>,
     consumer: &'a mut dyn Consumer,
     error: Option<Error>,
 }
 
 pub(super) struct Pipeline<'a, 'd, 'p> {
     program: &'a Program,
+    monitor: Monitor,
     characters: CharacterSet,
     /// `None` if the consumer does not sort.
     small: Option<SmallListLimits>,
@@ -66,12 +68,13 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         program: &'a Program,
         document: &'a mut Document<'d>,
         scanner: Scanner,
-        (ledger, consumer): (&'a mut Ledger<'p>, &'a mut dyn Consumer),
+        (validator, consumer): (&'a mut Validator<'p>, &'a mut dyn Consumer),
         is_last_input: bool,
     ) -> Self {
         let ((head, is_whole), allowance) = (document.head(), &run.store.allowance);
         Self {
             program,
+            monitor: run.job.monitor().clone(),
             characters: CharacterSet::of(document),
             small: consumer.sorts().then_some(SmallListLimits {
                 most_bytes: allowance.page_size,
@@ -84,16 +87,19 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             hint: Mutex::new(None),
             feed: Mutex::new(Feed::new(document)),
             chain: Turns::new(Chain::new(scanner)),
-            absorber: Turns::new(Absorber { ledger, consumer, error: None }),
+            absorber: Turns::new(Absorber { validator, consumer, error: None }),
         }
     }
 
-    /// Returns the scanner at the end of the input.
-    pub fn run(self) -> Result<Scanner> {
+    /// Returns the scanner at the end of the input, and adds the length of the input to `offset`.
+    pub fn run(mut self, offset: &mut u64) -> Result<Scanner> {
+        self.chain.get_mut().offset = *offset;
         on_threads(self.threads, || {
             self.work();
         });
-        self.absorber.into_inner().error.map_or(Ok(self.chain.into_inner().scanner), Err)
+        let chain = self.chain.into_inner();
+        *offset = chain.offset;
+        self.absorber.into_inner().error.map_or(Ok(chain.scanner), Err)
     }
 
     fn call_off(&self) {
@@ -132,7 +138,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         loop {
             let window = chunk.window(&stretch.bytes[stretch.start..], stretch.cut.saturating_sub(stretch.start));
             let stop = scanned.take().unwrap_or_else(|| self.scan(&mut chain.scanner, window, learns, worker));
-            let number = chain.count_batch();
+            let number = chain.count_batch(&mut worker.batch);
             (learns, stretch.start) = (false, stretch.start + worker.batch.length);
             if worker.batch.fault.is_some() || (stop == Stop::Paused && worker.batch.length < window.until) {
                 self.finish(number, window.bytes, AfterBatch::More, worker)?;
@@ -180,8 +186,9 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             self.chunk_size.store(size, Relaxed);
         }
         let mut turn = self.absorber.wait(number)?;
-        let Absorber { ledger, consumer, error } = &mut *turn;
-        *error = worker.absorb(bytes, after, ledger, *consumer).err();
+        let Absorber { validator, consumer, error } = &mut *turn;
+        let counted = self.monitor.advance(Phase::Reading, worker.batch.length);
+        *error = counted.and_then(|()| worker.absorb(bytes, after, validator, *consumer)).err();
         if error.is_some() {
             self.call_off();
             return None;

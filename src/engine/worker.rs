@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::read::batch::Batch;
 use crate::read::program::Program;
-use crate::read::{Keyed, Keys, Ledger, Refusal};
+use crate::read::{Keyed, Keys, Validator};
 use crate::write::arrange::{Arrangement, OutputOps, SmallListLimits};
 use crate::write::assemble::{Assembler, Outlet};
 
@@ -21,10 +21,10 @@ pub(crate) struct Prepared<'a> {
 
 /// Takes batches in input order.
 pub(crate) trait Consumer: Send {
-    /// Whether it needs the arrangement and the output_ops.
+    /// Whether it needs the arrangement and the output operations.
     fn sorts(&self) -> bool;
 
-    fn absorb(&mut self, prepared: Prepared<'_>, ledger: &Ledger<'_>) -> Result<()>;
+    fn absorb(&mut self, prepared: Prepared<'_>, validator: &Validator<'_>) -> Result<()>;
 }
 
 impl<O: Outlet + Send> Consumer for Assembler<'_, '_, O> {
@@ -32,9 +32,9 @@ impl<O: Outlet + Send> Consumer for Assembler<'_, '_, O> {
         true
     }
 
-    fn absorb(&mut self, prepared: Prepared<'_>, ledger: &Ledger<'_>) -> Result<()> {
+    fn absorb(&mut self, prepared: Prepared<'_>, validator: &Validator<'_>) -> Result<()> {
         self.changes.iter_mut().zip(&prepared.arrangement.changes).for_each(|(all, own)| all.add(*own));
-        self.follow(prepared.output_ops, prepared.keyed, ledger, prepared.sound)
+        self.follow(prepared.output_ops, prepared.keyed, validator, prepared.sound)
     }
 }
 
@@ -65,7 +65,7 @@ impl<'p> WorkerBuffers<'p> {
         Self { program, batch: batch(), spare: batch(), keys, arrangement, output_ops }
     }
 
-    /// Makes the keys, and with `small` also sorts what is that small and writes the output_ops.
+    /// Makes the keys, and with `small` also sorts what is that small and writes the output operations.
     pub fn prepare(&mut self, bytes: &[u8], small: Option<SmallListLimits>) {
         let Self { program, batch, keys, arrangement, output_ops, .. } = self;
         keys.fill(program, bytes, batch);
@@ -77,34 +77,35 @@ impl<'p> WorkerBuffers<'p> {
         }
     }
 
-    /// Hands the prepared batch to the ledger and then to the consumer.
+    /// Hands the prepared batch to the validator and then to the consumer.
     pub fn absorb(
         &mut self,
         bytes: &[u8],
         after: AfterBatch,
-        ledger: &mut Ledger<'_>,
+        validator: &mut Validator<'_>,
         consumer: &mut dyn Consumer,
     ) -> Result<()> {
         let Self { program, batch, keys, arrangement, output_ops, .. } = self;
-        let entered = ledger.enter(bytes, batch, keys);
+        let entered = validator.enter(bytes, batch, keys);
         let prepared = Prepared { keyed: Keyed { bytes, batch, keys }, arrangement, output_ops, sound: usize::MAX };
-        if let Err(Refusal { error, at }) = entered {
-            // The collector of a extracted list may find an earlier fault in the records before this one.
-            let is_collecting = program.extracted.is_some() && !ledger.is_doomed();
+        if let Err(fault) = entered {
+            let (at, error) = (fault.at, fault.into_error());
+            // The collector of an extracted list may find an earlier fault in the records before this one.
+            let is_collecting = program.extracted.is_some() && !validator.is_doomed();
             let other =
-                is_collecting.then(|| consumer.absorb(Prepared { sound: at, ..prepared }, ledger).err()).flatten();
+                is_collecting.then(|| consumer.absorb(Prepared { sound: at, ..prepared }, validator).err()).flatten();
             return Err(error.or_earlier(other));
         }
         if let AfterBatch::End { is_last_input } = after {
-            ledger.end_input(is_last_input)?;
+            validator.end_input(is_last_input)?;
         }
-        if !ledger.is_doomed() {
-            consumer.absorb(prepared, ledger)?;
+        if !validator.is_doomed() {
+            consumer.absorb(prepared, validator)?;
         }
         if let AfterBatch::Failure(failure) = after {
-            return Err(failure.or_at(|| ledger.place(bytes, bytes.len())));
+            return Err(failure.or_at(|| validator.location.place(bytes, bytes.len())));
         }
-        ledger.leave(batch, keys);
+        validator.leave(batch, keys);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ mod code;
 mod fault;
 mod place;
 mod problem;
+mod reason;
 mod setting;
 pub(crate) mod text;
 
@@ -17,6 +18,7 @@ pub use code::{ErrorCode, ErrorKind};
 pub(crate) use fault::Fault;
 pub use place::Place;
 pub use problem::{Problem, ProblemCode};
+pub use reason::Reason;
 
 /// The result of any call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

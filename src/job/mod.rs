@@ -38,6 +38,7 @@ pub use units::{Columns, Delimiter, Size};
 use crate::error::text::printable;
 use crate::error::{ErrorKind, Result};
 pub use crate::format::Format;
+use crate::monitor::Monitor;
 
 /// A checked job: which records to sort, and by what. It is cheap to clone.
 ///
@@ -54,7 +55,7 @@ pub use crate::format::Format;
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Job(Arc<Plan>);
+pub struct Job(Arc<Plan>, Monitor);
 
 /// Settings to lay over and under those of a job file, before it is checked.
 #[derive(Clone, Debug, Default)]
@@ -111,6 +112,12 @@ impl Job {
         self.0.complex.is_some()
     }
 
+    /// The same job, whose runs `monitor` can watch and cancel.
+    #[must_use]
+    pub fn with_monitor(&self, monitor: &Monitor) -> Self {
+        Self(self.0.clone(), monitor.clone())
+    }
+
     /// How it reads its input.
     pub fn input(&self) -> &InputSettings {
         &self.0.input
@@ -141,6 +148,10 @@ impl Job {
         } else {
             Ok(())
         }
+    }
+
+    pub(crate) fn monitor(&self) -> &Monitor {
+        &self.1
     }
 
     pub(crate) fn plan(&self) -> &Plan {
@@ -181,7 +192,7 @@ impl Job {
             }
         }
         if findings.list.is_empty() {
-            return unreadable.map_or_else(|| Ok(Self(Arc::new(plan))), Err);
+            return unreadable.map_or_else(|| Ok(Self(Arc::new(plan), Monitor::new())), Err);
         }
         let source = file.map(|(source, mut root)| {
             findings.locate(&mut root);

@@ -37,6 +37,8 @@ pub(crate) struct TransactionPlan {
     pub optional: bool,
     pub unique: bool,
     pub limit: Option<u64>,
+    /// How many of the first keys make a group.
+    pub group_keys: usize,
     /// In key order.
     pub keys: Vec<KeyPlan>,
     /// Every declared field, keys too.
@@ -52,6 +54,11 @@ impl TransactionPlan {
     /// Whether a key is `#position`, so that a second sort may differ from the first.
     pub fn uses_position(&self) -> bool {
         self.keys.iter().any(|key| key.path.only_select() == Some(&Select::OwnPosition))
+    }
+
+    /// Whether its limit counts within each group.
+    pub fn limits_groups(&self) -> bool {
+        self.limit.is_some() && self.group_keys > 0
     }
 
     /// Whether it may drop records.

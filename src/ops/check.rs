@@ -1,13 +1,14 @@
 //! Tells whether a sort would change an input, without sorting it.
 
 use super::complex;
-use crate::engine::{Consumer, Prepared, Run};
+use crate::engine::{Consumer, Prepared, Reading, Run};
 use crate::error::{Error, ErrorCode, Result};
 use crate::io::Input;
 use crate::job::Job;
+use crate::read::batch::Verdict;
 use crate::read::program::{Program, Purpose};
 use crate::read::{Document, Position};
-use crate::read::{Keyed, Ledger};
+use crate::read::{Keyed, Validator};
 use crate::report::Report;
 use crate::write::arrange::Cut;
 
@@ -32,12 +33,12 @@ fn check_transactions(job: &Job, input: Input<'_>) -> Result<Report> {
     let run = Run::new(job);
     let mut document = Document::open(input, job.input())?;
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
-    let (mut ledger, mut checker) =
-        (Ledger::new(&program), Checker { program: &program, open: Vec::new(), first: None });
-    run.read(&mut document, &program, &mut ledger, &mut checker, true)?;
+    let (mut reading, mut checker) =
+        (Reading::new(&run, &program), Checker { program: &program, open: Vec::new(), first: None });
+    reading.read(&mut document, &mut checker, true)?;
     match checker.first {
         Some((position, problem)) => Err(Error::new(ErrorCode::Unsorted, problem).at(position.in_file(&document.name))),
-        None => Ok(run.report(&program, &ledger, &[])),
+        None => Ok(reading.report()),
     }
 }
 
@@ -60,7 +61,7 @@ impl Consumer for Checker<'_> {
         false
     }
 
-    fn absorb(&mut self, prepared: Prepared<'_>, ledger: &Ledger<'_>) -> Result<()> {
+    fn absorb(&mut self, prepared: Prepared<'_>, validator: &Validator<'_>) -> Result<()> {
         let Keyed { batch, keys, .. } = prepared.keyed;
         let (before, mut lists) = (std::mem::take(&mut self.open), Vec::new());
         let mut first = None::<(usize, &str)>;
@@ -70,11 +71,14 @@ impl Consumer for Checker<'_> {
             lists.extend(continued.map(|list| List {
                 transaction: list.transaction,
                 last_key: &list.last_key[..],
-                cut: list.cut,
+                cut: list.cut.clone(),
             }));
-            for child in batch.children(index).filter(|&child| batch.nodes[child].is_closed) {
+            for child in batch
+                .children(index)
+                .filter(|&child| batch.nodes[child].is_closed && batch.nodes[child].verdict == Verdict::Sort)
+            {
                 let Some(transaction) = batch.nodes[child].role.transaction() else { continue };
-                if let Some(fault) = self.add(&mut lists, transaction, ledger.key(keys, child)) {
+                if let Some(fault) = self.add(&mut lists, transaction, validator.key(keys, child)) {
                     first = first.filter(|&(node, _)| node < child).or(Some((child, fault)));
                 }
             }
@@ -82,14 +86,15 @@ impl Consumer for Checker<'_> {
                 let owned = |list: &List<&[u8]>| List {
                     transaction: list.transaction,
                     last_key: list.last_key.to_vec(),
-                    cut: list.cut,
+                    cut: list.cut.clone(),
                 };
                 self.open.push(lists.iter().map(owned).collect());
             }
         }
         // Only a record that was open all along can come before one that an earlier batch found.
         if let Some((node, fault)) = first.filter(|&(node, _)| self.first.is_none() || node < batch.continued) {
-            let found = (ledger.position_of(prepared.keyed, node), format!("{} {fault}", ledger.record(batch, node)));
+            let found =
+                (validator.position_of(prepared.keyed, node), format!("{} {fault}", validator.record(batch, node).1));
             self.first = self.first.take().into_iter().chain([found]).min();
         }
         Ok(())

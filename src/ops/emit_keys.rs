@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::engine::Run;
+use crate::engine::{Reading, Run};
 use crate::error::text::{excerpt, printable, quoted};
 use crate::error::{Error, Result};
 use crate::io::{Input, TextEncoding};
@@ -10,7 +10,6 @@ use crate::job::{Format, InputSettings, Job, Plan};
 use crate::key::{Aggregate, KeyType};
 use crate::order::store::{Destination, Store};
 use crate::read::Document;
-use crate::read::Ledger;
 use crate::read::program::{Program, Purpose};
 use crate::report::Report;
 use crate::write::assemble::{Arrival, Collector, Output, write_out};
@@ -34,7 +33,7 @@ fn emit_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
     let (run, count) = (Run::new(job), inputs.len());
     let settings = InputSettings { format: Some(Format::Jsonl), ..job.input().clone() };
     let program = Program::new(job.plan(), Format::Jsonl, Purpose::ListTop)?;
-    let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
+    let mut reading = Reading::new(&run, &program);
     write_out(writer, TextEncoding::UTF8, run.threads, |output| {
         let mut printer = Printer { output, store: &run.store, hexadecimal: Vec::new() };
         for (index, input) in inputs.into_iter().enumerate() {
@@ -44,11 +43,11 @@ fn emit_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
                 return Err(Error::job(format!("emit-keys reads JSON Lines; if {name} is that, add --format jsonl")));
             }
             let mut document = Document::open(input, &settings)?;
-            run.extract(&mut document, &program, &mut ledger, &mut printer, &mut changes, index + 1 == count)?;
+            reading.extract(&mut document, &mut printer, index + 1 == count)?;
         }
         Ok(())
     })?;
-    Ok(run.report(&program, &ledger, &changes))
+    Ok(reading.report())
 }
 
 fn refuse_unfit(plan: &Plan) -> Result<()> {

@@ -2,13 +2,12 @@
 
 use std::io::Write;
 
-use crate::engine::{Remains, Run};
+use crate::engine::{Reading, Remains, Run};
 use crate::error::text::{excerpt, printable};
 use crate::error::{Error, Result};
 use crate::io::Input;
 use crate::job::{Envelope, Format, Job, RecordOrdering};
 use crate::order::Sorter;
-use crate::read::Ledger;
 use crate::read::program::{Program, Purpose};
 use crate::read::{CharacterSet, Document, Position, Repertoire};
 use crate::report::Report;
@@ -47,8 +46,8 @@ pub(super) fn sort<'a>(
     let plan = &program.transactions[joined].plan;
     let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
 
-    let (mut ledger, mut changes) = (Ledger::new(&program), Vec::new());
-    ledger.may_drop_envelopes = settings.envelope == Some(Envelope::First);
+    let mut reading = Reading::new(run, &program);
+    reading.validator.may_drop_envelopes = settings.envelope == Some(Envelope::First);
     let takes_turns = settings.record_ordering == Some(RecordOrdering::FirstRecord);
     let mut list = JoinedList { sorter: Sorter::new(&run.store), takes_turns, count: 0, before_input: 0 };
     let mut base = None::<Base<'_>>;
@@ -58,10 +57,12 @@ pub(super) fn sort<'a>(
         document.conform(program.format, dialect);
         document.joined_width = base.as_ref().and_then(Base::width);
         expect_format(&document, &leader, program.format, joins_within_object)?;
-        ledger.repertoire = (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
+        reading.validator.repertoire =
+            (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
         list.before_input = list.count;
-        let remains = run.extract(&mut document, &program, &mut ledger, &mut list, &mut changes, index == last)?;
-        let next = Base::new(document.name, remains, ledger.repertoire, settings.envelope.unwrap_or_default())?;
+        let remains = reading.extract(&mut document, &mut list, index == last)?;
+        let next =
+            Base::new(document.name, remains, reading.validator.repertoire, settings.envelope.unwrap_or_default())?;
         base = Some(if let Some(base) = base { base.merge(next)? } else { next });
     }
 
@@ -71,8 +72,8 @@ pub(super) fn sort<'a>(
             .surroundings
             .write_up_to(writer, list.count, |separator, output| survivors.write_next(separator, output))?;
     }
-    changes[joined] = survivors.finish(list.count)?;
-    Ok(run.report(&program, &ledger, &changes))
+    reading.changes[joined] = survivors.finish(list.count)?;
+    Ok(reading.report())
 }
 
 /// Checks an input against the `leader`, from which the format and the joined list were judged.

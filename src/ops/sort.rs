@@ -3,15 +3,14 @@
 use std::io::{Read, Write};
 
 use super::join;
-use crate::engine::Run;
+use crate::engine::{Reading, Run};
 use crate::error::{Error, Result};
 use crate::io::Input;
 use crate::job::Job;
 use crate::read::Document;
-use crate::read::Ledger;
 use crate::read::program::{Program, Purpose};
 use crate::report::Report;
-use crate::write::assemble::{Assembler, write_out};
+use crate::write::assemble::write_out;
 
 /// Sorts what `reader` gives into `writer`, within the job's memory budget. Neither needs a buffer.
 ///
@@ -53,11 +52,7 @@ fn sort_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
         join::program(job, &document)?;
     }
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
-    let mut ledger = Ledger::new(&program);
-    let changes = write_out(writer, document.encoding, run.threads, |output| {
-        let mut assembler = Assembler::new(&program, &run.store, output, None);
-        run.read(&mut document, &program, &mut ledger, &mut assembler, true)?;
-        Ok(assembler.changes)
-    })?;
-    Ok(run.report(&program, &ledger, &changes))
+    let mut reading = Reading::new(&run, &program);
+    write_out(writer, document.encoding, run.threads, |output| reading.assemble(&mut document, output, None, true))?;
+    Ok(reading.report())
 }

@@ -16,8 +16,8 @@ mod validate;
 
 pub(crate) use characters::{CharacterSet, Repertoire};
 pub(crate) use document::Document;
-pub(crate) use keys::{Keyed, Keys, may_be_duplicate};
+pub(crate) use keys::{Keyed, Keys, group_of, may_be_duplicate};
 pub(crate) use matcher::ExtractedSite;
 pub(crate) use position::Position;
 pub(crate) use scanner::Scanner;
-pub(crate) use validate::{Ledger, Refusal};
+pub(crate) use validate::{SetAside, Validator};

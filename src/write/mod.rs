@@ -5,3 +5,4 @@
 
 pub(crate) mod arrange;
 pub(crate) mod assemble;
+pub(crate) mod reasons;

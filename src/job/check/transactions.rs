@@ -56,6 +56,7 @@ impl Checker<'_> {
                 optional,
                 unique,
                 limit,
+                group_keys: 0,
                 keys,
                 fields,
             });

@@ -5,6 +5,7 @@
 //! be open when it ends.
 
 mod match_stats;
+mod verdict;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use crate::key::LONGEST_VALUE;
 use crate::machine::prefetch;
 use crate::read::program::Program;
 pub(crate) use match_stats::MatchStats;
+pub(crate) use verdict::{Spanning, Verdict};
 
 /// The most bytes that one batch can span.
 pub(crate) const LONGEST_BATCH: usize = 3 << 30;
@@ -43,6 +45,9 @@ pub(crate) struct Node {
     /// Where its fields begin in [`Batch::slots`].
     slots: u32,
     pub is_closed: bool,
+    /// It stands where no second record could. Only the batch in which it begins knows this.
+    pub is_lone: bool,
+    pub verdict: Verdict,
 }
 
 impl Node {
@@ -125,6 +130,8 @@ pub(crate) struct Batch {
     pub open: Vec<usize>,
     /// The bytes that were scanned.
     pub length: usize,
+    /// The bytes before the batch, through all inputs of the run. It is known once the scan is confirmed.
+    pub offset: u64,
     /// For each field of each record, its last value.
     slots: Vec<u32>,
     values: Vec<FieldValue>,
@@ -134,6 +141,10 @@ pub(crate) struct Batch {
     pub heaviest: usize,
     pub stats: MatchStats,
     pub fault: Option<Fault>,
+    /// The job sets bad records aside.
+    pub sets_aside: bool,
+    /// The faults that spoil one record each, in input order.
+    pub record_faults: Vec<Fault>,
     pub unlike_children: Option<UnlikeChildren>,
 }
 
@@ -148,6 +159,9 @@ impl Batch {
             continued: 0,
             open,
             length: 0,
+            offset: 0,
+            sets_aside: program.max_errors.is_some(),
+            record_faults: Vec::new(),
             slots,
             values,
             decoded,
@@ -166,6 +180,7 @@ impl Batch {
         self.slots.clear();
         self.values.clear();
         self.decoded.clear();
+        self.record_faults.clear();
         for &role in open {
             self.push(role, Start::bare(0), role.transaction().map_or(0, |index| program.fields_of(index).len()));
         }
@@ -192,9 +207,10 @@ impl Batch {
 
     #[inline(always)]
     fn push(&mut self, role: Role, start: Start, field_count: usize) {
+        let (is_lone, verdict) = (start.is_lone, Verdict::Sort);
         let (lead, start, slots) = (start.lead as u32, start.at as u32, self.slots.len() as u32);
         self.open.push(self.nodes.len());
-        self.nodes.push(Node { role, lead, start, end: start, after: 0, slots, is_closed: false });
+        self.nodes.push(Node { role, lead, start, end: start, after: 0, slots, is_closed: false, is_lone, verdict });
         (0..field_count).for_each(|_| self.slots.push(NO_VALUE));
         self.weight += 80 + 8 * field_count;
     }

@@ -1,7 +1,8 @@
 //! The values of one field of one record, on their way into its key.
 
-use super::findings::{Findings, Site};
+use super::{Findings, Site};
 use crate::error::text::quoted;
+use crate::error::{Error, ErrorCode};
 use crate::job::Format;
 use crate::key::{Encoder, LONGEST_VALUE, Reject, Tally, Traits, Value, ValueKind};
 use crate::read::batch::{Batch, FieldValue, Found};
@@ -50,11 +51,10 @@ impl ValueReader<'_> {
                 draft.text = text[..text.len().min(LONGEST_VALUE)].to_vec();
                 continue;
             }
-            self.findings.refuse(Site { at: value.at(), node, field }, || {
-                let (first, second) = (quoted(&draft.text), quoted(text));
-                format!(
-                    "it has several values, {first} and {second}; add min, max, sum or count, or a position such as [1]"
-                )
+            self.findings.refuse(Site { at: value.at(), node, field }, ErrorCode::SeveralValues, text, || {
+                let message = format!("it has several values, {} and {}", quoted(&draft.text), quoted(text));
+                let error = Error::new(ErrorCode::SeveralValues, message).with_value(text);
+                error.with_hint("add min, max, sum or count, or a position such as [1]")
             });
         }
     }
@@ -71,14 +71,22 @@ impl ValueReader<'_> {
                 ValueKind::Container
             }
             found => {
-                self.findings.refuse(site, || why_no_value(found, bytes, self.program.format));
+                let code = if found == Found::Undecided { ErrorCode::LimitExceeded } else { ErrorCode::InvalidValue };
+                let value = if matches!(found, Found::Text | Found::Number) { &bytes[..LONGEST_VALUE] } else { b"" };
+                self.findings.refuse(site, code, value, || why_no_value(code, found, bytes, self.program.format));
                 return false;
             }
         };
         match take(Value { kind, bytes }) {
-            Ok(traits) => self.findings.observe(site, traits, bytes),
+            Ok(traits) => self.findings.observe(site, traits, value, bytes),
             Err(reject) => {
-                self.findings.refuse(site, || format!("{} {}", quoted(bytes), reject.reason));
+                let code = if reject.reason.contains("two ways") {
+                    ErrorCode::AmbiguousValue
+                } else {
+                    ErrorCode::InvalidValue
+                };
+                let error = || Error::new(code, format!("{} {}", quoted(bytes), reject.reason)).with_value(bytes);
+                self.findings.refuse(site, code, bytes, error);
                 return false;
             }
         }
@@ -99,17 +107,19 @@ impl Draft {
 }
 
 #[cold]
-fn why_no_value(found: Found, text: &[u8], format: Format) -> String {
-    let notes = || String::from_utf8_lossy(text);
+fn why_no_value(code: ErrorCode, found: Found, text: &[u8], format: Format) -> Error {
+    let (notes, error) = (String::from_utf8_lossy(text), |message: &str| Error::new(code, message));
     match found {
-        Found::Container if format == Format::Xml => {
-            format!("it has child elements ({}); name one of them, or add text to compare all the text inside", notes())
-        }
+        Found::Container if format == Format::Xml => error(&format!("it has child elements ({notes})"))
+            .with_hint("name one of them, or add text to compare all the text inside"),
         Found::Container if text.is_empty() => {
-            "it is an empty object, which is no value; write null instead".to_owned()
+            error("it is an empty object, which is no value").with_hint("write null instead")
         }
-        Found::Container => format!("it is an object, which is no value; name one of its fields ({})", notes()),
-        Found::Unreadable | Found::Undecided => format!("it {}", notes()),
-        _ => format!("{} is longer than the limit of 64 KiB for one key value; sort by a shorter field", quoted(text)),
+        Found::Container => {
+            error("it is an object, which is no value").with_hint(format!("name one of its fields ({notes})"))
+        }
+        Found::Unreadable | Found::Undecided => error(&format!("it {notes}")),
+        _ => error(&format!("{} is longer than the limit of 64 KiB for one key value", quoted(text)))
+            .with_hint("sort by a shorter field"),
     }
 }

@@ -1,68 +1,88 @@
-//! What the values of one batch showed: the earliest fault, and the earliest witness of each trait.
+//! What the values of one batch showed: the fault that stops the run, the bad records, and what must agree.
 
-use crate::error::text::quoted;
+use super::Site;
+use super::witnesses::Witnesses;
+use crate::error::{Error, ErrorCode, Reason};
 use crate::key::Traits;
+use crate::read::batch::{Batch, FieldValue, Spanning};
 
-/// Where a value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::read) struct Site {
-    pub at: usize,
-    pub node: usize,
-    pub field: usize,
-}
-
+/// An outermost record that is set aside, and the first fault in it.
 #[derive(Clone, Debug)]
-pub(in crate::read) struct Witness {
-    pub site: Site,
-    /// A single trait.
-    pub shows: Traits,
-    pub quoted: String,
+pub(crate) struct BadRecord {
+    pub node: usize,
+    /// The offset of the fault.
+    pub at: usize,
+    pub reason: Reason,
+    pub field: Option<usize>,
+    pub value: Box<[u8]>,
 }
 
 #[derive(Default)]
 pub(in crate::read) struct Findings {
-    pub fault: Option<(Site, String)>,
-    pub witnesses: Vec<Witness>,
-    /// For each field: the traits that have a witness, and an offset that none of those is past.
-    witnessed: Vec<(Traits, usize)>,
+    /// The earliest value that stops the run.
+    pub fault: Option<(Site, Error)>,
+    /// In the order in which they were found, which for records that span batches is not that of the input.
+    pub bad: Vec<BadRecord>,
+    pub spanning: Spanning,
+    /// For each [part](Spanning::part) of the batch.
+    pub witnesses: [Witnesses; 3],
+    /// The outermost record whose values are being read, if a fault in them would set it aside.
+    outermost: Option<usize>,
+    /// What its values have shown so far, which counts only if it is sound.
+    waiting: Vec<(Site, Traits, FieldValue)>,
 }
 
 impl Findings {
-    pub fn clear(&mut self, field_count: usize) {
-        self.fault = None;
-        self.witnesses.clear();
-        self.witnessed.clear();
-        self.witnessed.resize(field_count, Default::default());
+    pub fn clear(&mut self, field_count: usize, spanning: Spanning) {
+        (self.fault, self.outermost, self.spanning) = (None, None, spanning);
+        self.bad.clear();
+        self.witnesses.iter_mut().for_each(|witnesses| witnesses.clear(field_count));
     }
 
-    #[cold]
-    pub fn refuse(&mut self, site: Site, problem: impl FnOnce() -> String) {
-        if self.fault.as_ref().is_none_or(|(known, _)| site < *known) {
-            self.fault = Some((site, problem()));
+    /// Ends the outermost record whose values were read, and starts on the values of the `next`.
+    pub fn turn_to(&mut self, next: Option<usize>, batch: &Batch, bytes: &[u8]) {
+        let Some(record) = std::mem::replace(&mut self.outermost, next) else { return };
+        if self.bad.last().is_none_or(|bad| bad.node != record) {
+            let witnesses = &mut self.witnesses[self.spanning.part(record)];
+            self.waiting
+                .iter()
+                .for_each(|(site, traits, value)| witnesses.observe(*site, *traits, batch.text(value, bytes)));
         }
+        self.waiting.clear();
     }
 
+    /// Notes a value that was taken.
     #[inline(always)]
-    pub fn observe(&mut self, site: Site, traits: Traits, text: &[u8]) {
-        let (known, latest) = self.witnessed[site.field];
-        // A record is keyed before those inside it, although its own values may follow theirs.
-        if !known.contains(traits) || site.at < latest {
-            self.add_witnesses(site, traits, text);
+    pub fn observe(&mut self, site: Site, traits: Traits, value: &FieldValue, text: &[u8]) {
+        if self.outermost.is_some() {
+            self.waiting.push((site, traits, *value));
+        } else {
+            self.witnesses[Spanning::WHOLE].observe(site, traits, text);
         }
     }
 
+    /// Notes a value that is no key. `error` has the same `code`, and is made only if it is to be shown.
     #[cold]
-    fn add_witnesses(&mut self, site: Site, traits: Traits, text: &[u8]) {
-        for shows in traits.each() {
-            let witness = || Witness { site, shows, quoted: quoted(text) };
-            match self.witnesses.iter_mut().find(|known| known.site.field == site.field && known.shows == shows) {
-                Some(known) if known.site <= site => {}
-                Some(known) => *known = witness(),
-                None => self.witnesses.push(witness()),
-            }
+    pub fn refuse(&mut self, site: Site, code: ErrorCode, value: &[u8], error: impl FnOnce() -> Error) {
+        if let Some((node, reason)) = self.outermost.zip(Reason::of_value(code)) {
+            self.add_bad(BadRecord { node, at: site.at, reason, field: Some(site.field), value: value.into() });
+        } else if self.fault.as_ref().is_none_or(|(known, _)| site < *known) {
+            self.fault = Some((site, error()));
         }
-        let own = self.witnesses.iter().filter(|known| known.site.field == site.field);
-        self.witnessed[site.field] =
-            (self.witnessed[site.field].0 | traits, own.map(|known| known.site.at).max().unwrap_or(0));
+    }
+
+    pub fn add_bad(&mut self, bad: BadRecord) {
+        match self.bad.last_mut().filter(|last| last.node == bad.node) {
+            Some(last) if bad.rank() < last.rank() => *last = bad,
+            Some(_) => {}
+            None => self.bad.push(bad),
+        }
+    }
+}
+
+impl BadRecord {
+    /// Of two faults in one record, the lower is its reason. A row that has slipped is the cause of its bad values.
+    pub fn rank(&self) -> (bool, usize) {
+        (self.reason != Reason::Malformed, self.at)
     }
 }

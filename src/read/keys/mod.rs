@@ -2,16 +2,30 @@
 
 mod draft;
 mod findings;
+mod trailer;
+mod witnesses;
 
 use std::ops::Range;
 
+use crate::error::Reason;
 use crate::key::Encoder;
 use crate::read::Position;
-use crate::read::batch::Batch;
+use crate::read::batch::{Batch, Spanning, Verdict};
 use crate::read::program::Program;
 pub(super) use draft::{Draft, ValueReader};
-use findings::Findings;
-pub(super) use findings::{Site, Witness};
+pub(crate) use findings::BadRecord;
+pub(super) use findings::Findings;
+use trailer::Trailer;
+pub(crate) use trailer::{group_of, may_be_duplicate};
+pub(super) use witnesses::{Witness, Witnesses};
+
+/// Where a value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Site {
+    pub at: usize,
+    pub node: usize,
+    pub field: usize,
+}
 
 /// A scanned batch with its bytes and keys.
 #[derive(Clone, Copy)]
@@ -37,24 +51,61 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
-    pub fn fill(&mut self, program: &Program, bytes: &[u8], batch: &Batch) {
+    /// Also gives the bad records that lie whole in the batch their verdict.
+    pub fn fill(&mut self, program: &Program, bytes: &[u8], batch: &mut Batch) {
         self.arena.clear();
         self.bounds.clear();
         self.opened.clear();
         self.counts.clear();
         self.counts.resize(program.transactions.len(), 0);
-        self.findings.clear(program.fields.len());
+        self.findings.clear(program.fields.len(), batch.spanning(program));
         self.bounds.resize(batch.continued + 1, 0);
+        let (mut next, mut located) = (batch.continued, (0, Position::default()));
+        if batch.sets_aside {
+            let mut faults = std::mem::take(&mut batch.record_faults).into_iter().peekable();
+            let mut outside_records = None;
+            for record in batch.outermost_records(program) {
+                let node = &batch.nodes[record];
+                self.findings.turn_to(None, batch, bytes);
+                self.add(program, bytes, batch, next..record.max(next), &mut located);
+                self.findings.turn_to(Some(record), batch, bytes);
+                outside_records = outside_records.or(faults.next_if(|fault| fault.at < node.start()));
+                while let Some(fault) = faults.next_if(|fault| fault.at <= node.end()) {
+                    let (at, reason) = (fault.at, Reason::Malformed);
+                    self.findings.add_bad(BadRecord { node: record, at, reason, field: None, value: Box::default() });
+                }
+                self.add(program, bytes, batch, record.max(next)..node.after(), &mut located);
+                next = next.max(node.after());
+            }
+            self.findings.turn_to(None, batch, bytes);
+            outside_records.into_iter().chain(faults).for_each(|fault| batch.refuse(fault));
+            for bad in self.findings.bad.iter().filter(|bad| self.findings.spanning.part(bad.node) == Spanning::WHOLE) {
+                batch.nodes[bad.node].verdict = Verdict::SetAside;
+            }
+        }
+        self.add(program, bytes, batch, next..batch.nodes.len(), &mut located);
+        self.extent = located.1.after(&bytes[located.0..batch.length]);
+    }
+
+    /// Counts the next `nodes` and makes their keys. `located` is the last offset whose position is known.
+    fn add(
+        &mut self,
+        program: &Program,
+        bytes: &[u8],
+        batch: &Batch,
+        nodes: Range<usize>,
+        located: &mut (usize, Position),
+    ) {
         let mut reader = ValueReader { program, bytes, batch, findings: &mut self.findings };
-        let (mut position, mut counted) = (Position::default(), 0);
-        for (index, node) in batch.nodes.iter().enumerate().skip(batch.continued) {
+        for index in nodes {
+            let node = &batch.nodes[index];
             let number = node.role.transaction().map_or(0, |transaction| {
                 self.counts[transaction] += 1;
                 self.counts[transaction]
             });
             if !node.is_closed {
-                (position, counted) = (position.after(&bytes[counted..node.start()]), node.start());
-                self.opened.push((number, position));
+                *located = (node.start(), located.1.after(&bytes[located.0..node.start()]));
+                self.opened.push((number, located.1));
             } else if let Some(transaction) = node.role.transaction() {
                 write_key(program, transaction, &mut self.arena, |field, slot, encoder, out| {
                     match batch.values(node, slot).next() {
@@ -70,7 +121,6 @@ impl Keys {
             }
             self.bounds.push(self.arena.len());
         }
-        self.extent = position.after(&bytes[counted..batch.length]);
     }
 
     /// Where in the arena the key of a whole record is.
@@ -90,7 +140,7 @@ impl Keys {
     }
 }
 
-/// Appends a record's key: what `write_field` appends for each field and slot, and under `unique` whether any is null.
+/// Appends a record's key: what `write_field` appends for each field and slot, and in a list that is cut the [`trailer`].
 #[inline(always)]
 pub(in crate::read) fn write_key(
     program: &Program,
@@ -99,21 +149,18 @@ pub(in crate::read) fn write_key(
     mut write_field: impl FnMut(usize, usize, &Encoder, &mut Vec<u8>),
 ) {
     let transaction = &program.transactions[transaction];
-    let mut has_null = false;
+    let (plan, mut trailer) = (&transaction.plan, Trailer::default());
+    let has_trailer = plan.unique || plan.limits_groups();
     for (slot, field) in transaction.fields.clone().enumerate() {
         if let Some(encoder) = &program.fields[field].encoder {
             let start = out.len();
             write_field(field, slot, encoder, out);
-            has_null |= transaction.plan.unique && encoder.is_null(&out[start..]);
+            if has_trailer {
+                trailer.add_part(out.len() - start, encoder.is_null(&out[start..]), slot < plan.group_keys);
+            }
         }
     }
-    if transaction.plan.unique {
-        out.push(u8::from(has_null));
+    if has_trailer {
+        trailer.write(plan.limits_groups(), out);
     }
-}
-
-/// Whether `unique` drops a record with this key, given that the record before it has the same.
-#[inline]
-pub(crate) fn may_be_duplicate(key: &[u8]) -> bool {
-    key.last() == Some(&0)
 }

@@ -34,7 +34,17 @@ impl Program {
     pub fn new(plan: &Plan, format: Format, purpose: Purpose) -> Result<Self> {
         let (transactions, fields, steps) = Default::default();
         let delimiters = plan.input.delimiter.map_or(DELIMITERS.to_vec(), |stated| vec![stated.byte()]);
-        let program = Self { format, delimiters, transactions, fields, steps, extracted: None, has_cuts: false };
+        let program = Self {
+            format,
+            delimiters,
+            transactions,
+            fields,
+            steps,
+            extracted: None,
+            has_cuts: false,
+            max_errors: None,
+            keeps_dropped: false,
+        };
         let mut compiler = Compiler { program, input: &plan.input };
         if let Some(complex) = &plan.complex {
             compiler.complex(complex)?;

@@ -23,6 +23,10 @@ pub(crate) struct Program {
     pub extracted: Option<ExtractedList>,
     /// Some transaction drops records.
     pub has_cuts: bool,
+    /// How many bad records may be set aside. With `None`, the first stops the run.
+    pub max_errors: Option<u64>,
+    /// The records that are dropped go to an output of their own.
+    pub keeps_dropped: bool,
 }
 
 pub(crate) struct Transaction {

@@ -8,7 +8,7 @@ use crate::order::store::{Destination, Rope, Store};
 use crate::order::{Block, Body, Item};
 use crate::read::Position;
 use crate::read::program::Program;
-use crate::read::{Keyed, Ledger};
+use crate::read::{Keyed, Validator};
 use crate::write::arrange::{Changes, OutputOp, OutputOps};
 
 enum Frame<'s> {
@@ -78,7 +78,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         &mut self,
         output_ops: &mut OutputOps,
         keyed: Keyed<'_>,
-        ledger: &Ledger<'_>,
+        validator: &Validator<'_>,
         sound: usize,
     ) -> Result<()> {
         for op in output_ops.ops.drain(..) {
@@ -89,11 +89,11 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
                 OutputOp::CloseParent => self.close_list_parent()?,
                 OutputOp::Places { transaction, separator, count } => {
                     let at = separator.end;
-                    let placed = |error: Error| error.or_at(|| ledger.place(keyed.bytes, at));
+                    let placed = |error: Error| error.or_at(|| validator.location.place(keyed.bytes, at));
                     self.places(transaction, &keyed.bytes[separator], count).map_err(placed)?;
                 }
                 OutputOp::Records { transaction, block, count } => {
-                    self.records(transaction, Arrival { block, origin: ledger.position, count })?;
+                    self.records(transaction, Arrival { block, origin: validator.location.position, count })?;
                 }
                 OutputOp::OpenRecord { node } => {
                     let transaction = keyed.batch.nodes[node].role.transaction();
@@ -101,7 +101,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
                     self.frames.push(Frame::Record(Rope::new(self.store)));
                 }
                 OutputOp::CloseRecord { node } if keyed.batch.nodes[node].end() > sound => break,
-                OutputOp::CloseRecord { node } => self.close_record(keyed, ledger, node)?,
+                OutputOp::CloseRecord { node } => self.close_record(keyed, validator, node)?,
             }
         }
         self.keep_to_budget()
@@ -140,7 +140,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         }
     }
 
-    fn close_record(&mut self, keyed: Keyed<'_>, ledger: &Ledger<'_>, node: usize) -> Result<()> {
+    fn close_record(&mut self, keyed: Keyed<'_>, validator: &Validator<'_>, node: usize) -> Result<()> {
         let transaction = keyed.batch.nodes[node].role.transaction();
         let (Some(Frame::Record(rope)), Some(transaction)) = (self.frames.pop(), transaction) else {
             return Err(Error::defect("a record ended that had not begun"));
@@ -148,12 +148,12 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         let extracted = self.program.extracted.filter(|extracted| extracted.transaction == transaction);
         let (ordinal, origin) = match extracted {
             Some(extracted) if !extracted.is_joined => {
-                (Position::default().to_ordinal(), ledger.position_of(keyed, node))
+                (Position::default().to_ordinal(), validator.position_of(keyed, node))
             }
             _ => (0, Position::default()),
         };
         self.is_in_extracted_record &= extracted.is_none();
-        let key = ledger.key(keyed.keys, node);
+        let key = validator.key(keyed.keys, node);
         let block = Body::of_rope(rope, |body| Ok(Block::of(Item { key, ordinal, body })))?;
         self.records(transaction, Arrival { block, origin, count: 1 })?;
         self.keep_to_budget()

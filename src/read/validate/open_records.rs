@@ -1,0 +1,89 @@
+//! The records that span batches, whose keys are put together batch by batch.
+
+use super::Location;
+use crate::read::Position;
+use crate::read::batch::{Batch, Verdict};
+use crate::read::keys::{Draft, Keyed, Keys, ValueReader, write_key};
+use crate::read::program::Program;
+
+/// A record or list parent that spans batches.
+#[derive(Default)]
+struct OpenNode {
+    number: u64,
+    position: Position,
+    drafts: Vec<Draft>,
+    /// Set in the batch that closes it.
+    key: Vec<u8>,
+}
+
+/// Answers for any record of the current batch, also one that began in an earlier batch.
+#[derive(Default)]
+pub(crate) struct OpenRecords {
+    /// The nodes that were open when the current batch began. They are its first nodes.
+    continued: Vec<OpenNode>,
+    /// The nodes that began in it and stay open.
+    opened: Vec<OpenNode>,
+}
+
+impl OpenRecords {
+    /// Adds the batch's values to the records that it has a part of, and finishes the keys of those that it closes.
+    pub(super) fn enter(
+        &mut self,
+        program: &Program,
+        location: &Location,
+        bytes: &[u8],
+        batch: &Batch,
+        keys: &mut Keys,
+    ) {
+        self.opened.resize_with(keys.opened.len(), OpenNode::default);
+        let opened_nodes = &batch.open[batch.open.len() - keys.opened.len()..];
+        for ((open, &node), &(number, position)) in self.opened.iter_mut().zip(opened_nodes).zip(&keys.opened) {
+            let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
+            (open.number, open.position) = (location.records[transaction] + number, location.position.then(position));
+            open.drafts.resize_with(program.fields_of(transaction).len(), Draft::default);
+        }
+        let spanning = keys.findings.spanning.clone();
+        let mut reader = ValueReader { program, bytes, batch, findings: &mut keys.findings };
+        let nodes = (0..batch.continued).chain(opened_nodes.iter().copied());
+        for (open, node) in self.continued.iter_mut().chain(&mut self.opened).zip(nodes) {
+            let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
+            let outermost = [&spanning.continued, &spanning.opened].into_iter().find(|nodes| nodes.contains(&node));
+            reader.findings.turn_to(outermost.map(|nodes| nodes.start), batch, bytes);
+            for (field, draft) in program.transactions[transaction].fields.clone().zip(&mut open.drafts) {
+                if let Some(encoder) = &program.fields[field].encoder {
+                    reader.add(node, field, encoder, draft);
+                }
+            }
+            if batch.nodes[node].is_closed && batch.nodes[node].verdict != Verdict::Stay {
+                write_key(program, transaction, &mut open.key, |_, slot, encoder, out| {
+                    open.drafts[slot].finish(encoder, out)
+                });
+            }
+        }
+        reader.findings.turn_to(None, batch, bytes);
+    }
+
+    pub(super) fn leave(&mut self, batch: &Batch) {
+        self.continued.truncate(batch.open.iter().take_while(|&&node| node < batch.continued).count());
+        self.continued.append(&mut self.opened);
+    }
+
+    /// The key of a record that the batch closes.
+    #[inline]
+    pub fn key<'a>(&'a self, keys: &'a Keys, node: usize) -> &'a [u8] {
+        self.continued.get(node).map_or_else(|| keys.of(node), |open| &open.key)
+    }
+
+    /// Where a record begins.
+    pub fn position(&self, location: &Location, keyed: Keyed<'_>, node: usize) -> Position {
+        let within = || location.position.after(&keyed.bytes[..keyed.batch.nodes[node].start()]);
+        self.continued.get(node).map_or_else(within, |open| open.position)
+    }
+
+    /// The number of a record among those of its transaction in its input, from 1.
+    pub fn number(&self, location: &Location, batch: &Batch, node: usize) -> u64 {
+        let transaction = batch.nodes[node].role.transaction().unwrap_or(0);
+        let within = || location.records[transaction] + batch.number_of(node);
+        self.continued.get(node).map_or_else(within, |open| open.number)
+    }
+}
