@@ -166,10 +166,24 @@ pub fn for_large(cases: u32, test: impl Fn(&mut Dice)) {
     });
 }
 
+/// Calls `test` with dice that depend only on `seed` and `PROPTEST_RNG_SEED`.
+pub fn seeded<T>(seed: usize, test: impl FnOnce(&mut Dice) -> T) -> T {
+    let chosen = if let RngSeed::Fixed(chosen) = Config::default().rng_seed { chosen } else { 1 };
+    let seed = [chosen, seed as u64].map(|half| (half + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_le_bytes()).concat();
+    let mut tape = vec![0; 5000];
+    TestRng::from_seed(RngAlgorithm::XorShift, &seed).fill_bytes(&mut tape);
+    test(&mut Dice { tape: tape[64..].iter(), is_large: false })
+}
+
+/// `cases`, scaled as `PROPTEST_CASES` asks.
+pub fn scaled(cases: u32) -> u32 {
+    (cases * Config::default().cases).div_ceil(256)
+}
+
 fn run<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let mut config =
         Config { failure_persistence: None, max_shrink_iters: 4000, max_shrink_time: 3000, ..Config::default() };
-    config.cases = (cases * config.cases).div_ceil(256);
+    config.cases = scaled(cases);
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
     }

@@ -38,6 +38,7 @@ pub enum Saving {
     Utf8WithBom,
     Utf16Le,
     Utf16Be,
+    Windows1252,
 }
 
 impl Saving {
@@ -52,7 +53,16 @@ impl Saving {
             Self::Utf8WithBom => marked.into(),
             Self::Utf16Le => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Self::Windows1252 => encoding_rs::WINDOWS_1252.encode(text).0.into(),
         }
+    }
+
+    /// The text of bytes that were saved in this way.
+    pub fn text(self, bytes: &[u8]) -> String {
+        let encoding = if matches!(self, Self::Windows1252) { encoding_rs::WINDOWS_1252 } else { encoding_rs::UTF_8 };
+        let text = encoding.decode(bytes).0.into_owned();
+        assert!(self.bytes(&text) == bytes, "the encoding has changed: {}", bytes.escape_ascii());
+        text
     }
 }
 

@@ -144,6 +144,14 @@ pub fn job(flags: &str) -> JobBuilder {
             "by" => job = job.by(value),
             "unique" => job = job.unique(),
             "optional" => job = job.optional(),
+            "members" => job = job.members(),
+            "with" => job = job.with(value),
+            "sections" => job = job.sections(),
+            "type-column" if let Some((first, last)) = value.split_once('-') => {
+                let [first, last] = [first, last].map(|column| column.parse::<u64>().unwrap());
+                set(name, json!(first));
+                set("type-width", json!(last + 1 - first));
+            }
             "limit" => job = job.limit(value.parse().unwrap()),
             "header" | "no-header" => set("header", json!(name == "header")),
             "null" => set(name, json!([value])),
