@@ -14,6 +14,7 @@
 use std::ops::Range;
 
 use super::item::{Body, Item};
+use super::store::{SlabBytes, Slabs};
 use crate::machine::prefetch;
 
 const HEADER: usize = 12;
@@ -26,9 +27,11 @@ pub(super) const PAGED: u64 = 1 << 63;
 const ITEM_WEIGHT: usize = 80;
 
 /// Items in memory. A sorter's are in key order.
-#[derive(Debug)]
-pub(crate) struct Block {
-    bytes: Vec<u8>,
+pub(crate) struct Block(Memory);
+
+enum Memory {
+    Heap(Vec<u8>),
+    Slab(SlabBytes),
 }
 
 impl Block {
@@ -41,7 +44,7 @@ impl Block {
 
     /// The block that [`BlockBuilder::move_to`] wrote as `bytes`.
     pub(super) fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self { bytes }
+        Self(Memory::Heap(bytes))
     }
 
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
@@ -58,13 +61,21 @@ impl Block {
 
     /// The memory that it takes.
     pub(super) fn held(&self) -> usize {
-        self.bytes.len()
+        self.bytes().len()
+    }
+
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        match &self.0 {
+            Memory::Heap(bytes) => bytes,
+            Memory::Slab(bytes) => bytes,
+        }
     }
 
     #[inline]
     pub(super) fn columns(&self) -> Columns<'_> {
-        let [count, high, keys] = std::array::from_fn(|index| word(&self.bytes, index));
-        let (entries, rest) = self.bytes[HEADER..].split_at(count * ENTRY);
+        let [count, high, keys] = std::array::from_fn(|index| word(self.bytes(), index));
+        let (entries, rest) = self.bytes()[HEADER..].split_at(count * ENTRY);
         let (high, rest) = rest.split_at(high);
         let (keys, bodies) = rest.split_at(keys);
         Columns { entries: entries.as_chunks().0, high: high.as_chunks().0, keys, bodies }
@@ -169,21 +180,25 @@ impl BlockBuilder {
 
     /// Takes the items out, as a block.
     pub fn finish(&mut self) -> Block {
-        let mut bytes = Vec::with_capacity(self.length());
-        self.move_to(&mut bytes);
-        Block { bytes }
+        Block(Memory::Heap(self.take_parts(|parts| parts.concat())))
+    }
+
+    /// As [`Self::finish`], for a block that will be kept for long.
+    pub fn finish_in(&mut self, slabs: &mut Slabs) -> Block {
+        Block(self.take_parts(|parts| slabs.copy(parts).map_or_else(|| Memory::Heap(parts.concat()), Memory::Slab)))
     }
 
     /// Takes the items out, and appends their block to `out`.
     pub(super) fn move_to(&mut self, out: &mut Vec<u8>) {
-        self.take_parts(|part| out.extend_from_slice(part));
+        self.take_parts(|parts| parts.iter().for_each(|part| out.extend_from_slice(part)));
     }
 
-    fn take_parts(&mut self, put: impl FnMut(&[u8])) {
+    fn take_parts<T>(&mut self, join: impl FnOnce(&[&[u8]]) -> T) -> T {
         let (entries, high) = (self.entries.as_flattened(), self.high.as_flattened());
         let header = [self.entries.len(), high.len(), self.keys.len()].map(|word| (word as u32).to_le_bytes());
-        [header.as_flattened(), entries, high, &self.keys, &self.bodies].into_iter().for_each(put);
+        let joined = join(&[header.as_flattened(), entries, high, &self.keys, &self.bodies]);
         self.clear();
+        joined
     }
 
     pub(super) fn clear(&mut self) {
@@ -191,11 +206,6 @@ impl BlockBuilder {
         self.high.clear();
         self.keys.clear();
         self.bodies.clear();
-    }
-
-    /// The length of its block.
-    fn length(&self) -> usize {
-        HEADER + size_of_val(&self.entries[..]) + size_of_val(&self.high[..]) + self.keys.len() + self.bodies.len()
     }
 
     #[inline(always)]

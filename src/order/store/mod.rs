@@ -2,6 +2,7 @@
 
 mod free_space;
 mod rope;
+mod slab;
 mod temp_file;
 
 use std::path::PathBuf;
@@ -12,6 +13,8 @@ use super::in_order::most_products;
 use crate::error::Result;
 use crate::machine::lock;
 pub(crate) use rope::{Destination, Rope, RopeReader};
+pub(super) use slab::SlabBytes;
+pub(crate) use slab::Slabs;
 pub(super) use temp_file::TempFile;
 
 /// How much a [`Store`] may hold, and where the rest goes.
@@ -99,6 +102,7 @@ pub(crate) struct Store {
     pub(super) file: Arc<TempFile>,
     /// Memory that sorters and unfinished pages hold, as last reported.
     held_elsewhere: AtomicUsize,
+    idle_slab_bytes: Arc<AtomicUsize>,
     spilled_runs: AtomicU64,
 }
 
@@ -109,12 +113,14 @@ impl Store {
             allowance,
             resident: Mutex::default(),
             held_elsewhere: AtomicUsize::new(0),
+            idle_slab_bytes: Arc::default(),
             spilled_runs: AtomicU64::new(0),
         }
     }
 
     /// Notes the memory that is held outside the store, and tells whether the total is within the budget.
     pub fn fits(&self, held_elsewhere: usize) -> bool {
+        let held_elsewhere = held_elsewhere.saturating_add(self.idle_slab_bytes.load(Relaxed));
         self.held_elsewhere.store(held_elsewhere, Relaxed);
         lock(&self.resident).bytes.saturating_add(held_elsewhere) <= self.allowance.budget
     }
