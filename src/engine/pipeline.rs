@@ -21,7 +21,8 @@ use super::worker::{AfterBatch, Consumer, WorkerBuffers};
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window, too_long};
 use crate::machine::{lock, on_threads};
-use crate::monitor::{Monitor, Phase};
+use crate::monitor::Phase;
+use crate::order::store::Store;
 use crate::read::Validator;
 use crate::read::batch::{LONGEST_BATCH, MatchStats};
 use crate::read::program::Program;
@@ -36,7 +37,7 @@ struct Absorber<'a, 'p> {
 
 pub(super) struct Pipeline<'a, 'd, 'p> {
     program: &'a Program,
-    monitor: Monitor,
+    store: &'a Store,
     characters: CharacterSet,
     /// `None` if the consumer does not sort.
     small: Option<SmallListLimits>,
@@ -64,7 +65,7 @@ impl<F: Fn()> Drop for Lifeline<F> {
 
 impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     pub fn new(
-        run: &Run<'_>,
+        run: &'a Run<'_>,
         program: &'a Program,
         document: &'a mut Document<'d>,
         scanner: Scanner,
@@ -74,7 +75,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         let ((head, is_whole), allowance) = (document.head(), &run.store.allowance);
         Self {
             program,
-            monitor: run.job.monitor().clone(),
+            store: &run.store,
             characters: CharacterSet::of(document),
             small: consumer.sorts().then_some(SmallListLimits {
                 most_bytes: allowance.page_size,
@@ -110,7 +111,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     /// This and the steps below return `None` when there is nothing more to do.
     fn work(&self) -> Option<()> {
         let _lifeline = Lifeline(|| self.call_off());
-        let (mut worker, mut buffer) = (WorkerBuffers::new(self.program, self.batch_size), Vec::new());
+        let (mut worker, mut buffer) = (WorkerBuffers::new(self.program, self.batch_size, self.store), Vec::new());
         loop {
             let (size, hint) = (self.chunk_size.load(Relaxed), lock(&self.hint).clone());
             let chunk = lock(&self.feed).next(&mut buffer, size, hint, self.program, &mut worker.spare)?;
@@ -187,7 +188,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         }
         let mut turn = self.absorber.wait(number)?;
         let Absorber { validator, consumer, error } = &mut *turn;
-        let counted = self.monitor.advance(Phase::Reading, worker.batch.length);
+        let counted = self.store.monitor.advance(Phase::Reading, worker.batch.length);
         *error = counted.and_then(|()| worker.absorb(bytes, after, validator, *consumer)).err();
         if error.is_some() {
             self.call_off();

@@ -32,7 +32,7 @@ impl<'j> Run<'j> {
     pub fn new(job: &'j Job) -> Self {
         let started = Instant::now();
         let Shares { allowance, threads, batch_size } = Shares::of(job.plan());
-        Self { job, store: Store::new(allowance), threads, batch_size, started }
+        Self { job, store: Store::new(allowance).with_monitor(job.monitor()), threads, batch_size, started }
     }
 
     /// Reads the only input of a Complex Sort, and hands its records to `collector`.

@@ -1,6 +1,7 @@
 //! One worker's buffers, and what it does with a batch once that is scanned.
 
 use crate::error::{Error, Result};
+use crate::order::store::Store;
 use crate::read::batch::Batch;
 use crate::read::program::Program;
 use crate::read::{Keyed, Keys, Validator};
@@ -59,9 +60,9 @@ pub(crate) struct WorkerBuffers<'p> {
 }
 
 impl<'p> WorkerBuffers<'p> {
-    pub fn new(program: &'p Program, batch_size: usize) -> Self {
+    pub fn new(program: &'p Program, batch_size: usize, store: &Store) -> Self {
         let batch = || Batch::new(program, WEIGHT_PER_BYTE * batch_size + 1024);
-        let (keys, arrangement, output_ops) = Default::default();
+        let ((keys, arrangement), output_ops) = (Default::default(), OutputOps::new(store));
         Self { program, batch: batch(), spare: batch(), keys, arrangement, output_ops }
     }
 

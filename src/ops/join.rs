@@ -70,7 +70,7 @@ pub(super) fn sort<'a>(
     if let Some(base) = base {
         base.remains
             .surroundings
-            .write_up_to(writer, list.count, |separator, output| survivors.write_next(separator, output))?;
+            .write_many(writer, list.count, |separator, most, output| survivors.write_many(separator, most, output))?;
     }
     reading.changes[joined] = survivors.finish(list.count)?;
     Ok(reading.report())

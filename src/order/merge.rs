@@ -11,6 +11,7 @@ use super::run::{SortedRun, SpilledRun};
 use super::store::{Page, Store};
 use crate::error::Result;
 use crate::machine::lock;
+use crate::monitor::Phase;
 
 /// A longer separator could outweigh the records, so it is not written in advance.
 const LONGEST_SEPARATOR: usize = 128;
@@ -161,7 +162,7 @@ impl<'s> Merge<'s> {
         let shared = &self.shared;
         let found =
             shared.queue.next(&mut self.range, |range, merged| shared.merge(range, &mut self.sorter, merged))?;
-        let _ = self.store;
+        self.store.monitor.advance(Phase::Merging, self.range.text.len())?;
         Ok(found)
     }
 }
@@ -208,6 +209,7 @@ impl PageWriter {
             block.push_item(item);
         })?;
         end_page(block);
+        store.monitor.advance(Phase::Merging, bytes.len())?;
         let pages = store.file.write(bytes, &ends)?.into_iter();
         Ok(pages.zip(contents).map(|(page, (weight, last_key))| (page, weight, last_key)).collect())
     }

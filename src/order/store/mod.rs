@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex};
 use super::in_order::most_products;
 use crate::error::Result;
 use crate::machine::lock;
+use crate::monitor::{Monitor, Phase};
 pub(crate) use rope::{Destination, Rope, RopeReader};
 pub(super) use slab::SlabBytes;
 pub(crate) use slab::Slabs;
@@ -98,6 +99,7 @@ struct Resident {
 /// The pages of one run of the program.
 pub(crate) struct Store {
     pub allowance: Allowance,
+    pub monitor: Monitor,
     resident: Mutex<Resident>,
     pub(super) file: Arc<TempFile>,
     /// Memory that sorters and unfinished pages hold, as last reported.
@@ -111,11 +113,16 @@ impl Store {
         Self {
             file: Arc::new(TempFile::new(allowance.folder.clone(), allowance.compress)),
             allowance,
+            monitor: Monitor::new(),
             resident: Mutex::default(),
             held_elsewhere: AtomicUsize::new(0),
             idle_slab_bytes: Arc::default(),
             spilled_runs: AtomicU64::new(0),
         }
+    }
+
+    pub fn with_monitor(self, monitor: &Monitor) -> Self {
+        Self { monitor: monitor.clone(), ..self }
     }
 
     /// Notes the memory that is held outside the store, and tells whether the total is within the budget.
@@ -148,6 +155,7 @@ impl Store {
 
     /// As [`Self::put`], for bytes that must leave memory.
     pub fn put_on_disk(&self, bytes: &mut Vec<u8>) -> Result<Page> {
+        self.monitor.advance(Phase::Merging, bytes.len())?;
         let page = self.file.write(bytes, &[bytes.len()])?[0];
         bytes.clear();
         Ok(page)

@@ -66,7 +66,7 @@ impl Slabs {
     pub fn new(store: &Store) -> Self {
         let share = store.allowance.budget / store.allowance.threads;
         let size = (share / 8 / HUGE_PAGE * HUGE_PAGE).clamp(HUGE_PAGE, LARGEST_SLAB);
-        let is_useful = cfg!(target_os = "linux") && size <= share / 4 && std::env::var_os("NOSLAB").is_none();
+        let is_useful = cfg!(target_os = "linux") && size <= share / 4;
         Self { size: if is_useful { size } else { 0 }, current: None, idle: store.idle_slab_bytes.clone() }
     }
 

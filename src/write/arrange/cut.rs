@@ -42,6 +42,20 @@ impl Cut {
     }
 
     /// Whether the list, or the current group, has all the records that it may keep.
+    pub fn is_unique(&self) -> bool {
+        self.unique
+    }
+
+    /// How many more records may be kept.
+    pub fn room(&self) -> u64 {
+        self.room
+    }
+
+    /// Keeps `count` records without a look at them. There must be room, and with `unique` none may repeat a key.
+    pub fn keep_all(&mut self, count: u64) {
+        self.room -= count;
+    }
+
     pub fn is_full(&self) -> bool {
         self.room == 0
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Arrangement;
 use super::arrangement::{kept_in_order, lists};
 use crate::format::same_bytes;
+use crate::order::store::{Slabs, Store};
 use crate::order::{Block, BlockBuilder, KeySorter};
 use crate::read::Keyed;
 use crate::read::Position;
@@ -49,6 +50,7 @@ pub(crate) struct OutputOps {
     waiting: Vec<u32>,
     order: KeySorter,
     block: BlockBuilder,
+    slabs: Slabs,
 }
 
 /// Writes the output_ops of one batch.
@@ -64,6 +66,10 @@ struct OutputOpsBuilder<'a> {
 }
 
 impl OutputOps {
+    pub fn new(store: &Store) -> Self {
+        Self { slabs: Slabs::new(store), ..Self::default() }
+    }
+
     /// Writes the output_ops for the records that end by the offset `sound`, which is past all unless there is a fault.
     pub fn fill(&mut self, program: &Program, keyed: Keyed<'_>, arrangement: &Arrangement, sound: usize) {
         self.ops.clear();
@@ -186,12 +192,12 @@ impl OutputOpsBuilder<'_> {
 
     fn make_blocks(&mut self) {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
-        let OutputOps { ops, waiting, order, block, .. } = &mut *self.output_ops;
+        let OutputOps { ops, waiting, order, block, slabs, .. } = &mut *self.output_ops;
         for (transaction, list) in lists(batch, waiting) {
             let records = || list.iter().map(|&record| (record as usize, &batch.nodes[record as usize]));
             let mut push =
                 |index, ordinal| block.push(keys.of(index), ordinal, |out| arrangement.write(bytes, batch, index, out));
-            if self
+            let block = if self
                 .program
                 .extracted
                 .is_some_and(|extracted| extracted.transaction == transaction && !extracted.is_joined)
@@ -200,12 +206,14 @@ impl OutputOpsBuilder<'_> {
                     self.located = (node.start(), self.located.1.after(&bytes[self.located.0..node.start()]));
                     push(index, self.located.1.to_ordinal());
                 }
+                block.finish()
             } else {
                 for ordinal in kept_in_order(order, self.program, keys, transaction, list) {
                     push(list[ordinal] as usize, ordinal as u64);
                 }
-            }
-            ops.push(OutputOp::Records { transaction, block: block.finish(), count: list.len() as u64 });
+                block.finish_in(slabs)
+            };
+            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64 });
         }
         waiting.clear();
     }

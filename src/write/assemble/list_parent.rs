@@ -54,17 +54,14 @@ impl<'s> ListParent<'s> {
         for List { transaction, sorter, count } in self.lists {
             lists.push((transaction, count, Survivors::new(sorter, sharers, &program.transactions[transaction].plan)?));
         }
+        lists.iter().for_each(|(.., survivors)| survivors.merge.expect_separator(self.template.last_separator()));
         let mut template = self.template.into_reader()?;
         while let Some(places) = template.next(outlet)? {
             let Some((.., survivors)) = lists.iter_mut().find(|list| list.0 == places.transaction) else {
                 outlet.put_places(places.transaction, &places.separator, places.count)?;
                 continue;
             };
-            for _ in 0..places.count {
-                if !survivors.write_next(&places.separator, outlet)? {
-                    break;
-                }
-            }
+            survivors.write_many(&places.separator, places.count, outlet)?;
         }
         for (transaction, count, survivors) in lists {
             changes[transaction].add(survivors.finish(count)?);
@@ -90,9 +87,28 @@ impl<'s> Survivors<'s> {
         Ok(Self { store, merge, cut: Cut::new(plan), may_drop: plan.cuts(), kept: 0, moved: 0 })
     }
 
+    /// Writes up to `most` records, each after `separator`, and returns how many there were.
+    #[inline]
+    pub fn write_many(&mut self, separator: &[u8], most: u64, destination: &mut impl Destination) -> Result<u64> {
+        let before = self.kept;
+        while let wanted @ 1.. = most - (self.kept - before) {
+            let stretch = self.merge.next_stretch(separator, wanted.min(self.cut.room()), self.cut.is_unique())?;
+            let count = stretch.ordinals.len() as u64;
+            self.moved +=
+                stretch.ordinals.iter().zip(self.kept..).map(|(&from, to)| u64::from(from != to)).sum::<u64>();
+            self.kept += count;
+            self.cut.keep_all(count);
+            destination.put(stretch.text)?;
+            if count < wanted && !self.write_next(separator, destination)? {
+                break;
+            }
+        }
+        Ok(self.kept - before)
+    }
+
     /// Writes `separator` and the next record, unless there is none.
     #[inline(always)]
-    pub fn write_next(&mut self, separator: &[u8], destination: &mut impl Destination) -> Result<bool> {
+    fn write_next(&mut self, separator: &[u8], destination: &mut impl Destination) -> Result<bool> {
         while let Some((item, repeats)) = self.merge.next()? {
             if self.cut.keeps(item.key, || repeats) {
                 self.moved += u64::from(item.ordinal != self.kept);
