@@ -7,7 +7,7 @@ use crate::engine::Run;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
 use crate::job::{ComplexPlan, Job};
-use crate::ops::complex::{Column, Forest, Reason, Rules};
+use crate::ops::complex::{Column, Forest, Rules, Tolerance};
 use crate::order::store::Destination;
 use crate::read::batch::Node;
 use crate::report::Report;
@@ -26,24 +26,32 @@ impl Content {
     }
 }
 
+/// The outcome of a Complex Sort.
+pub(super) struct Links {
+    pub forest: Forest,
+    /// The error for a call that has nowhere to put the unmatched records, if there are any.
+    pub if_not_set_aside: Option<Error>,
+}
+
 /// Links the records, and adds the outcome to `report`.
-pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &mut Report) -> Result<Forest> {
-    let (rules, mut keys) = (Rules::new(plan), Column::default());
-    // The records before a refused one are linked all the same, since they may have an earlier fault.
-    let refusal = gather_keys(content, &rules, &mut keys);
-    let forest = Forest::link(&keys, &rules, Run::new(job).threads).map_err(|repeat| {
-        let [first, second] =
-            [repeat.first, repeat.second].map(|record| content.place_of(content.list()(record as u32)));
-        Error::data(rules.repetition(&repeat, first.line)).at(second)
-    })?;
-    refusal?;
-    if let Some(most) = plan.max_errors {
-        expect_at_most(most, &format!("mend the links, or allow more than {most} with max-errors"), &forest, content)?;
+pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &mut Report) -> Result<Links> {
+    let (rules, mut keys) = (Rules::new(plan, true), Column::default());
+    gather_keys(content, &rules, &mut keys)?;
+    let forest = Forest::link(&keys, &rules, Run::new(job).threads)
+        .map_err(|_| Error::defect("a repeated id was not set aside"))?;
+    let count = forest.unmatched.len() as u64;
+    let excess = |tolerance: Tolerance| {
+        let &(record, cause) =
+            forest.unmatched.iter().find(|(_, cause)| cause.is_own()).filter(|_| tolerance.is_exceeded_by(count))?;
+        let error = rules.too_many_unmatched((record.into(), keys.get(record), cause), count, tolerance);
+        Some(error.at(content.place_of(content.list()(record))))
+    };
+    if let Some(error) = plan.max_errors.and_then(|most| excess(Tolerance::AtMost(most))) {
+        return Err(error);
     }
-    let moved = forest.order.iter().zip(0..).filter(|&(&record, place)| record != place).count();
-    report.transactions.values_mut().for_each(|counts| counts.moved = moved as u64);
-    report.unmatched = Some(forest.unmatched.len() as u64);
-    Ok(forest)
+    report.transactions.values_mut().for_each(|counts| counts.moved = forest.moved());
+    report.unmatched = Some(count);
+    Ok(Links { if_not_set_aside: excess(Tolerance::Nowhere("`write_apart`")), forest })
 }
 
 fn gather_keys(content: &Content, rules: &Rules, keys: &mut Column) -> Result<()> {
@@ -53,21 +61,12 @@ fn gather_keys(content: &Content, rules: &Rules, keys: &mut Column) -> Result<()
             list.add_places(index, false).map_err(|error| error.at(content.place_of(index)))?;
         }
         let key = content.keys.of(index);
-        if let Some(problem) = rules.refusal(keys.len() as u64, key) {
-            return Err(Error::data(problem).at(content.place_of(index)));
+        if rules.refuses(key) {
+            return Err(rules.refusal(keys.len() as u64, key).at(content.place_of(index)));
         }
         keys.push(|entry| entry.extend_from_slice(key));
     }
     Ok(())
-}
-
-/// Fails if more than `most` records are unmatched, naming the first that is itself at fault.
-pub(super) fn expect_at_most(most: u64, mend: &str, forest: &Forest, content: &Content) -> Result<()> {
-    let count = forest.unmatched.len();
-    let culprit = forest.unmatched.iter().find(|(_, reason)| *reason != Reason::UnmatchedAncestor);
-    let Some(&(record, reason)) = culprit.filter(|_| count as u64 > most) else { return Ok(()) };
-    let problem = format!("record {} is unmatched ({reason}), of {count} in all: {mend}", record + 1);
-    Err(Error::data(problem).at(content.place_of(content.list()(record))))
 }
 
 /// Writes a whole file with these records in the list.

@@ -20,10 +20,9 @@ pub use builder::DatasetBuilder;
 pub use record::{Record, Transaction};
 
 use crate::error::text::{nearest, quoted};
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
-use crate::ops::complex::{Forest, Reason};
 use crate::order::store::Destination;
 use crate::read::Keyed;
 use crate::report::Report;
@@ -31,6 +30,7 @@ use crate::write::arrange::{Arrangement, SmallListLimits};
 use crate::write::assemble::write_out;
 use content::Content;
 use fields::Scans;
+use links::Links;
 use tree::Tree;
 
 /// An input in memory: its transactions, their records, and each record's parent, children and fields.
@@ -66,7 +66,7 @@ pub struct Dataset {
 enum Order {
     AsRead,
     Sorted(Arrangement),
-    Linked(Forest),
+    Linked(Links),
 }
 
 impl Dataset {
@@ -89,7 +89,7 @@ impl Dataset {
     /// Puts the records in the job's order, and leaves out those that `unique` or `limit` drop.
     ///
     /// A Complex Sort makes each record a child of the one that it links to, and sets aside the
-    /// [unmatched](Self::unmatched). Only this can fail: for a bad id, or past `max-errors`.
+    /// [unmatched](Self::unmatched). Only this can fail: for an id that marks a root, or past `max-errors`.
     pub fn sort(&mut self) -> Result<Report> {
         let (started, content) = (Instant::now(), &self.content);
         let mut report = content.report.clone();
@@ -124,23 +124,23 @@ impl Dataset {
         found.ok_or_else(|| unknown_transaction(name, self.transactions().map(Transaction::name)))
     }
 
-    /// All records in their current order, each directly followed by its descendants.
+    /// All records in their current order, each directly followed by its descendants, or with children first preceded.
     pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
         self.tree().placed().map(|position| Record::new(self, position))
     }
 
     /// The records that have no parent, in their current order.
     pub fn roots(&self) -> impl Iterator<Item = Record<'_>> {
-        self.tree().outermost(self.tree().placed()).map(|position| Record::new(self, position))
+        self.tree().children(None).map(|position| Record::new(self, position))
     }
 
     /// The records that a Complex Sort has set aside because no root reaches them, in input order.
     pub fn unmatched(&self) -> impl ExactSizeIterator<Item = (Record<'_>, Reason)> {
-        let unmatched = if let Order::Linked(forest) = &self.order { &forest.unmatched[..] } else { &[] };
+        let unmatched = if let Order::Linked(Links { forest, .. }) = &self.order { &forest.unmatched[..] } else { &[] };
         unmatched
             .iter()
             .enumerate()
-            .map(|(index, &(_, reason))| (Record::new(self, self.tree().placed().end + index), reason))
+            .map(|(index, &(_, cause))| (Record::new(self, self.tree().placed().end + index), cause.reason))
     }
 
     /// Writes the input with its records in their current order, in its own encoding. `writer` needs no buffer.
@@ -154,7 +154,7 @@ impl Dataset {
     /// Writes the result of a Complex Sort as two files with the same header or envelope: the matched records, and the
     /// unmatched.
     pub fn write_apart(&self, mut matched: impl Write + Send, mut unmatched: impl Write + Send) -> Result<()> {
-        let Order::Linked(forest) = &self.order else {
+        let Order::Linked(Links { forest, .. }) = &self.order else {
             return Err(Error::job(
                 "only a Complex Sort sets records aside: call sort with such a job first, or use write",
             ));
@@ -165,15 +165,17 @@ impl Dataset {
     }
 
     fn expect_all_matched(&self) -> Result<()> {
-        let Order::Linked(forest) = &self.order else { return Ok(()) };
-        links::expect_at_most(0, "mend the links, or set such records aside with write_apart", forest, &self.content)
+        let Order::Linked(Links { if_not_set_aside: Some(error), .. }) = &self.order else { return Ok(()) };
+        Err(error.clone())
     }
 
     fn write_placed(&self, writer: &mut (dyn Write + Send), encoding: TextEncoding) -> Result<()> {
         let Content { text, batch, .. } = &self.content;
         match &self.order {
             Order::AsRead => write_out(writer, encoding, 1, |output| output.put(text)),
-            Order::Linked(forest) => links::write(&self.job, &self.content, &forest.order, writer, encoding),
+            Order::Linked(Links { forest, .. }) => {
+                links::write(&self.job, &self.content, &forest.order, writer, encoding)
+            }
             Order::Sorted(arrangement) => write_out(writer, encoding, 1, |output| {
                 let (mut at, mut outcome) = (0, Ok(()));
                 let mut put = |part: &[u8]| {
@@ -197,7 +199,7 @@ impl Dataset {
         self.tree.get_or_init(|| match &self.order {
             Order::AsRead => Tree::of_nesting(&self.content.batch, Some),
             Order::Sorted(arrangement) => Tree::of_nesting(&self.content.batch, |place| arrangement.placed(place)),
-            Order::Linked(forest) => Tree::of_links(forest, self.content.list()),
+            Order::Linked(Links { forest, .. }) => Tree::of_links(forest, self.content.list()),
         })
     }
 }

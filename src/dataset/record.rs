@@ -59,6 +59,8 @@ impl<'a> Record<'a> {
     }
 
     /// The nearest record around it; after a Complex Sort, the one that it links to. An unmatched record has none.
+    ///
+    /// In a graph, it is the last of its parents to be written; with children first, the first.
     pub fn parent(self) -> Option<Self> {
         self.dataset.tree().parent(self.position).map(|parent| Self::new(self.dataset, parent))
     }
@@ -72,7 +74,7 @@ impl<'a> Record<'a> {
     /// The records whose [`parent`](Self::parent) it is, in their current order.
     pub fn all_children(self) -> impl Iterator<Item = Record<'a>> {
         let tree = self.dataset.tree();
-        tree.outermost(tree.descendants(self.position)).map(move |child| Self::new(self.dataset, child))
+        tree.children(Some(self.position)).map(move |child| Self::new(self.dataset, child))
     }
 
     /// The text of a field, or `None` if that is absent, blank or null.

@@ -5,58 +5,68 @@ use std::ops::Range;
 use crate::ops::complex::Forest;
 use crate::read::batch::Batch;
 
-/// The records in preorder, and after them the unmatched ones. A record's *position* is its index here.
-#[derive(Default)]
+/// The records in their order, and after them the unmatched ones. A record's *position* is its index here.
 pub(super) struct Tree {
     entries: Vec<Entry>,
     unmatched: usize,
+    first_root: u32,
 }
+
+/// In place of a position.
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Entry {
     /// In the batch.
     node: u32,
     transaction: u32,
-    parent: Option<u32>,
-    /// The position past its last descendant, or [`u32::MAX`] if those are the last records.
-    after: u32,
+    parent: u32,
+    first_child: u32,
+    next_sibling: u32,
+}
+
+impl Entry {
+    fn new(node: usize, transaction: usize, parent: u32) -> Self {
+        Self { node: node as u32, transaction: transaction as u32, parent, first_child: NONE, next_sibling: NONE }
+    }
 }
 
 impl Tree {
     /// A record's parent is the nearest record around it. `placed` tells which node takes the place of each.
     pub fn of_nesting(batch: &Batch, placed: impl Fn(usize) -> Option<usize>) -> Self {
-        let (mut tree, mut open) = (Self::default(), vec![(batch.outermost(0..batch.nodes.len()), None)]);
+        let (mut entries, mut open) = (Vec::new(), vec![(batch.outermost(0..batch.nodes.len()), NONE)]);
         while let Some((places, parent)) = open.last_mut() {
-            let (parent, Some(node)) = (*parent, places.find_map(&placed)) else {
+            let (mut parent, Some(node)) = (*parent, places.find_map(&placed)) else {
                 open.pop();
                 continue;
             };
-            let transaction = batch.nodes[node].role.transaction();
-            if let Some(transaction) = transaction {
-                tree.push(node, transaction, parent);
+            if let Some(transaction) = batch.nodes[node].role.transaction() {
+                entries.push(Entry::new(node, transaction, parent));
+                parent = entries.len() as u32 - 1;
             }
-            open.push((batch.outermost(node + 1..batch.nodes[node].after()), transaction.map(|_| node).or(parent)));
+            open.push((batch.outermost(node + 1..batch.nodes[node].after()), parent));
         }
-        tree
+        Self::new(entries, 0)
     }
 
-    pub fn of_links(forest: &Forest, node_of: impl Fn(u32) -> usize + Copy) -> Self {
-        let mut tree = Self { unmatched: forest.unmatched.len(), ..Self::default() };
-        forest.order.iter().for_each(|&record| tree.push(node_of(record), 0, forest.parent(record).map(node_of)));
-        forest.unmatched.iter().for_each(|&(record, _)| tree.push(node_of(record), 0, None));
-        tree
+    pub fn of_links(forest: &Forest, node_of: impl Fn(u32) -> usize) -> Self {
+        let mut positions = vec![NONE; forest.order.len() + forest.unmatched.len()];
+        forest.order.iter().zip(0..).for_each(|(&record, position)| positions[record as usize] = position);
+        let parent = |record| forest.parent(record).map_or(NONE, |parent| positions[parent as usize]);
+        let matched = forest.order.iter().map(|&record| Entry::new(node_of(record), 0, parent(record)));
+        let unmatched = forest.unmatched.iter().map(|&(record, _)| Entry::new(node_of(record), 0, NONE));
+        Self::new(matched.chain(unmatched).collect(), forest.unmatched.len())
     }
 
-    /// Appends a record, and closes those that it does not lie in.
-    fn push(&mut self, node: usize, transaction: usize, parent_node: Option<usize>) {
-        let position = self.entries.len() as u32;
-        let mut parent = position.checked_sub(1);
-        while let Some(open) = parent.map(|open| &mut self.entries[open as usize])
-            && Some(open.node as usize) != parent_node
-        {
-            (open.after, parent) = (position, open.parent);
+    /// Chains each family together.
+    fn new(mut entries: Vec<Entry>, unmatched: usize) -> Self {
+        let mut first_root = NONE;
+        for position in (0..entries.len() - unmatched).rev() {
+            let parent = entries[position].parent as usize;
+            let first = entries.get_mut(parent).map_or(&mut first_root, |parent| &mut parent.first_child);
+            entries[position].next_sibling = std::mem::replace(first, position as u32);
         }
-        self.entries.push(Entry { node: node as u32, transaction: transaction as u32, parent, after: u32::MAX });
+        Self { entries, unmatched, first_root }
     }
 
     /// The positions of all but the unmatched records.
@@ -78,16 +88,16 @@ impl Tree {
     }
 
     pub fn parent(&self, position: usize) -> Option<usize> {
-        self.entries[position].parent.map(|parent| parent as usize)
+        some(self.entries[position].parent)
     }
 
-    pub fn descendants(&self, position: usize) -> Range<usize> {
-        position + 1..self.entries.len().min(self.entries[position].after as usize)
+    /// The children of a record, or with `None` the roots.
+    pub fn children(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {
+        let first = parent.map_or(self.first_root, |parent| self.entries[parent].first_child);
+        std::iter::successors(some(first), |&position| some(self.entries[position].next_sibling))
     }
+}
 
-    /// Those of `positions` that descend from no other of them.
-    pub fn outermost(&self, positions: Range<usize>) -> impl Iterator<Item = usize> {
-        let within = move |position: usize| Some(position).filter(|&position| position < positions.end);
-        std::iter::successors(within(positions.start), move |&position| within(self.descendants(position).end))
-    }
+fn some(position: u32) -> Option<usize> {
+    (position != NONE).then_some(position as usize)
 }

@@ -18,7 +18,10 @@ pub(super) fn job(root: &mut Node, findings: &mut Findings) -> JobSpec {
         settings::<InputSettings>(node, at, findings);
     });
     within(root, &top, "resources", |node, at| settings::<Resources>(node, at, findings));
-    within(root, &top, "complex", |node, at| with_fields::<ComplexSettings>(node, at, findings));
+    within(root, &top, "complex", |node, at| {
+        split_parents(node);
+        with_fields::<ComplexSettings>(node, at, findings);
+    });
     within(root, &top, "transactions", |node, at| named(node, at, findings, with_fields::<TransactionSpec>));
     whole(root, findings)
 }
@@ -33,6 +36,19 @@ fn split_type_columns(input: &mut Node) {
         column.value = Value::Integer(first as _);
         let (span, name_span) = (column.span.clone(), column.name_span.clone());
         table.insert("type-width".to_owned(), Node { value: Value::Integer(width as _), span, name_span });
+    }
+}
+
+/// Reads `parent = ["sire", "dam"]` as the two settings that it stands for.
+fn split_parents(complex: &mut Node) {
+    let Some(table) = complex.table().filter(|table| !table.contains_key("more-parents")) else { return };
+    if let Some(parent) = table.get_mut("parent")
+        && let Value::List(parents) = &mut parent.value
+        && !parents.is_empty()
+    {
+        let first = Node { name_span: parent.name_span.clone(), ..parents.remove(0) };
+        let others = std::mem::replace(parent, first);
+        table.insert("more-parents".to_owned(), others);
     }
 }
 

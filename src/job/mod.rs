@@ -28,10 +28,10 @@ use check::Purpose;
 use findings::{Dialect, Findings, Pointer, Site};
 pub use json_schema::json_schemas;
 pub use nesting::Nesting;
-pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, Plan, TransactionPlan};
+pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, LinkField, Plan, TransactionPlan};
 pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Resources};
 use source::Source;
-pub use spec::{ComplexSettings, FieldSpec, JobSpec, TransactionSpec};
+pub use spec::{ComplexSettings, FieldSpec, JobSpec, Orphans, TransactionSpec};
 use tree::Node;
 pub use units::{Columns, Delimiter, Size};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{InputSettings, Nesting, Resources};
+use super::{InputSettings, Nesting, Orphans, Resources};
 use crate::job::path::{Followers, Path, Select, Test};
 use crate::key::Encoder;
 
@@ -81,12 +81,26 @@ pub(crate) struct FieldPlan {
     pub path: Path,
 }
 
+/// One part of an id or of a parent.
+#[derive(Clone, Debug)]
+pub(crate) struct LinkField {
+    pub name: String,
+    pub path: Path,
+    pub optional: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct ComplexPlan {
     /// The flat list, and the keys that order siblings.
     pub transaction: TransactionPlan,
-    pub id: FieldPlan,
-    pub parent: FieldPlan,
+    /// The parts of a record's id.
+    pub id: Vec<LinkField>,
+    /// As many parts for each parent. Only a graph has more than one.
+    pub parents: Vec<Vec<LinkField>>,
+    pub graph: bool,
+    pub children_first: bool,
+    pub orphans: Orphans,
+    pub self_root: bool,
     /// The parents that mark a root, besides null.
     pub roots: Vec<String>,
     pub links_only: bool,

@@ -207,4 +207,4 @@ macro_rules! as_words {
     )*};
 }
 
-as_words!(Format, Quote, Comments, RecordOrdering, Envelope);
+as_words!(super::Orphans, Format, Quote, Comments, RecordOrdering, Envelope);

@@ -66,10 +66,27 @@ pub struct TransactionSpec {
 pub struct ComplexSettings {
     /// Where the flat list is. The default is `.`, the top list.
     pub path: Option<String>,
-    /// The field with a record's id, instead of `__ID`. Implies `links-only`.
+    /// The field with a record's id, instead of `__ID`; or the fields of its parts, as in `company;account`. With
+    /// `(optional)` after it, a record may lack an id. Implies `links-only`.
     pub id: Option<String>,
-    /// The field with its parent's id, instead of `__ParentID`. Implies `links-only`.
+    /// The field or fields with its parent's id, instead of `__ParentID`. Implies `links-only`.
+    #[schemars(extend("type" = ["string", "array", "null"], "items" = { "type": "string" }, "minItems" = 1))]
     pub parent: Option<String>,
+    /// In a graph, the fields of further parents. A job file may also list all of them in `parent`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_parents: Vec<String>,
+    /// A record may have several parents, and records may share an id. Each follows all of its parents.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graph: bool,
+    /// Every record comes after its children.
+    #[serde(skip_serializing_if = "is_default")]
+    pub children_first: bool,
+    /// What becomes of a record whose parent is no record's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub orphans: Option<Orphans>,
+    /// A record that names itself as its parent is a root.
+    #[serde(skip_serializing_if = "is_default")]
+    pub self_root: bool,
     /// The parent ids that mark a root, instead of `0`. A null parent always does.
     pub root: Vec<String>,
     /// Records need no `__Type`, `__Name` or `__Variant`.
@@ -82,13 +99,31 @@ pub struct ComplexSettings {
     pub fields: IndexMap<String, FieldSpec>,
 }
 
+/// What becomes of a record whose parent is no record's id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Orphans {
+    /// It is unmatched.
+    #[default]
+    Unmatched,
+    /// Such a parent counts as none, since it may exist elsewhere.
+    Roots,
+}
+
 impl ComplexSettings {
     /// These settings, with those of `below` wherever they say nothing.
     pub fn or(self, below: Self) -> Self {
+        let names_parents = self.parent.is_some() || !self.more_parents.is_empty();
         Self {
             path: self.path.or(below.path),
             id: self.id.or(below.id),
             parent: self.parent.or(below.parent),
+            more_parents: if names_parents { self.more_parents } else { below.more_parents },
+            graph: self.graph || below.graph,
+            children_first: self.children_first || below.children_first,
+            orphans: self.orphans.or(below.orphans),
+            self_root: self.self_root || below.self_root,
             root: if self.root.is_empty() { below.root } else { self.root },
             links_only: self.links_only || below.links_only,
             max_errors: self.max_errors.or(below.max_errors),

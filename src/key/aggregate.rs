@@ -1,10 +1,10 @@
-//! Several values of one record as one key: `min`, `max`, `sum` and `count`.
+//! Several values of one record as one key: `min`, `max`, `sum`, `count`, or a list of labels.
 
 use super::decimal::Decimal;
 use super::encoder::Reader;
 use super::sum::{self, Sum};
 use super::value_error::ValueError;
-use super::{Aggregate, Encoder, Invalid, Reject, Traits, Value, ValueKind, float};
+use super::{Aggregate, Encoder, Invalid, Reject, Traits, Value, ValueKind, float, label};
 
 /// The widest exponent of a term in a sum, which bounds the sum's size.
 const WIDEST_EXPONENT: i64 = 10_000;
@@ -14,7 +14,7 @@ const WIDEST_EXPONENT: i64 = 10_000;
 pub(crate) struct Tally {
     /// The values that were not null.
     count: u64,
-    /// The ascending key of the smallest or largest.
+    /// The ascending key of the smallest or largest; or all the labels.
     best: Vec<u8>,
     sum: Sum,
     /// The total of the infinite terms: zero if there were none, NaN if they had both signs.
@@ -29,7 +29,8 @@ impl Encoder {
         let added = match self.spec().aggregate {
             Some(Aggregate::Count) => self.add_to_count(tally, value),
             Some(Aggregate::Sum) => self.add_to_sum(tally, value),
-            Some(Aggregate::Min | Aggregate::Max) | None => self.add_to_best(tally, value),
+            Some(Aggregate::Min | Aggregate::Max) => self.add_to_best(tally, value),
+            None => self.write(value, &mut tally.best),
         };
         let traits = self.excuse(added)?;
         tally.count += u64::from(traits.is_some());
@@ -56,8 +57,10 @@ impl Encoder {
                     _ => total.write(out),
                 }
             }
-            Some(Aggregate::Min | Aggregate::Max) | None => out.extend_from_slice(&tally.best),
+            Some(Aggregate::Min | Aggregate::Max) => out.extend_from_slice(&tally.best),
+            None => label::write_whole(&tally.best, out),
         }
+        tally.best.clear();
         self.direct(&mut out[start..]);
     }
 

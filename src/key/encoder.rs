@@ -26,6 +26,8 @@ pub(super) enum Reader {
     Datetime,
     Boolean,
     Label,
+    /// Labels, of which a record may have several.
+    Labels,
 }
 
 /// Turns the values of one key into bytes.
@@ -85,6 +87,17 @@ impl Encoder {
     pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
         let spec = FieldSpec { key_type: Some(KeyType::Text), trim: true, ..FieldSpec::default() };
         Self::plain(spec, Reader::Label, null_texts)
+    }
+
+    /// As [`Self::label`], for a field with any number of values. Its key is one label, whose text is their labels.
+    pub(crate) fn labels(null_texts: Vec<String>) -> Encoder {
+        Self { reader: Reader::Labels, ..Self::label(null_texts) }
+    }
+
+    /// Whether a record's values go through [`Self::add`] and [`Self::finish`], so that it may have several.
+    #[inline]
+    pub(crate) fn takes_several(&self) -> bool {
+        self.spec.aggregate.is_some() || self.reader == Reader::Labels
     }
 
     fn plain(spec: FieldSpec, reader: Reader, null_texts: Vec<String>) -> Self {
@@ -239,7 +252,7 @@ impl Encoder {
                 traits = moment.write(self.zone.as_ref(), out)?;
             }
             Reader::Boolean => boolean::write(text, out)?,
-            Reader::Label => label::write(text, out),
+            Reader::Label | Reader::Labels => label::write(text, out),
         }
         Ok(Some(traits))
     }

@@ -11,8 +11,14 @@ use super::split_digits;
 const LONG: u8 = 0xFE;
 
 /// Writes a trimmed text that is not empty.
+#[inline]
 pub(super) fn write(text: &[u8], out: &mut Vec<u8>) {
-    let text = without_zero_fraction(text);
+    write_whole(if text.ends_with(b"0") { without_zero_fraction(text) } else { text }, out);
+}
+
+/// Writes any bytes, of which there must be some.
+#[inline]
+pub(super) fn write_whole(text: &[u8], out: &mut Vec<u8>) {
     match u8::try_from(text.len()) {
         Ok(length) if length < LONG => out.push(length),
         _ => {

@@ -2,10 +2,11 @@
 
 use super::Checker;
 use super::repeatable::Listing;
+use crate::error::ProblemCode;
 use crate::error::text::quoted;
-use crate::job::findings::{Pointer, Site};
+use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::Path;
-use crate::job::{ComplexPlan, ComplexSettings, FieldPlan, FieldSpec, TransactionPlan};
+use crate::job::{ComplexPlan, ComplexSettings, FieldSpec, LinkField, TransactionPlan, by};
 use crate::key::{KeyType, Nulls};
 
 const ID: &str = "__ID";
@@ -16,18 +17,13 @@ impl Checker<'_> {
     /// The plan without its schema, which is a file to read.
     pub(super) fn complex(&mut self, settings: &ComplexSettings) -> ComplexPlan {
         let at = Pointer::to("complex");
-        let id = self.link(settings.id.as_deref(), ID, at.join("id"));
-        let parent = self.link(settings.parent.as_deref(), PARENT, at.join("parent"));
-        if id.path == parent.path {
-            let setting = if settings.parent.is_some() { "parent" } else { "id" };
-            let message =
-                format!("{} cannot be both a record's id and its parent's: name two fields", quoted(&id.name));
-            self.findings.bad_value(at.join(setting), message);
-        }
-        let names_links = settings.id.is_some() || settings.parent.is_some();
+        let id = self.link(settings.id.as_deref().unwrap_or(ID), &at.join("id"));
+        let parents = self.parents(settings, &id, &at);
+        let names_links = settings.id.is_some() || settings.parent.is_some() || !settings.more_parents.is_empty();
+        let is_only = |parts: &[LinkField], name| matches!(parts, [only] if only.name == name);
 
         let mut specs = settings.fields.clone();
-        if id.name == ID && parent.name == PARENT && !self.may_have_keys(&specs, &at) {
+        if is_only(&id, ID) && is_only(&parents[0], PARENT) && !self.may_have_keys(&specs, &at) {
             let sequence = specs.entry(SEQUENCE.to_owned()).or_insert_with(|| FieldSpec {
                 nulls: Nulls::First,
                 // Whoever names the links expects to need no other field.
@@ -47,7 +43,11 @@ impl Checker<'_> {
         ComplexPlan {
             transaction,
             id,
-            parent,
+            parents,
+            graph: settings.graph,
+            children_first: settings.children_first,
+            orphans: settings.orphans.unwrap_or_default(),
+            self_root: settings.self_root,
             roots: if settings.root.is_empty() { vec!["0".to_owned()] } else { settings.root.clone() },
             links_only: settings.links_only || names_links,
             max_errors: settings.max_errors,
@@ -55,10 +55,56 @@ impl Checker<'_> {
         }
     }
 
-    fn link(&mut self, stated: Option<&str>, default: &str, at: Pointer) -> FieldPlan {
-        let written = stated.unwrap_or(default);
-        let path = self.path(written, &at).unwrap_or_else(|| Path::of_name(written));
-        self.field_path(&path, true, Site::Value(at));
-        FieldPlan { name: written.trim().to_owned(), path }
+    /// The fields of at least one parent.
+    fn parents(&mut self, settings: &ComplexSettings, id: &[LinkField], at: &Pointer) -> Vec<Vec<LinkField>> {
+        let first = settings.parent.as_deref().or(settings.more_parents.is_empty().then_some(PARENT));
+        let others = settings.more_parents.iter().map(|parent| (parent.as_str(), "more-parents"));
+        let mut parents = Vec::new();
+        for (written, setting) in first.map(|first| (first, "parent")).into_iter().chain(others) {
+            let (parent, shown) = (self.link(written, &at.join(setting)), quoted(written));
+            let is_default = settings.parent.is_none() && settings.more_parents.is_empty();
+            let site = at.join(if is_default { "id" } else { setting });
+            if parent.is_empty() || id.is_empty() {
+                // Its mistake has been reported.
+            } else if parent.len() != id.len() {
+                let message = format!(
+                    "the id and the parent {shown} differ in their number of parts: name a field for each, as in \
+                     ⟦id company;account⟧ and ⟦parent company;group⟧"
+                );
+                self.findings.bad_value(site, message);
+            } else if parent.iter().zip(id).all(|(parent, id)| parent.path == id.path) {
+                let message = format!("{shown} cannot be both a record's id and its parent's: name two fields");
+                self.findings.bad_value(site, message);
+            }
+            parents.push(parent);
+        }
+        if parents.len() > 1 && !settings.graph && !self.findings.is_spoilt(&at.join("graph")) {
+            let message = "only in a graph can a record have several parents: add ⟦graph⟧, or name one parent";
+            self.findings.bad_value(at.join("more-parents"), message);
+        }
+        parents
+    }
+
+    /// The parts of an id or a parent, which are written as keys are. Empty after a mistake.
+    fn link(&mut self, written: &str, at: &Pointer) -> Vec<LinkField> {
+        let (parts, faults) = by::parse(written);
+        for fault in &faults {
+            let is_flag = self.dialect == Dialect::Flags;
+            let site = if is_flag { Site::Argument(written.into(), fault.at) } else { Site::Value(at.clone()) };
+            let message = format!("{} does not name fields: {}", quoted(written), fault.error().marked_text());
+            self.findings.add(ProblemCode::BadValue, site, message);
+        }
+        let mut fields = Vec::new();
+        for (name, spec) in parts.into_iter().filter(|_| faults.is_empty()) {
+            let optional = spec.optional;
+            if spec != (FieldSpec { path: spec.path.clone(), optional, ..FieldSpec::default() }) {
+                let message = format!("ids only match or differ, so {} takes no word but optional", quoted(&name));
+                self.findings.bad_value(at.clone(), message);
+            }
+            let path = spec.path.and_then(|path| self.path(&path, at)).unwrap_or_else(|| Path::of_name(&name));
+            self.field_path(&path, true, Site::Value(at.clone()));
+            fields.push(LinkField { name, path, optional });
+        }
+        fields
     }
 }

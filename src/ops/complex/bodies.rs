@@ -1,8 +1,8 @@
 //! The records' bytes: kept in input order, and given back in another.
 
-use super::Fate;
 use super::budget::push_within_budget;
 use super::column::Column;
+use super::fate::Fate;
 use crate::error::{Error, Result};
 use crate::order::store::{Destination, Store};
 use crate::order::{Body, Item, Merge, Sorter};

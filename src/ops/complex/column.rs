@@ -32,6 +32,12 @@ impl Column {
         self.bounds.push(self.bytes.len() as u32);
     }
 
+    pub(super) fn clear(&mut self) {
+        self.bytes.clear();
+        self.bounds.truncate(1);
+        self.carries.clear();
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
@@ -51,7 +57,7 @@ impl Column {
     }
 
     #[inline]
-    pub(super) fn get(&self, entry: u32) -> &[u8] {
+    pub fn get(&self, entry: u32) -> &[u8] {
         &self.bytes[self.range(entry)]
     }
 

@@ -1,15 +1,18 @@
 //! The flat list as it is read, and its way to being linked.
 
-use super::Fate;
 use super::bodies::References;
 use super::external::Fates;
+use super::fate::Fate;
 use super::log::Log;
-use super::memory::{Forest, MOST_RECORDS, WORKING_BYTES};
+use super::memory::{BYTES_PER_LINK, BYTES_PER_RECORD, Forest, MOST_RECORDS, WORKING_BYTES};
 use super::positions::Positions;
 use super::rules::Rules;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, ErrorCode, Place, Result};
 use crate::order::store::Store;
 use crate::write::assemble::{Arrival, Collector};
+
+/// The links of a graph may take this much under any budget. It is part of the allowance above the budget.
+const SMALLEST_GRAPH_BUDGET: usize = 1 << 20;
 
 pub(super) struct Records<'s> {
     pub store: &'s Store,
@@ -22,16 +25,40 @@ pub(super) struct Records<'s> {
     file: String,
     /// The first record with an id that cannot be one. It and all later records are left out.
     refusal: Option<Error>,
+    graph: GraphSize,
+}
+
+/// What the links of a graph take, since they cannot go to disk.
+#[derive(Default)]
+struct GraphSize {
+    links: usize,
+    bytes: usize,
+    /// They do not fit. Records are then only measured, so that the error can say what is needed.
+    is_too_large: bool,
 }
 
 impl<'s> Records<'s> {
     pub fn new(store: &'s Store, rules: Rules, file: String) -> Self {
         let (keys, bodies, positions) = (Log::new(store), Log::new(store), Positions::new(store));
-        Self { store, rules, keys, bodies, references: References::default(), positions, count: 0, file, refusal: None }
+        Self {
+            store,
+            rules,
+            keys,
+            bodies,
+            references: References::default(),
+            positions,
+            count: 0,
+            file,
+            refusal: None,
+            graph: GraphSize::default(),
+        }
     }
 
     /// Fails with the earliest fault among the ids.
     pub fn link(&mut self, threads: usize) -> Result<Linked<'s>> {
+        if self.graph.is_too_large {
+            return Err(self.refusal.take().unwrap_or_else(|| self.graph_too_large()));
+        }
         self.store.fits(self.held());
         let linked = match self.keys.resident() {
             Some(keys) => Forest::link(keys, &self.rules, threads).map(Linked::Resident),
@@ -40,8 +67,7 @@ impl<'s> Records<'s> {
         match linked {
             Ok(linked) => self.refusal.take().map_or(Ok(linked), Err),
             Err(repeat) => {
-                let message = self.rules.repetition(&repeat, self.place(repeat.first)?.line);
-                Err(Error::data(message).at(self.place(repeat.second)?))
+                Err(self.rules.repetition(&repeat, self.place(repeat.first)?.line).at(self.place(repeat.second)?))
             }
         }
     }
@@ -52,12 +78,38 @@ impl<'s> Records<'s> {
 
     /// The memory of the links, with what it will take to follow them.
     fn held_by_links(&self) -> usize {
-        self.keys.held() + self.positions.held() + self.keys.resident().map_or(0, |keys| WORKING_BYTES * keys.len())
+        let working = self.keys.resident().map_or(0, |keys| WORKING_BYTES * keys.len());
+        self.positions.held() + if self.rules.is_graph { self.graph.bytes } else { self.keys.held() + working }
+    }
+
+    /// Counts a record of a graph, and tells whether the links still fit.
+    fn measure(&mut self, key: &[u8]) -> bool {
+        let mut links = 0;
+        self.rules.shape.each_parent(self.rules.link(key), |_| links += 1);
+        let graph = &mut self.graph;
+        graph.links += links;
+        graph.bytes += key.len() + BYTES_PER_RECORD + links * BYTES_PER_LINK;
+        graph.is_too_large |= graph.bytes > self.store.allowance.budget.max(SMALLEST_GRAPH_BUDGET)
+            || graph.links.max(self.count as usize) >= MOST_RECORDS;
+        !graph.is_too_large
+    }
+
+    fn graph_too_large(&self) -> Error {
+        if self.graph.links.max(self.count as usize) >= MOST_RECORDS {
+            let message = format!("a graph must have fewer than {MOST_RECORDS} records, and as few links");
+            return Error::new(ErrorCode::OutOfMemory, message);
+        }
+        let (needed, count) = (self.graph.bytes.div_ceil(1 << 20), self.count);
+        let message = format!("the links of these {count} records need {needed} MiB, which is more than the budget");
+        Error::new(ErrorCode::OutOfMemory, message)
+            .with_hint(format!("add ⟦memory {needed}M⟧ or more: under ⟦graph⟧, only the records can wait on disk"))
     }
 
     fn spill_all(&mut self) -> Result<()> {
         self.bodies.spill()?;
-        self.keys.spill()?;
+        if !self.rules.is_graph {
+            self.keys.spill()?;
+        }
         self.positions.spill()
     }
 }
@@ -71,9 +123,14 @@ impl Collector for Records<'_> {
         for item in arrival.block.items() {
             let position = arrival.origin.then_ordinal(item.ordinal);
             // Reading goes on, since it may yet show that no record has the field, which is the better message.
-            if let Some(message) = self.rules.refusal(self.count, item.key) {
-                self.refusal = Some(Error::data(message).at(position.in_file(&self.file)));
+            if self.rules.refuses(item.key) {
+                self.refusal = Some(self.rules.refusal(self.count, item.key).at(position.in_file(&self.file)));
                 break;
+            }
+            if self.rules.is_graph && !self.measure(item.key) {
+                item.body.release(self.store);
+                self.count += 1;
+                continue;
             }
             self.keys.push(item.key)?;
             self.bodies.push(self.references.encode(self.count, item.body))?;
@@ -123,7 +180,7 @@ impl Linked<'_> {
         order.into_iter().zip(0..).for_each(|(record, rank)| ranks[record as usize] = rank);
         let mut unmatched = unmatched.into_iter().peekable();
         (0..).zip(ranks).try_for_each(|(record, rank)| match unmatched.next_if(|next| next.0 == record) {
-            Some((_, reason)) => receive(record.into(), Fate::Unmatched(reason)),
+            Some((_, cause)) => receive(record.into(), Fate::Unmatched(cause)),
             None => receive(record.into(), Fate::Matched { rank: rank.into() }),
         })
     }

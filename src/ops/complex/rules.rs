@@ -1,55 +1,111 @@
-//! What a job says about links: which parents mark a root, and which type may stand where.
+//! What a job says about links: which parents mark a root, which ids are refused, and which type may stand where.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::error::text::quoted;
-use crate::job::ComplexPlan;
-use crate::key::{Encoder, Value, ValueKind, split_label};
-
-/// The parts of a record's key. Labels are empty where they are null.
-#[derive(Clone, Copy)]
-pub(super) struct Link<'a> {
-    pub id: &'a [u8],
-    pub parent: &'a [u8],
-    /// Empty without a schema.
-    pub record_type: &'a [u8],
-    pub sibling_key: &'a [u8],
-}
+use super::link::{KeyShape, Link, split_text};
+use crate::error::Reason;
+use crate::error::text::printable;
+use crate::job::{ComplexPlan, Orphans};
+use crate::key::{Encoder, Value, ValueKind};
 
 pub(crate) struct Rules {
-    id_name: String,
-    root_markers: Vec<Vec<u8>>,
-    schema: Option<Schema>,
+    pub(super) shape: KeyShape,
+    /// The id's fields, for messages.
+    pub(super) id_name: String,
+    /// The same as a job would write them.
+    pub(super) id_text: String,
+    pub(super) is_graph: bool,
+    pub(super) is_children_first: bool,
+    pub(super) orphans_are_roots: bool,
+    /// A record with no id or a repeated one is unmatched, and does not stop the run.
+    pub(super) sets_aside: bool,
+    pub(super) has_sibling_keys: bool,
+    has_self_roots: bool,
+    is_id_optional: bool,
+    root_markers: HashSet<Vec<u8>>,
+    /// Most ids are longer, which saves hashing them.
+    longest_root_marker: usize,
+    schema: Option<TypeRules>,
 }
 
-struct Schema {
+struct TypeRules {
     roots: HashSet<Vec<u8>>,
     children: HashMap<Vec<u8>, HashSet<Vec<u8>>>,
 }
 
 impl Rules {
-    pub fn new(plan: &ComplexPlan) -> Self {
+    /// `sets_aside` says that unmatched records have somewhere to go.
+    pub fn new(plan: &ComplexPlan, sets_aside: bool) -> Self {
         let schema = plan.schema.as_ref().map(|nesting| {
             let mut children = HashMap::<_, HashSet<_>>::new();
             for (parent, types) in &nesting.children {
                 children.entry(label(parent)).or_default().extend(labels(types));
             }
-            Schema { roots: labels(&nesting.roots).collect(), children }
+            TypeRules { roots: labels(&nesting.roots).collect(), children }
         });
-        Self { id_name: plan.id.name.clone(), root_markers: labels(&plan.roots).collect(), schema }
+        let root_markers: HashSet<_> = labels(&plan.roots).collect();
+        Self {
+            shape: KeyShape {
+                id_parts: plan.id.len(),
+                parent_fields: plan.parents.len(),
+                has_parent_lists: plan.graph,
+                has_type: schema.is_some(),
+            },
+            id_name: plan.id.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join(";"),
+            id_text: printable(&plan.id.iter().map(|part| part.path.to_string()).collect::<Vec<_>>().join(";")),
+            is_graph: plan.graph,
+            is_children_first: plan.children_first,
+            orphans_are_roots: plan.orphans == Orphans::Roots,
+            sets_aside,
+            has_sibling_keys: !plan.transaction.keys.is_empty(),
+            has_self_roots: plan.self_root,
+            is_id_optional: plan.id.last().is_some_and(|part| part.optional),
+            longest_root_marker: root_markers.iter().map(Vec::len).max().unwrap_or(0),
+            root_markers,
+            schema,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn link<'a>(&self, key: &'a [u8]) -> Link<'a> {
-        let (id, rest) = split(key);
-        let (parent, rest) = split(rest);
-        let (record_type, sibling_key) = if self.has_schema() { split(rest) } else { (&[][..], rest) };
-        Link { id, parent, record_type, sibling_key }
+        self.shape.link(key)
     }
 
-    #[inline]
-    pub(super) fn marks_root(&self, label: &[u8]) -> bool {
-        label.is_empty() || self.root_markers.iter().any(|marker| marker == label)
+    /// Whether an id is null or a root marker. No record can be named by such an id.
+    #[inline(always)]
+    pub(super) fn marks_root(&self, id: &[u8]) -> bool {
+        let text = self.shape.last_part(id);
+        text.len() <= self.longest_root_marker && (text.is_empty() || self.root_markers.contains(text))
+    }
+
+    /// Whether a record with `id` that names `parent` has no parent by that.
+    #[inline(always)]
+    pub(super) fn is_no_parent(&self, id: &[u8], parent: &[u8]) -> bool {
+        self.marks_root(parent) || (self.has_self_roots && parent == id)
+    }
+
+    /// Why a record is unmatched whatever the other records are. Its links are not followed.
+    #[inline(always)]
+    pub(super) fn rejection(&self, link: Link<'_>) -> Option<Reason> {
+        link.defect.or_else(|| self.lacks_id(link.id).then_some(Reason::NoId))
+    }
+
+    /// Whether the id of the record with this key stops the run.
+    #[inline(always)]
+    pub fn refuses(&self, key: &[u8]) -> bool {
+        let id = self.shape.id(key);
+        self.marks_root(id) && self.refuses_unusable(key, id)
+    }
+
+    #[cold]
+    fn refuses_unusable(&self, key: &[u8], id: &[u8]) -> bool {
+        let is_null = self.shape.last_part(id).is_empty();
+        self.link(key).defect.is_none() && (!is_null || (self.lacks_id(id) && !self.sets_aside))
+    }
+
+    #[inline(always)]
+    fn lacks_id(&self, id: &[u8]) -> bool {
+        !self.is_id_optional && self.shape.last_part(id).is_empty()
     }
 
     #[inline]
@@ -65,55 +121,6 @@ impl Rules {
             allowed.is_some_and(|types| types.contains(record_type))
         })
     }
-
-    /// What is wrong with the id of the record, counted from 0, that has this key.
-    #[inline]
-    pub fn refusal(&self, record: u64, key: &[u8]) -> Option<String> {
-        let id = split(key).0;
-        self.marks_root(id).then(|| self.refuse(record, id))
-    }
-
-    #[cold]
-    fn refuse(&self, record: u64, id: &[u8]) -> String {
-        let (number, field) = (record + 1, quoted(&self.id_name));
-        if id.is_empty() {
-            return format!(
-                "record {number} has no value in {field}: give every record an id, or name the field that holds it \
-                 with --id"
-            );
-        }
-        format!(
-            "record {number} has {} in {field}, which as a parent marks a root: give it another id, or name another \
-             marker with --root, as in --root=-1",
-            quoted(id)
-        )
-    }
-
-    /// The message for a repeated id, given where its first holder is.
-    pub fn repetition(&self, repeat: &Repeat, first_line: u64) -> String {
-        format!(
-            "record {} has {} in {}, as record {} on line {first_line} does: give each record an id of its own",
-            repeat.second + 1,
-            quoted(&repeat.id),
-            quoted(&self.id_name),
-            repeat.first + 1,
-        )
-    }
-}
-
-/// The earliest record whose id an earlier one has. Both are counted from 0.
-#[derive(Debug)]
-pub(crate) struct Repeat {
-    pub first: u64,
-    pub second: u64,
-    pub id: Vec<u8>,
-}
-
-/// The text of the label that `key` starts with, and the bytes after it.
-#[inline]
-pub(super) fn split(key: &[u8]) -> (&[u8], &[u8]) {
-    let (text, rest) = split_label(key);
-    (text.unwrap_or_default(), rest)
 }
 
 fn labels(texts: &[String]) -> impl Iterator<Item = Vec<u8>> {
@@ -123,5 +130,5 @@ fn labels(texts: &[String]) -> impl Iterator<Item = Vec<u8>> {
 /// A text of the job, spelt as the same text in the data would be.
 fn label(text: &str) -> Vec<u8> {
     let (mut key, value) = (Vec::new(), Value { kind: ValueKind::Text, bytes: text.as_bytes() });
-    Encoder::label(Vec::new()).encode(value, &mut key).map(|_| split(&key).0.to_vec()).unwrap_or_default()
+    Encoder::label(Vec::new()).encode(value, &mut key).map(|_| split_text(&key).0.to_vec()).unwrap_or_default()
 }

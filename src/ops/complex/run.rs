@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use super::Fate;
 use super::bodies::{Bodies, BodySorter};
-use super::reason::REPORT_HEADER;
+use super::fate::Fate;
+use super::messages::Tolerance;
 use super::records::{Linked, Records};
 use super::rules::Rules;
 use super::unmatched::Unmatched;
@@ -12,8 +12,9 @@ use crate::engine::{Collected, Run};
 use crate::error::{Error, ErrorCode, Result};
 use crate::io::Input;
 use crate::job::{ComplexPlan, Job};
-use crate::order::store::Rope;
 use crate::report::Report;
+
+const NO_ERRORS_FILE: Tolerance = Tolerance::Nowhere("⟦errors FILE⟧");
 
 /// Where a Complex Sort writes.
 pub struct ComplexOutputs<'a> {
@@ -29,6 +30,14 @@ pub struct ComplexOutputs<'a> {
 /// Orders a flat list so that every record is directly followed by its children, in bounded memory.
 ///
 /// Nothing is written unless the whole input fits the job.
+///
+/// # Errors
+///
+/// Those of [`sort`](crate::sort()). Without [`errors`](ComplexOutputs::errors), [`ErrorCode::BadId`] for a missing or
+/// repeated id and [`ErrorCode::Unmatched`] if no root reaches a record; with it, [`ErrorCode::TooManyErrors`] past
+/// `max-errors`. [`ErrorCode::OutOfMemory`] if the links of a graph do not fit the budget.
+///
+/// # Example
 ///
 /// ```
 /// use nestsort::{ComplexOutputs, ComplexSettings, Input, Job};
@@ -47,10 +56,10 @@ pub struct ComplexOutputs<'a> {
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Result<Report> {
-    let (plan, run) = (plan_of(job)?, Run::new(job));
-    let (records, Collected { surroundings, mut report }, linked) = read(&run, plan, input)?;
-    let allowed = outputs.errors.is_some().then_some(plan.max_errors.unwrap_or(u64::MAX));
-    let mut unmatched = Unmatched::new(&records, allowed, outputs.reasons.is_some());
+    let (plan, run, sets_aside) = (plan_of(job)?, Run::new(job), outputs.errors.is_some());
+    let (records, Collected { surroundings, mut report }, linked) = read(&run, Rules::new(plan, sets_aside), input)?;
+    let tolerance = if sets_aside { Tolerance::AtMost(plan.max_errors.unwrap_or(u64::MAX)) } else { NO_ERRORS_FILE };
+    let mut unmatched = Unmatched::new(&records, tolerance, outputs.reasons.is_some());
     let mut bodies = arrange(&records, linked, &mut unmatched)?;
 
     let errors = outputs.errors.map(|writer| surroundings.duplicate().map(|copy| (copy, writer))).transpose()?;
@@ -64,22 +73,22 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
         surroundings
             .write(writer, unmatched.count, |destination| bodies.write_next(destination, &run.store).map(drop))?;
     }
-    if let Some((writer, rows)) = outputs.reasons.zip(unmatched.report) {
-        write_reasons(rows, writer)?;
-    }
     report.transactions.values_mut().for_each(|counts| counts.moved = moved);
     report.unmatched = Some(unmatched.count);
+    if let Some(writer) = outputs.reasons {
+        unmatched.write_reasons(writer)?;
+    }
     Ok(run.stamp(report))
 }
 
 /// Fails if [`complex`](complex()) would change the input, or would need somewhere to put unmatched records.
 pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     let (plan, run) = (plan_of(job)?, Run::new(job));
-    let (records, collected, linked) = read(&run, plan, input)?;
-    let mut unmatched = Unmatched::new(&records, None, false);
+    let (records, collected, linked) = read(&run, Rules::new(plan, false), input)?;
+    let mut unmatched = Unmatched::new(&records, NO_ERRORS_FILE, false);
     let (mut last_rank, mut first_descent) = (0, None);
     linked.each_fate(records.count, |record, fate| match fate {
-        Fate::Unmatched(reason) => unmatched.add(record, reason),
+        Fate::Unmatched(cause) => unmatched.add(record, cause),
         Fate::Matched { rank } => {
             if rank < std::mem::replace(&mut last_rank, rank) {
                 first_descent.get_or_insert(record);
@@ -87,25 +96,22 @@ pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
             Ok(())
         }
     })?;
-    unmatched.judge()?;
+    unmatched.expect_tolerable()?;
     let Some(record) = first_descent else { return Ok(run.stamp(Report { unmatched: Some(0), ..collected.report })) };
     let message = format!("record {} is out of order: its links put it before record {record}", record + 1);
-    Err(Error::new(ErrorCode::Unsorted, message).at(records.place(record)?))
+    Err(Error::new(ErrorCode::Unsorted, message).in_record(record + 1).at(records.place(record)?))
 }
 
 fn plan_of(job: &Job) -> Result<&ComplexPlan> {
     job.plan().complex.as_ref().ok_or_else(|| {
-        Error::job("this job sorts transactions: run it with sort, or describe the links in a [complex] table")
+        Error::new(ErrorCode::InvalidCall, "this job sorts transactions")
+            .with_hint("run it with sort, or describe the links in a [complex] table")
     })
 }
 
 /// Reads and links the list. Of a fault that stops the reading and one among the ids, the earlier is returned.
-fn read<'s>(
-    run: &'s Run<'_>,
-    plan: &ComplexPlan,
-    input: Input<'_>,
-) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
-    let mut records = Records::new(&run.store, Rules::new(plan), input.name().to_owned());
+fn read<'s>(run: &'s Run<'_>, rules: Rules, input: Input<'_>) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
+    let mut records = Records::new(&run.store, rules, input.name().to_owned());
     match run.collect(input, &mut records) {
         Ok(collected) => records.link(run.threads).map(|linked| (records, collected, linked)),
         Err(fault) if fault.place().is_none() => Err(fault),
@@ -117,40 +123,28 @@ fn read<'s>(
 fn arrange<'a>(records: &'a Records<'a>, linked: Linked<'_>, unmatched: &mut Unmatched<'_>) -> Result<Bodies<'a>> {
     match (linked, records.bodies.resident()) {
         (Linked::Resident(forest), Some(column)) => {
-            let (mut order, reasons) = forest.into_parts();
-            for (record, reason) in reasons {
-                unmatched.add(record.into(), reason)?;
+            let (mut order, causes) = forest.into_parts();
+            for (record, cause) in causes {
+                unmatched.add(record.into(), cause)?;
                 order.push(record);
             }
-            unmatched.judge()?;
+            unmatched.expect_tolerable()?;
             Ok(Bodies::Resident { column, references: &records.references, order, written: 0 })
         }
         (linked, _) => {
             let held = records.keys.held() + records.positions.held() + linked.held(records.count);
             let (mut sorter, mut bodies) = (BodySorter::new(records.store, held), records.bodies.reader());
             linked.each_fate(records.count, |record, fate| {
-                if let Fate::Unmatched(reason) = fate {
-                    unmatched.add(record, reason)?;
+                if let Fate::Unmatched(cause) = fate {
+                    unmatched.add(record, cause)?;
                 }
                 if unmatched.is_too_many() {
                     return Ok(());
                 }
                 sorter.push(record, fate, records.references.decode(record, bodies.get(record)?))
             })?;
-            unmatched.judge()?;
+            unmatched.expect_tolerable()?;
             sorter.finish()
         }
     }
-}
-
-fn write_reasons(rows: Rope<'_>, writer: &mut dyn Write) -> Result<()> {
-    let failure = |cause| Error::from_io("cannot write the reasons", cause);
-    writer.write_all(REPORT_HEADER).map_err(failure)?;
-    let mut rows = rows.into_reader();
-    while let page @ [_, ..] = rows.fill()? {
-        writer.write_all(page).map_err(failure)?;
-        let length = page.len();
-        rows.consume(length);
-    }
-    writer.flush().map_err(failure)
 }

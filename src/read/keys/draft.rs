@@ -37,7 +37,7 @@ impl ValueReader<'_> {
     /// Adds the values that this batch has for a field.
     pub fn add(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut Draft) {
         let values = self.batch.values(&self.batch.nodes[node], self.program.fields[field].slot);
-        if encoder.spec().aggregate.is_some() {
+        if encoder.takes_several() {
             for value in values {
                 self.read(Site { at: value.at(), node, field }, value, |value| encoder.add(&mut draft.tally, value));
             }
@@ -54,7 +54,7 @@ impl ValueReader<'_> {
             self.findings.refuse(Site { at: value.at(), node, field }, ErrorCode::SeveralValues, text, || {
                 let message = format!("it has several values, {} and {}", quoted(&draft.text), quoted(text));
                 let error = Error::new(ErrorCode::SeveralValues, message).with_value(text);
-                error.with_hint("add min, max, sum or count, or a position such as [1]")
+                error.with_hint(self.program.fields[field].if_several)
             });
         }
     }
@@ -97,7 +97,7 @@ impl ValueReader<'_> {
 impl Draft {
     /// Appends the field's key, and empties the draft.
     pub fn finish(&mut self, encoder: &Encoder, out: &mut Vec<u8>) {
-        if encoder.spec().aggregate.is_some() {
+        if encoder.takes_several() {
             encoder.finish(&mut self.tally, out);
         } else if self.key.is_empty() {
             encoder.encode_null(out);

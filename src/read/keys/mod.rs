@@ -109,7 +109,7 @@ impl Keys {
             } else if let Some(transaction) = node.role.transaction() {
                 write_key(program, transaction, &mut self.arena, |field, slot, encoder, out| {
                     match batch.values(node, slot).next() {
-                        Some(value) if value.is_first() && encoder.spec().aggregate.is_none() => {
+                        Some(value) if value.is_first() && !encoder.takes_several() => {
                             reader.encode(index, field, encoder, value, out);
                         }
                         _ => {

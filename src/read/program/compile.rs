@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::link_fields::link_fields;
 use super::step::{Equals, NameTest};
 use super::{Axis, ExtractedList, Field, Program, Step, Take, Target, Then, Transaction};
 use crate::error::text::excerpt;
 use crate::error::{Error, Result};
 use crate::format::csv::DELIMITERS;
 use crate::job::path::{self, Condition, Filter, Path, Select};
-use crate::job::{ComplexPlan, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
+use crate::job::{Format, InputSettings, KeyPlan, Plan, TransactionPlan};
 use crate::key::{Aggregate, Encoder, KeyType};
 
 /// What a program is for. That of a Complex Sort always extracts its one list.
@@ -47,7 +48,9 @@ impl Program {
         };
         let mut compiler = Compiler { program, input: &plan.input };
         if let Some(complex) = &plan.complex {
-            compiler.complex(complex)?;
+            let transaction =
+                compiler.transaction(&complex.transaction, link_fields(complex, &plan.input.null), false)?;
+            compiler.extract(ExtractedList { transaction, is_joined: false });
         }
         for transaction in &plan.transactions {
             let may_be_deeper = transaction.path.steps.is_empty() && format != Format::Csv;
@@ -66,12 +69,24 @@ impl Program {
     }
 }
 
-fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'static str) -> Field {
+pub(super) fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'static str) -> Field {
     let (name, path) = (name.to_owned(), path.clone());
-    Field { name, path, optional: false, if_absent, encoder, take: Take::Value, slot: 0, steps: 0..0, spread: 0 }
+    let if_several = "add min, max, sum or count, or a position such as [1]";
+    Field {
+        name,
+        path,
+        optional: false,
+        if_absent,
+        if_several,
+        encoder,
+        take: Take::Value,
+        slot: 0,
+        steps: 0..0,
+        spread: 0,
+    }
 }
 
-fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
+pub(super) fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
     let if_absent = if may_be_deeper {
         "If the records lie deeper, put --at PATH before --by; if the field may be absent, mark the key optional"
     } else {
@@ -87,29 +102,6 @@ impl Compiler<'_> {
 
     fn is_json(&self) -> bool {
         matches!(self.program.format, Format::Json | Format::Jsonl)
-    }
-
-    /// The key of a record is its id, its parent's id, its type if a schema needs that, and the keys among siblings.
-    fn complex(&mut self, plan: &ComplexPlan) -> Result<()> {
-        let label = Some(Arc::new(Encoder::label(self.input.null.clone())));
-        let mut fields = vec![
-            field(&plan.id.name, &plan.id.path, label.clone(), "Name the field that holds each id with --id"),
-            field(&plan.parent.name, &plan.parent.path, label.clone(), "Name the parent's field with --parent"),
-        ];
-        for name in ["__Type", "__Name", "__Variant"] {
-            if name == "__Type" && plan.schema.is_some() {
-                fields.push(field(name, &Path::of_name(name), label.clone(), "--schema needs it"));
-            } else if !plan.links_only {
-                fields.push(field(name, &Path::of_name(name), None, "If the links are all there is, add --links-only"));
-            }
-        }
-        fields.extend(plan.transaction.keys.iter().map(|key| match key.name.as_str() {
-            "__Sequence" => Field { if_absent: "Name the keys that order siblings with --by", ..key_field(key, false) },
-            _ => key_field(key, false),
-        }));
-        let transaction = self.transaction(&plan.transaction, fields, false)?;
-        self.extract(ExtractedList { transaction, is_joined: false });
-        Ok(())
     }
 
     fn extract(&mut self, extracted: ExtractedList) {

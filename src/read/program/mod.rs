@@ -1,6 +1,7 @@
 //! A job's plan bound to one format: its transactions, their fields, and the steps that find both.
 
 mod compile;
+mod link_fields;
 mod step;
 
 use std::ops::Range;
@@ -55,6 +56,8 @@ pub(crate) struct Field {
     pub optional: bool,
     /// What to type if no record has it.
     pub if_absent: &'static str,
+    /// What to type if a record has several values of it.
+    pub if_several: &'static str,
     /// `None` for a field that only has to exist.
     pub encoder: Option<Arc<Encoder>>,
     pub take: Take,

@@ -2,9 +2,12 @@
 
 mod cases;
 mod dataset;
+mod graph_shapes;
 mod model;
 mod properties;
 mod shapes;
+mod table_model;
+mod table_properties;
 
 use nestsort::{ComplexOutputs, Input, Job, Report, Resources, Size};
 

@@ -8,7 +8,7 @@ use crate::complex::Written;
 
 pub const FORMATS: [Format; 4] = [Format::Csv, Format::Jsonl, Format::Json, Format::Xml];
 
-const TYPES: [&str; 3] = ["Folder", "File", "Link"];
+pub const TYPES: [&str; 3] = ["Folder", "File", "Link"];
 
 /// The same as [`allows`].
 pub const SCHEMA: &str = r#"
@@ -18,7 +18,7 @@ Folder = ["Folder", "File", "Link"]
 File = ["Link"]
 "#;
 
-fn allows(parent: Option<usize>, child: usize) -> bool {
+pub fn allows(parent: Option<usize>, child: usize) -> bool {
     matches!((parent, child), (None, 0 | 1) | (Some(0), _) | (Some(1), 2))
 }
 

@@ -31,7 +31,7 @@ pub fn rows(broken: u32) -> impl Strategy<Value = Vec<Row>> {
     })
 }
 
-fn resources() -> impl Strategy<Value = Resources> {
+pub fn resources() -> impl Strategy<Value = Resources> {
     prop_oneof![(1..4_usize).prop_map(in_memory), (1..9_u64).prop_map(past), (1..6000_u64).prop_map(within)]
 }
 

@@ -5,23 +5,26 @@
 //! each stop is.
 
 mod buckets;
+mod faults;
+mod mentions;
 mod ranking;
 mod tour;
 
-use super::Fate;
+use super::fate::{Cause, Fate, Repeat};
 use super::log::Log;
-use super::reason::Reason;
-use super::rules::{Repeat, Rules};
+use super::rules::Rules;
 use crate::error::Result;
 use crate::order::store::Store;
 use buckets::Plan;
+use faults::OwnFaults;
 use ranking::Spots;
-use tour::{Blemish, Blemishes, START, entry, exit};
+use tour::{START, entry, exit};
 
 /// The fate of each record, in input order.
 pub(super) struct Fates<'s> {
     spots: Spots<'s>,
-    blemishes: Blemishes<'s>,
+    faults: OwnFaults<'s>,
+    is_children_first: bool,
     next: u64,
 }
 
@@ -30,7 +33,12 @@ impl<'s> Fates<'s> {
     pub fn link(keys: &Log<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, Repeat>> {
         let plan = Plan::new(entry(count), ranking::BYTES_PER_STOP, store);
         Ok(match tour::build(keys, count, rules, plan)? {
-            Ok((steps, blemishes)) => Ok(Self { spots: ranking::rank(steps, plan)?, blemishes, next: 0 }),
+            Ok((steps, faults)) => Ok(Self {
+                spots: ranking::rank(steps, plan)?,
+                faults,
+                is_children_first: rules.is_children_first,
+                next: 0,
+            }),
             Err(repeat) => Err(repeat),
         })
     }
@@ -44,16 +52,11 @@ impl<'s> Fates<'s> {
         let record = self.next;
         self.next += 1;
         let (entered, left) = (self.spots.of(entry(record))?, self.spots.of(exit(record))?);
-        if entered.circuit == START && entered.distance.misplaced == 0 {
-            return Ok(Fate::Matched { rank: entered.distance.records });
+        let own_fault = self.faults.of(record)?;
+        if entered.circuit == START && entered.distance.misplaced == 0 && own_fault.is_none() {
+            return Ok(Fate::Matched { rank: if self.is_children_first { left } else { entered }.distance.steps });
         }
-        let blemish = self.blemishes.of(record)?;
         // A cycle has an inside and an outside, and each is a circuit of its own.
-        let is_on_cycle = entered.circuit != left.circuit;
-        Ok(Fate::Unmatched(Reason::of(
-            blemish == Some(Blemish::Orphan),
-            is_on_cycle,
-            blemish == Some(Blemish::Misplaced),
-        )))
+        Ok(Fate::Unmatched(Cause::of(own_fault, entered.circuit != left.circuit)))
     }
 }

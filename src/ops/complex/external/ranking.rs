@@ -15,8 +15,7 @@ pub(super) const BYTES_PER_STOP: usize = size_of::<Onward>() + size_of::<Step>()
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Distance {
-    /// The records that were entered.
-    pub records: u64,
+    pub steps: u64,
     /// The misplaced records that were entered, less those that were left.
     pub misplaced: i64,
 }
@@ -26,7 +25,7 @@ impl Add for Distance {
 
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self { records: self.records + other.records, misplaced: self.misplaced + other.misplaced }
+        Self { steps: self.steps + other.steps, misplaced: self.misplaced + other.misplaced }
     }
 }
 
@@ -40,12 +39,12 @@ pub(super) struct Step {
 impl Step {
     #[inline]
     fn to_note(self) -> [u64; 4] {
-        [self.from, self.to, self.distance.records, self.distance.misplaced.cast_unsigned()]
+        [self.from, self.to, self.distance.steps, self.distance.misplaced.cast_unsigned()]
     }
 
     #[inline]
-    fn from_note([from, to, records, misplaced]: [u64; 4]) -> Self {
-        Self { from, to, distance: Distance { records, misplaced: misplaced.cast_signed() } }
+    fn from_note([from, to, steps, misplaced]: [u64; 4]) -> Self {
+        Self { from, to, distance: Distance { steps, misplaced: misplaced.cast_signed() } }
     }
 }
 
@@ -72,7 +71,7 @@ struct Onward {
 }
 
 impl Onward {
-    const NONE: Self = Self { to: u64::MAX, distance: Distance { records: 0, misplaced: 0 } };
+    const NONE: Self = Self { to: u64::MAX, distance: Distance { steps: 0, misplaced: 0 } };
 }
 
 pub(super) fn rank<'s>(mut steps: Steps<'s>, plan: Plan<'s>) -> Result<Spots<'s>> {

@@ -2,26 +2,20 @@
 //!
 //! Each record has two stops. Its entry leads to its first child's entry, else to its own exit; its exit leads to its
 //! next sibling's entry, else to its parent's exit. The roots form one circuit with [`START`], and each record that
-//! lacks its parent forms another.
+//! lacks its parent forms another. So does each child of a record that is rejected.
 
-use super::buckets::{Buckets, Plan};
+use super::buckets::Plan;
+use super::faults::OwnFaults;
+use super::mentions::{self, Mention, Role, Roots};
 use super::ranking::{Distance, Step, Steps};
-use crate::error::Result;
-use crate::ops::complex::budget::push_within_budget;
+use crate::error::Reason;
+use crate::error::{Error, Result};
+use crate::ops::complex::fate::Repeat;
 use crate::ops::complex::log::Log;
-use crate::ops::complex::rules::{Repeat, Rules, split};
-use crate::order::{Body, Item, Merge, Sorter};
+use crate::ops::complex::rules::Rules;
 
 /// The stop before the first root and after the last.
 pub(super) const START: u64 = 0;
-
-/// After a label in a sort key: the record has this id. It sorts before the children.
-const HOLDER: u8 = 0;
-/// After a label in a sort key: the record names this id as its parent. Its sibling key follows.
-const CHILD: u8 = 1;
-
-/// The label under which roots are sorted.
-const NULL_LABEL: &[u8] = &[0];
 
 pub(super) fn entry(record: u64) -> u64 {
     2 * record + 1
@@ -31,39 +25,16 @@ pub(super) fn exit(record: u64) -> u64 {
     2 * record + 2
 }
 
-/// What is wrong with a record's own link.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Blemish {
-    Orphan,
-    Misplaced,
-}
-
-pub(super) struct Blemishes<'s> {
-    plan: Plan<'s>,
-    noted: Buckets<'s, 2>,
-    current: Vec<Option<Blemish>>,
-    bucket: Option<usize>,
-}
-
-impl Blemishes<'_> {
-    fn note(&mut self, record: u64, blemish: Blemish) -> Result<()> {
-        self.noted.file(entry(record), [entry(record), blemish as u64])
-    }
-
-    /// Records must be asked for in ascending order.
-    pub fn of(&mut self, record: u64) -> Result<Option<Blemish>> {
-        let bucket = self.plan.bucket(entry(record));
-        if self.bucket.replace(bucket) != Some(bucket) {
-            self.current = vec![None; self.plan.span()];
-            self.noted.drain(bucket, |[stop, blemish]| {
-                let is_orphan = blemish == Blemish::Orphan as u64;
-                self.current[self.plan.index(stop)] =
-                    Some(if is_orphan { Blemish::Orphan } else { Blemish::Misplaced });
-                Ok(())
-            })?;
-        }
-        Ok(self.current[self.plan.index(entry(record))])
-    }
+/// The id whose mentions are passing.
+#[derive(Default)]
+struct Family {
+    id: Vec<u8>,
+    /// The first record that has it.
+    holder: Option<u64>,
+    holder_type: Vec<u8>,
+    /// Its records are unmatched for their own sake.
+    is_rejected: bool,
+    is_repeated: bool,
 }
 
 pub(super) fn build<'s>(
@@ -71,99 +42,108 @@ pub(super) fn build<'s>(
     count: u64,
     rules: &Rules,
     plan: Plan<'s>,
-) -> Result<Result<(Steps<'s>, Blemishes<'s>), Repeat>> {
-    let mut mentions = sort_mentions(keys, count, rules, plan)?;
-    let mut tour = Tour {
-        steps: Steps::new(plan),
-        blemishes: Blemishes { plan, noted: Buckets::new(plan), current: Vec::new(), bucket: None },
-        at: START,
-        leaves_misplaced: false,
-        end: START,
-    };
-    let (mut holder, mut holder_id, mut holder_type) = (None, Vec::new(), Vec::new());
-    let mut repeat = None::<Repeat>;
-    while let Some((Item { key, ordinal: record, body }, _)) = mentions.next()? {
-        let (label, role) = split(key);
-        let record_type = if let Body::Bytes(record_type) = body { record_type } else { &[] };
-        match (role == [HOLDER], holder) {
-            (false, _) if label == holder_id => {
-                tour.visit(record, !rules.allows(holder.map(|_| &holder_type[..]), record_type))?;
-            }
-            (false, _) => tour.isolate(record)?,
-            (true, Some(first)) if label == holder_id => {
+) -> Result<Result<(Steps<'s>, OwnFaults<'s>), Repeat>> {
+    let mut tour = Tour { steps: Steps::new(plan), faults: OwnFaults::new(plan), family: None };
+    let mut mentions = mentions::sort(keys, count, rules, plan, |record, rejection, has_id| {
+        rejection.map_or(Ok(()), |reason| tour.isolate(record, Some(reason)))?;
+        if has_id { Ok(()) } else { tour.add_leaf(record) }
+    })?;
+    let (mut family, mut repeat) = (Family::default(), None::<Repeat>);
+    // Orphans can join the roots only once all ids are known.
+    let mut late_roots = rules.orphans_are_roots.then(|| Roots::new(plan));
+    if late_roots.is_none() {
+        tour.open_family(START, START)?;
+    }
+    while let Some((item, _)) = mentions.next()? {
+        let mention = Mention::of(item, rules);
+        let Mention { id, role, record, record_type, .. } = mention;
+        match (role, family.holder.filter(|_| id == family.id)) {
+            (Role::Child, Some(_)) if family.is_rejected => tour.isolate(record, None)?,
+            (Role::Child, Some(_)) => tour.visit(record, !rules.allows(Some(&family.holder_type), record_type))?,
+            (Role::Child, None) => match &mut late_roots {
+                Some(roots) => roots.push(mention)?,
+                None if rules.marks_root(id) => tour.visit(record, !rules.allows(None, record_type))?,
+                None => tour.isolate(record, Some(Reason::MissingParent))?,
+            },
+            (_, Some(first)) => {
                 if repeat.as_ref().is_none_or(|earlier| record < earlier.second) {
-                    repeat = Some(Repeat { first, second: record, id: label.to_vec() });
+                    repeat = Some(Repeat { first, second: record, id: id.to_vec() });
                 }
+                if !std::mem::replace(&mut family.is_repeated, true) {
+                    tour.faults.note(first, Reason::DuplicateId)?;
+                }
+                tour.faults.note(record, Reason::DuplicateId)?;
+                tour.add_leaf(record)?;
+                family.is_rejected = true;
             }
-            (true, _) => {
-                tour.close_family()?;
-                (holder, tour.at, tour.end) = (Some(record), entry(record), exit(record));
-                label.clone_into(&mut holder_id);
-                record_type.clone_into(&mut holder_type);
+            (_, None) => {
+                tour.open_family(entry(record), exit(record))?;
+                (family.holder, family.is_repeated) = (Some(record), false);
+                family.is_rejected = role == Role::RejectedHolder;
+                id.clone_into(&mut family.id);
+                record_type.clone_into(&mut family.holder_type);
             }
         }
+    }
+    drop(mentions);
+    if let Some(roots) = late_roots {
+        tour.open_family(START, START)?;
+        roots.each(|record, record_type| tour.visit(record, !rules.allows(None, record_type)))?;
     }
     tour.close_family()?;
-    Ok(repeat.map_or(Ok((tour.steps, tour.blemishes)), Err))
+    Ok(repeat.filter(|_| !rules.sets_aside).map_or(Ok((tour.steps, tour.faults)), Err))
 }
 
-/// Each record twice, with its type as the body: under its own id, and under its parent's. The roots come first.
-fn sort_mentions<'s>(keys: &Log<'_>, count: u64, rules: &Rules, plan: Plan<'s>) -> Result<Merge<'s>> {
-    let (mut sorter, mut keys, mut mention) = (Sorter::new(plan.store), keys.reader(), Vec::new());
-    for record in 0..count {
-        let key = keys.get(record)?;
-        let link = rules.link(key);
-        let (id, rest) = first_label(key);
-        let parent = if rules.marks_root(link.parent) { NULL_LABEL } else { first_label(rest).0 };
-        for (label, role, sibling_key) in [(id, HOLDER, &[][..]), (parent, CHILD, link.sibling_key)] {
-            label.clone_into(&mut mention);
-            mention.push(role);
-            mention.extend_from_slice(sibling_key);
-            let item = Item { key: &mention, ordinal: record, body: Body::Bytes(link.record_type) };
-            push_within_budget(&mut sorter, item, 2 * plan.buffers(), plan.store)?;
-        }
-    }
-    sorter.finish(1)
-}
-
-/// The label that `key` starts with, still encoded, and the bytes after it.
-#[inline]
-fn first_label(key: &[u8]) -> (&[u8], &[u8]) {
-    key.split_at(key.len() - split(key).1.len())
-}
-
-/// The tour so far, and the family that it is passing through.
+/// The tour so far.
 struct Tour<'s> {
     steps: Steps<'s>,
-    blemishes: Blemishes<'s>,
+    faults: OwnFaults<'s>,
+    family: Option<Passage>,
+}
+
+/// The way through the children of one record.
+#[derive(Clone, Copy)]
+struct Passage {
     at: u64,
     leaves_misplaced: bool,
-    /// The stop after the family.
+    /// The stop after the last child.
     end: u64,
 }
 
 impl Tour<'_> {
-    /// A misplaced record stays on the tour, so that a cycle through it is still seen as one.
-    fn visit(&mut self, child: u64, is_misplaced: bool) -> Result<()> {
-        if is_misplaced {
-            self.blemishes.note(child, Blemish::Misplaced)?;
-        }
-        self.step(entry(child), Distance { records: 1, misplaced: is_misplaced.into() })?;
-        (self.at, self.leaves_misplaced) = (exit(child), is_misplaced);
+    fn open_family(&mut self, at: u64, end: u64) -> Result<()> {
+        self.close_family()?;
+        self.family = Some(Passage { at, leaves_misplaced: false, end });
         Ok(())
     }
 
+    /// A misplaced record stays on the tour, so that a cycle through it is still seen as one.
+    fn visit(&mut self, child: u64, is_misplaced: bool) -> Result<()> {
+        if is_misplaced {
+            self.faults.note(child, Reason::Schema)?;
+        }
+        let Some(passage) = self.family else { return Err(Error::defect("a child came before any parent")) };
+        self.family = Some(Passage { at: exit(child), leaves_misplaced: is_misplaced, ..passage });
+        self.step(passage, entry(child), is_misplaced)
+    }
+
     fn close_family(&mut self) -> Result<()> {
-        self.step(self.end, Distance::default())
+        self.family.take().map_or(Ok(()), |passage| self.step(passage, passage.end, false))
     }
 
-    fn isolate(&mut self, orphan: u64) -> Result<()> {
-        self.blemishes.note(orphan, Blemish::Orphan)?;
-        self.steps.add(Step { from: exit(orphan), to: entry(orphan), distance: Distance::default() })
+    /// Gives a record no children.
+    fn add_leaf(&mut self, record: u64) -> Result<()> {
+        self.steps.add(Step { from: entry(record), to: exit(record), distance: Distance { steps: 1, misplaced: 0 } })
     }
 
-    fn step(&mut self, to: u64, mut distance: Distance) -> Result<()> {
-        distance.misplaced -= i64::from(std::mem::take(&mut self.leaves_misplaced));
-        self.steps.add(Step { from: self.at, to, distance })
+    /// Gives a record no parent and no siblings.
+    fn isolate(&mut self, record: u64, fault: Option<Reason>) -> Result<()> {
+        fault.map_or(Ok(()), |reason| self.faults.note(record, reason))?;
+        self.steps.add(Step { from: exit(record), to: entry(record), distance: Distance::default() })
+    }
+
+    fn step(&mut self, passage: Passage, to: u64, enters_misplaced: bool) -> Result<()> {
+        let misplaced = i64::from(enters_misplaced) - i64::from(passage.leaves_misplaced);
+        self.steps.add(Step { from: passage.at, to, distance: Distance { steps: 1, misplaced } })
     }
 }

@@ -1,10 +1,10 @@
-//! The children of each record, in order.
+//! The children of each record, in the order in which they are visited.
 
 use std::cell::Cell;
 use std::mem;
 use std::ops::Range;
 
-use super::{ROOT, in_parallel};
+use super::{ROOT, in_parallel, sibling_key};
 use crate::ops::complex::column::{BATCH, Column};
 use crate::ops::complex::rules::Rules;
 use crate::order::KeySorter;
@@ -35,8 +35,11 @@ impl Families {
         let stretches = in_parallel(threads, (0..=roots).step_by(stretch_length as usize), |first| {
             let selection = Selection { parents, misplaced, families: first..(first + stretch_length).min(roots + 1) };
             let (mut members, starts) = selection.group(|record| prefix(rules.link(keys.get(record)).sibling_key));
-            if !members.is_empty() && !rules.link(keys.get(0)).sibling_key.is_empty() {
+            if rules.has_sibling_keys {
                 sort_families(&mut members, &starts, keys, rules);
+            }
+            if rules.is_children_first {
+                starts.array_windows().for_each(|&[start, end]| members[start as usize..end as usize].reverse());
             }
             Stretch { members: without_prefixes(members), starts }
         });
@@ -156,10 +159,7 @@ impl Ties<'_> {
             self.upcoming.extend(members[tied.start..self.warmed].iter().map(|member| member[1]));
             keys.warm(&self.upcoming);
         }
-        let sibling_key = |record| {
-            let range = keys.range(record);
-            range.end - rules.link(&keys.bytes()[range.clone()]).sibling_key.len()..range.end
-        };
+        let sibling_key = |record| sibling_key(record, keys, rules);
         let tied = Cell::from_mut(&mut members[tied]).as_slice_of_cells();
         let sorted = self.order.sort(tied.iter().map(|member| member.get()[1]), keys.bytes(), sibling_key);
         tied.iter().zip(sorted).for_each(|(member, record)| member.update(|[prefix, _]| [prefix, record]));

@@ -10,12 +10,16 @@ use super::{MISSING, ROOT, in_parallel, share};
 use crate::format::same_bytes;
 use crate::machine::prefetch;
 use crate::ops::complex::column::{BATCH, Column};
-use crate::ops::complex::rules::{Repeat, Rules, split};
+use crate::ops::complex::fate::Repeat;
+use crate::ops::complex::rules::Rules;
 
 const VACANT: u32 = 0;
 
 pub(super) struct Ids<'a> {
     keys: &'a Column,
+    rules: &'a Rules,
+    /// The records whose id an earlier one has, in no order.
+    pub repeats: Vec<u32>,
     hasher: RandomState,
     /// A record's number plus one, below as many bits of its id's hash as there is room for. Probing is linear.
     slots: Vec<AtomicU32>,
@@ -30,54 +34,76 @@ struct Probe {
 }
 
 impl<'a> Ids<'a> {
-    pub fn index(keys: &'a Column, threads: usize) -> Result<Self, Repeat> {
+    pub fn index(keys: &'a Column, rules: &'a Rules, threads: usize) -> Self {
         let count = keys.len();
-        let ids = Self {
+        let mut ids = Self {
             keys,
+            rules,
+            repeats: Vec::new(),
             hasher: RandomState::default(),
             // Really written: zeroed memory that is read first must be mapped twice, which interrupts every core.
             slots: std::iter::repeat_n(black_box(VACANT), 2 * count + 1).map(AtomicU32::new).collect(),
             record_mask: ((count + 1).next_power_of_two() - 1) as u32,
         };
         let share = share(count, threads);
-        let repeats =
-            in_parallel(threads, (0..count).step_by(share), |start| ids.insert_all(start, count.min(start + share)));
-        let Some(second) = repeats.into_iter().flatten().min() else { return Ok(ids) };
-        let id = ids.id(second);
-        Err(Repeat { first: ids.find(id, ids.probe(id)).into(), second: second.into(), id: id.to_vec() })
+        let insert = |start| ids.insert_all(start, count.min(start + share));
+        ids.repeats = in_parallel(threads, (0..count).step_by(share), insert).concat();
+        ids
     }
 
-    /// Each record's parent, and whether the schema forbids it there.
-    pub fn parents(mut self, rules: &Rules, threads: usize) -> (Vec<u32>, Vec<bool>) {
-        let (mut parents, mut misplaced) = (vec![0; self.keys.len()], vec![false; self.keys.len()]);
-        let share = share(self.keys.len(), threads);
-        let parts = parents.chunks_mut(share).zip(misplaced.chunks_mut(share)).zip((0..).step_by(share));
-        in_parallel(threads, parts, |((parents, misplaced), start)| {
-            let batches = parents.chunks_mut(BATCH).zip(misplaced.chunks_mut(BATCH)).zip((start..).step_by(BATCH));
-            for ((parents, misplaced), first) in batches {
-                self.find_parents(first as u32, parents, rules);
-                if rules.has_schema() {
-                    self.check_types(first as u32, parents, misplaced, rules);
+    pub fn first_repeat(&self) -> Option<Repeat> {
+        let second = *self.repeats.iter().min()?;
+        Some(Repeat { first: self.first_holder(second).into(), second: second.into(), id: self.id(second).to_vec() })
+    }
+
+    /// The earliest record with the id of `record`.
+    pub fn first_holder(&self, record: u32) -> u32 {
+        self.find(self.id(record), self.probe(self.id(record)))
+    }
+
+    /// Replaces each [`MISSING`] among at most [`BATCH`] parents by the first record with the id that is `named` there.
+    ///
+    /// Without such a record it stays, or becomes [`ROOT`] if orphans are roots.
+    #[inline]
+    pub fn resolve<'n>(&self, parents: &mut [u32], named: impl Fn(usize) -> &'n [u8]) {
+        let (mut searches, mut count) = ([(0, Probe::default()); BATCH], 0);
+        for (index, &parent) in parents.iter().enumerate() {
+            searches[count].0 = index;
+            count += usize::from(parent == MISSING);
+        }
+        let (searches, mut candidates) = (&mut searches[..count], [0; BATCH]);
+        for (index, probe) in searches.iter_mut() {
+            *probe = self.probe(named(*index));
+            prefetch(&self.slots, probe.slot);
+        }
+        for ((_, probe), candidate) in searches.iter_mut().zip(&mut candidates) {
+            *candidate = self.candidate(probe).unwrap_or(0);
+        }
+        self.keys.warm(&candidates[..count]);
+        for (&mut (index, probe), candidate) in searches.iter_mut().zip(candidates) {
+            let id = named(index);
+            parents[index] = match if same_bytes(self.id(candidate), id) { candidate } else { self.find(id, probe) } {
+                MISSING if self.rules.orphans_are_roots => ROOT,
+                parent => parent,
+            };
+        }
+    }
+
+    /// Returns the records that were found to repeat an id.
+    fn insert_all(&self, start: usize, end: usize) -> Vec<u32> {
+        let (mut probes, mut repeats) = (Vec::with_capacity(BATCH), Vec::new());
+        for first in (start..end).step_by(BATCH) {
+            for record in first as u32..end.min(first + BATCH) as u32 {
+                let id = self.id(record);
+                if !self.rules.marks_root(id) {
+                    let probe = self.probe(id);
+                    prefetch(&self.slots, probe.slot);
+                    probes.push((record, probe));
                 }
             }
-        });
-        // Freeing the table whole would teach glibc to keep all later arrays of its size after they are freed.
-        self.slots.clear();
-        self.slots.shrink_to(1);
-        (parents, misplaced)
-    }
-
-    /// Returns the earliest record that was found to repeat an id.
-    fn insert_all(&self, start: usize, end: usize) -> Option<u32> {
-        let (mut probes, mut repeat) = (Vec::with_capacity(BATCH), None);
-        for first in (start..end).step_by(BATCH) {
-            let records = first as u32..end.min(first + BATCH) as u32;
-            probes.clear();
-            probes.extend(records.clone().map(|record| self.probe(self.id(record))));
-            self.warm(&probes);
-            repeat = records.zip(&probes).filter_map(|(record, &probe)| self.insert(record, probe)).chain(repeat).min();
+            repeats.extend(probes.drain(..).filter_map(|(record, probe)| self.insert(record, probe)));
         }
-        repeat
+        repeats
     }
 
     /// Of two records with one id the earlier keeps the slot, whichever thread comes first. The other is returned.
@@ -95,32 +121,6 @@ impl<'a> Ids<'a> {
                 return Some(self.record_in(self.slots[probe.slot].fetch_min(entry, Relaxed)).max(record));
             }
             self.step(&mut probe);
-        }
-    }
-
-    fn find_parents(&self, first: u32, parents: &mut [u32], rules: &Rules) {
-        let (mut labels, mut probes) = ([&[][..]; BATCH], [Probe::default(); BATCH]);
-        let probes = &mut probes[..parents.len()];
-        for ((label, probe), record) in labels.iter_mut().zip(probes.iter_mut()).zip(first..) {
-            *label = split(split(self.keys.get(record)).1).0;
-            *probe = self.probe(label);
-        }
-        self.warm(probes);
-        for (parent, probe) in parents.iter_mut().zip(probes.iter_mut()) {
-            *parent = self.candidate(probe).unwrap_or(first);
-        }
-        self.keys.warm(parents);
-        for ((parent, &mut probe), label) in parents.iter_mut().zip(probes).zip(labels) {
-            if !same_bytes(self.id(*parent), label) {
-                *parent = if rules.marks_root(label) { ROOT } else { self.find(label, probe) };
-            }
-        }
-    }
-
-    fn check_types(&self, first: u32, parents: &[u32], misplaced: &mut [bool], rules: &Rules) {
-        let type_of = |record| rules.link(self.keys.get(record)).record_type;
-        for ((&parent, misplaced), record) in parents.iter().zip(misplaced).zip(first..) {
-            *misplaced = parent != MISSING && !rules.allows((parent != ROOT).then(|| type_of(parent)), type_of(record));
         }
     }
 
@@ -159,10 +159,6 @@ impl<'a> Ids<'a> {
         Probe { slot: (((hash >> 32) * self.slots.len() as u64) >> 32) as usize, tag: hash as u32 & !self.record_mask }
     }
 
-    fn warm(&self, probes: &[Probe]) {
-        probes.iter().for_each(|probe| prefetch(&self.slots, probe.slot));
-    }
-
     #[inline]
     fn record_in(&self, entry: u32) -> u32 {
         (entry & self.record_mask) - 1
@@ -170,6 +166,14 @@ impl<'a> Ids<'a> {
 
     #[inline]
     fn id(&self, record: u32) -> &'a [u8] {
-        split(self.keys.get(record)).0
+        self.rules.shape.id(self.keys.get(record))
+    }
+}
+
+impl Drop for Ids<'_> {
+    /// Freeing the table whole would teach glibc to keep all later arrays of its size after they are freed.
+    fn drop(&mut self) {
+        self.slots.clear();
+        self.slots.shrink_to(1);
     }
 }

@@ -4,23 +4,25 @@
 //! each other.
 
 mod families;
+mod graph;
 mod ids;
+mod tree;
 mod unreached;
 mod walk;
 
 use std::collections::BTreeMap;
 use std::mem;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use super::column::Column;
-use super::reason::Reason;
-use super::rules::{Repeat, Rules};
+use super::fate::{Cause, Repeat};
+use super::rules::Rules;
 use crate::machine::{lock, on_threads};
-use families::Families;
-use ids::Ids;
+pub(super) use graph::{BYTES_PER_LINK, BYTES_PER_RECORD};
 
 /// The most records that can be linked in memory.
-pub(crate) const MOST_RECORDS: usize = (u32::MAX / 2) as usize;
+pub(crate) const MOST_RECORDS: usize = (u32::MAX / 2 - 1) as usize;
 
 /// The most memory that linking takes for each record, besides its key.
 pub(super) const WORKING_BYTES: usize = 36;
@@ -29,41 +31,49 @@ pub(super) const WORKING_BYTES: usize = 36;
 const ROOT: u32 = u32::MAX;
 /// In place of a parent's number: no record has that id.
 const MISSING: u32 = u32::MAX - 1;
+/// In place of a parent's number: the record is unmatched for its own sake, so its link is not followed.
+const REJECTED: u32 = u32::MAX - 2;
 
 /// Less work than this many records is not worth a thread.
 const SMALLEST_SHARE: usize = 4096;
 
 /// The hierarchy that a list's links describe. Records are numbered from 0, in input order.
 pub(crate) struct Forest {
-    /// The matched records, each directly followed by its descendants.
+    /// The matched records in their new order.
     pub order: Vec<u32>,
     /// The other records, in input order.
-    pub unmatched: Vec<(u32, Reason)>,
+    pub unmatched: Vec<(u32, Cause)>,
     parents: Vec<u32>,
 }
 
 impl Forest {
-    /// Links at most [`MOST_RECORDS`] records, none of which has a [refusal](Rules::refusal).
-    ///
-    /// Each of `keys` is the labels of a record's id, of its parent and (only with a schema) of its type, and then the
-    /// bytes that order siblings.
+    /// Links at most [`MOST_RECORDS`] records, none of which the rules [refuse](Rules::refuses).
     pub fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Self, Repeat> {
         let threads = threads.min(keys.len() / SMALLEST_SHARE).max(1);
-        let (parents, misplaced) = Ids::index(keys, threads)?.parents(rules, threads);
-        let order = walk::walk(Families::new(&parents, &misplaced, keys, rules, threads), keys.len(), threads);
-        let unmatched = unreached::explain(&order, &parents, &misplaced);
-        Ok(Self { order, unmatched, parents })
+        if rules.is_graph { Ok(graph::link(keys, rules, threads)) } else { tree::link(keys, rules, threads) }
     }
 
-    /// The record that has the id which `record` names as its parent.
+    /// The parent of a matched record. Of several, it is the one that visited it.
     pub fn parent(&self, record: u32) -> Option<u32> {
-        Some(self.parents[record as usize]).filter(|&parent| parent < MISSING)
+        Some(self.parents[record as usize]).filter(|&parent| parent < REJECTED)
+    }
+
+    /// How many matched records are in another place than in the input.
+    pub fn moved(&self) -> u64 {
+        self.order.iter().zip(0..).filter(|&(&record, place)| record != place).count() as u64
     }
 
     /// The order and the unmatched records.
-    pub(super) fn into_parts(self) -> (Vec<u32>, Vec<(u32, Reason)>) {
+    pub(super) fn into_parts(self) -> (Vec<u32>, Vec<(u32, Cause)>) {
         (self.order, self.unmatched)
     }
+}
+
+/// Where among the bytes of `keys` a record's sibling key is.
+#[inline]
+fn sibling_key(record: u32, keys: &Column, rules: &Rules) -> Range<usize> {
+    let range = keys.range(record);
+    range.end - rules.link(&keys.bytes()[range.clone()]).sibling_key.len()..range.end
 }
 
 /// The length of each part of `length` things. A thread gets several, so that one that is held up delays little.

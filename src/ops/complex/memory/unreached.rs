@@ -1,7 +1,7 @@
 //! The records that the walk did not reach, and why.
 
-use super::MISSING;
-use crate::ops::complex::reason::Reason;
+use crate::error::Reason;
+use crate::ops::complex::fate::Cause;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -11,7 +11,12 @@ enum State {
     OffCycle,
 }
 
-pub(super) fn explain(order: &[u32], parents: &[u32], misplaced: &[bool]) -> Vec<(u32, Reason)> {
+/// `own_fault` tells what is wrong with a record itself or with its link.
+pub(super) fn explain(
+    order: &[u32],
+    parents: &[u32],
+    own_fault: impl Fn(usize) -> Option<Reason>,
+) -> Vec<(u32, Cause)> {
     let mut unmatched = Vec::with_capacity(parents.len() - order.len());
     if order.len() == parents.len() {
         return unmatched;
@@ -23,8 +28,7 @@ pub(super) fn explain(order: &[u32], parents: &[u32], misplaced: &[bool]) -> Vec
             continue;
         }
         climb(record as u32, parents, &mut states, &mut trail);
-        let reason = Reason::of(parents[record] == MISSING, states[record] == State::OnCycle, misplaced[record]);
-        unmatched.push((record as u32, reason));
+        unmatched.push((record as u32, Cause::of(own_fault(record), states[record] == State::OnCycle)));
     }
     unmatched
 }
