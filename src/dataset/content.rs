@@ -3,24 +3,19 @@
 use std::time::Instant;
 
 use crate::engine::report_of;
-use crate::error::{Error, Fault, Place, Result};
+use crate::error::{ErrorCode, Fault, Place, Result};
 use crate::format::{Stop, Window};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
-use crate::read::batch::{Batch, LONGEST_BATCH};
+use crate::read::batch::Batch;
 use crate::read::program::{Program, Purpose};
-use crate::read::{CharacterSet, Document, Position, Scanner};
+use crate::read::{CharacterSet, Document, Position, Reader, Scanner};
 use crate::read::{Keys, Validator};
 use crate::report::Report;
 use crate::write::assemble::Syntax;
 
-const READ_SIZE: usize = 256 << 10;
-
 /// Below this weight, a batch's offsets into its values cannot overflow.
 const HEAVIEST: usize = 4_000_000_000;
-
-const TOO_LARGE: &str = "the input is too large for a Dataset, which holds up to 3 GiB, and as much again for \
-                         records and their values; stream it with sort or complex";
 
 pub(super) struct Content {
     pub name: String,
@@ -44,13 +39,9 @@ impl Content {
         let mut document = Document::open(input, settings)?;
         let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
         let scanner = Scanner::new(&mut document, &program, settings)?;
-        let (mut text, mut kept) = (Vec::new(), 0);
-        while document.read(&mut text, kept, READ_SIZE) {
-            kept = text.len();
-            if kept >= LONGEST_BATCH {
-                return Err(Error::data(TOO_LARGE).at(Position::default().after(&text).in_file(&document.name)));
-            }
-        }
+        let Some(text) = Reader::new(&mut document).into_whole()? else {
+            return Err(too_large(0).into_error().at(Position::default().in_file(&document.name)));
+        };
         let (failure, mut moving) = (document.take_failure(), scanner.clone());
         let mut batch = scan(&mut moving, &program, &text, failure.is_none());
         CharacterSet::of(&document).check(&text, &mut batch);
@@ -91,7 +82,12 @@ pub(super) fn scan(scanner: &mut Scanner, program: &Program, text: &[u8], is_who
     let mut batch = Batch::new(program, HEAVIEST);
     let stop = scanner.scan(program, Window { bytes: text, until: usize::MAX, is_last: is_whole }, &mut batch);
     if stop == Stop::Paused {
-        batch.refuse(Fault::malformed(batch.length, TOO_LARGE));
+        batch.refuse(too_large(batch.length));
     }
     batch
+}
+
+fn too_large(at: usize) -> Fault {
+    let problem = "the input is too large for a Dataset, which holds up to 3 GiB, and as much again for its records";
+    Fault::new(ErrorCode::LimitExceeded, at, problem).with_hint("stream it with sort or complex")
 }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde::de::value::SeqDeserializer;
-use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::{Dataset, Order, Record};
@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::format::Family;
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job};
+use crate::read::{Document, has_second_value};
 
 impl Dataset {
     /// Makes a dataset from any value, by way of JSON, or of JSON Lines or XML if that is the job's format.
@@ -51,14 +52,17 @@ impl Dataset {
         let (read, format) = (&self.content.text, self.content.program.format);
         let mut text = Vec::with_capacity(read.len());
         self.write_placed(&mut text, TextEncoding::UTF8)?;
-        let has_second_object =
-            || serde_json::Deserializer::from_slice(read).into_iter::<IgnoredAny>().nth(1).is_some();
-        if format == Format::Jsonl
-            || (format == Format::Json && starts_object(read) && starts_object(&text) && has_second_object())
-        {
+        if format == Format::Jsonl || (format == Format::Json && starts_object(&text) && self.was_series()?) {
             return from_series(&text).map_err(unreadable);
         }
         from_text(format, &text)
+    }
+
+    /// Whether the JSON that was read is several objects, however many of them are left.
+    fn was_series(&self) -> Result<bool> {
+        let settings = InputSettings { format: Some(Format::Json), ..InputSettings::default() };
+        let mut document = Document::open(Input::reader("<input>", &self.content.text[..]), &settings)?;
+        Ok(document.begins_with_object() && has_second_value(&mut document, self.job.plan(), |_| Ok(()))?)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::feed::Chunk;
-use crate::error::Error;
+use crate::format::too_long_for_memory;
 use crate::read::Scanner;
 use crate::read::batch::{Batch, LONGEST_BATCH};
 
@@ -70,8 +70,7 @@ impl Chain {
         if self.unread.try_reserve_exact(self.needed.saturating_sub(self.unread.len()) + bytes.len()).is_ok() {
             self.unread.extend_from_slice(bytes);
         } else {
-            let problem = "memory ran out in the middle of one value, tag or row: is a quote left open before this?";
-            (chunk.is_final, chunk.failure, cut) = (true, Some(Error::data(problem)), self.unread.len());
+            (chunk.is_final, chunk.failure, cut) = (true, Some(too_long_for_memory()), self.unread.len());
         }
         if self.unread.len() < self.needed && !chunk.is_final {
             self.unread.truncate(cut);

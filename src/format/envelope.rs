@@ -1,346 +1,246 @@
 //! Whether joined inputs agree in all that surrounds their lists.
+//!
+//! What is left of an input without its records goes through its format's scanner once more, and what that reports is
+//! hashed. So blanks between tokens, line ends and the kind of quote make no difference.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Format, is_blank};
+use super::csv::Rows;
+use super::json::{Dialect, JsonScanner};
+use super::xml::XmlScanner;
+use super::{Format, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Text, Verbatim, Window, is_blank};
 
-/// A digest of a document whose records were taken out. It ignores layout, and holds only within one run.
+/// The least that is gathered before it is scanned.
+const SCAN_SIZE: usize = 64 << 10;
+
+/// What inputs must share to be joined without loss. It holds only within one run.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Fingerprint {
-    syntax: Syntax,
-    tokens: Tokens,
-    after_return: bool,
-}
-
-enum Syntax {
-    Xml(Xml),
-    Json(Json),
-    Csv(Csv),
-    Lines,
+    /// Of all but the records. A list without records may be `null` or `[]`, so these count as the same.
+    whole: u128,
+    /// Of where the records and any nulls stand, if there are records.
+    places: Option<u128>,
 }
 
 impl Fingerprint {
-    /// `delimiter` matters only to CSV.
-    pub fn new(format: Format, delimiter: u8) -> Self {
-        let syntax = match format {
-            Format::Xml => Syntax::Xml(Xml::default()),
-            Format::Json => Syntax::Json(Json::Outside),
-            Format::Csv | Format::Fixed | Format::X12 | Format::Edifact => {
-                Syntax::Csv(Csv { delimiter, ..Csv::default() })
-            }
-            Format::Jsonl => Syntax::Lines,
-        };
-        Self { syntax, tokens: Tokens::default(), after_return: false }
-    }
-
-    /// Takes the next bytes, which may be cut anywhere.
-    pub fn feed(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            if std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n' {
-                continue;
-            }
-            let byte = if byte == b'\r' { b'\n' } else { byte };
-            match &mut self.syntax {
-                Syntax::Xml(xml) => xml.take(byte, &mut self.tokens),
-                Syntax::Json(json) => json.take(byte, &mut self.tokens),
-                Syntax::Csv(csv) => csv.take(byte, &mut self.tokens),
-                Syntax::Lines => return,
-            }
-        }
-    }
-
-    /// A digest of all that comes before the list, which stands here.
-    pub fn before_list(&mut self) -> u128 {
-        // The line end of the row above went with the first record.
-        if let Syntax::Csv(csv) = &mut self.syntax {
-            csv.take(b'\n', &mut self.tokens);
-        }
-        self.tokens.before_trial.as_ref().unwrap_or(&self.tokens.digest).clone().finish()
-    }
-
-    /// A digest that tells `null` from `[]`. The others do not, since a list without records may be either.
-    pub fn nulls(&self) -> u128 {
-        self.tokens.nulls.finish().into()
-    }
-
-    pub fn finish(mut self) -> u128 {
-        self.tokens.take_back();
-        self.tokens.digest.finish()
+    /// Records that stand elsewhere in the same surroundings would change their parent, so their places count too.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.whole == other.whole && self.places.zip(other.places).is_none_or(|(own, other)| own == other)
     }
 }
 
-/// Two 64-bit hashes of one series of symbols, each a byte or a [`Mark`].
-#[derive(Clone, Default)]
-struct Digest {
-    halves: [DefaultHasher; 2],
-    /// The symbols that wait to fill a word, as hashing them one by one is slow.
-    word: u64,
-    waiting: u8,
+/// Makes a [`Fingerprint`] from bytes that may be cut anywhere.
+pub(crate) struct Fingerprinter {
+    scanner: EnvelopeScanner,
+    unscanned: Vec<u8>,
+    /// How long that must grow before the next scan, so that a huge token does not take quadratic time.
+    needed: usize,
+    digest: Digest,
+    nulls: Digest,
+    before_list: Option<u128>,
+}
+
+enum EnvelopeScanner {
+    Xml(XmlScanner),
+    Json(JsonScanner),
+    Delimited(u8),
+    /// Lines that count as they are, but for blanks at their ends.
+    Lines,
+}
+
+impl Fingerprinter {
+    /// `delimiter` matters only to delimited rows.
+    pub fn new(format: Format, delimiter: u8) -> Self {
+        let scanner = match format {
+            Format::Xml => EnvelopeScanner::Xml(XmlScanner::new(false)),
+            Format::Json => EnvelopeScanner::Json(JsonScanner::new(Dialect::Either)),
+            Format::Jsonl => EnvelopeScanner::Json(JsonScanner::new(Dialect::Lines)),
+            Format::Csv => EnvelopeScanner::Delimited(delimiter),
+            Format::Fixed | Format::X12 | Format::Edifact => EnvelopeScanner::Lines,
+        };
+        let (unscanned, digest, nulls) = Default::default();
+        Self { scanner, unscanned, needed: SCAN_SIZE, digest, nulls, before_list: None }
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.unscanned.extend_from_slice(bytes);
+        if self.unscanned.len() >= self.needed {
+            self.scan(false);
+        }
+    }
+
+    /// Notes that a record stood here. Only the first call counts.
+    pub fn mark_list(&mut self) {
+        if self.before_list.is_some() {
+            return;
+        }
+        // The line end of the row above went with the first record.
+        if matches!(self.scanner, EnvelopeScanner::Delimited(_)) {
+            self.unscanned.push(b'\n');
+        }
+        self.scan(false);
+        let mut before = self.digest.clone();
+        before.add_lines(self.unscanned.trim_ascii());
+        self.before_list = Some(before.finish());
+    }
+
+    pub fn finish(mut self) -> Fingerprint {
+        self.scan(true);
+        let places = self.before_list.map(|before_list| before_list ^ self.nulls.finish());
+        Fingerprint { whole: self.digest.finish(), places }
+    }
+
+    fn scan(&mut self, is_last: bool) {
+        let Self { scanner, unscanned: bytes, digest, nulls, .. } = self;
+        let window = Window { bytes, until: usize::MAX, is_last };
+        let mut sink = Hashing { bytes, digest, nulls, scalar: None };
+        let scanned = match scanner {
+            EnvelopeScanner::Xml(scanner) => scanner.scan(window, &mut sink),
+            EnvelopeScanner::Json(scanner) => scanner.scan(window, &mut sink),
+            EnvelopeScanner::Delimited(delimiter) => hash_rows(window, *delimiter, digest),
+            EnvelopeScanner::Lines => Ok(hash_lines(window, digest)),
+        };
+        let Ok((length, _)) = scanned else {
+            // Without its records a file may be malformed, as an XML file is without its root.
+            digest.add("malformed");
+            *scanner = EnvelopeScanner::Lines;
+            return self.scan(is_last);
+        };
+        bytes.drain(..length);
+        self.needed = SCAN_SIZE.max(2 * bytes.len());
+    }
+}
+
+/// Hashes the cells that are filled, with their columns. So blank rows and empty cells at the end do not count.
+fn hash_rows(window: Window<'_>, delimiter: u8, digest: &mut Digest) -> Scanned {
+    let (mut rows, mut decoded, mut at) = (Rows::new(window.bytes, 0, delimiter, window.is_last), Vec::new(), 0);
+    loop {
+        at = match rows.next() {
+            Ok(Some(row)) => row.end,
+            Ok(None) => return Ok((window.bytes.len(), Stop::Finished)),
+            Err(Halt::Starved) => return Ok((at, Stop::Starved)),
+            Err(Halt::Fault(fault)) => return Err(fault),
+        };
+        for (index, column) in (0..rows.width()).filter(|&column| rows.is_filled(column)).enumerate() {
+            digest.add((index, column));
+            digest.add_lines(rows.value(column, &mut decoded).trim_ascii());
+            // Rows outside the list may have text after a closing quote.
+            let cell = &window.bytes[rows.cell(column)];
+            let stray = cell.strip_prefix(b"\"").and_then(|quoted| quoted.rsplit(|&byte| byte == b'"').next());
+            digest.add(stray.unwrap_or_default().trim_ascii());
+        }
+    }
+}
+
+fn hash_lines(window: Window<'_>, digest: &mut Digest) -> (usize, Stop) {
+    let last_end = || memchr::memrchr2(b'\n', b'\r', window.bytes).unwrap_or(0);
+    let length = if window.is_last { window.bytes.len() } else { last_end() };
+    let lines = window.bytes[..length].split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii_end);
+    lines.filter(|line| !line.is_empty()).for_each(|line| digest.add(line));
+    (length, Stop::Starved)
+}
+
+/// A hash of 128 bits.
+#[derive(Clone)]
+struct Digest([DefaultHasher; 2]);
+
+impl Default for Digest {
+    fn default() -> Self {
+        let mut halves = <[DefaultHasher; 2]>::default();
+        halves[1].write_u8(1);
+        Self(halves)
+    }
 }
 
 impl Digest {
-    const SYMBOL_BITS: u32 = 9;
+    fn add(&mut self, part: impl Hash) {
+        self.0.iter_mut().for_each(|half| part.hash(half));
+    }
 
-    fn push(&mut self, symbol: u16) {
-        self.word = self.word << Self::SYMBOL_BITS | u64::from(symbol);
-        self.waiting += 1;
-        if u32::from(self.waiting) == u64::BITS / Self::SYMBOL_BITS {
-            self.hash_word();
+    /// Adds a text in which all line ends are the same.
+    fn add_lines(&mut self, text: &[u8]) {
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
+            content.split(|&byte| byte == b'\r').for_each(|part| self.add(part));
         }
-    }
-
-    fn hash_word(&mut self) {
-        // The top bit is spare, so the two halves never hash the same message.
-        self.halves[0].write_u64(self.word);
-        self.halves[1].write_u64(!self.word);
-        (self.word, self.waiting) = (0, 0);
-    }
-
-    fn finish(mut self) -> u128 {
-        self.push(Mark::End as u16);
-        self.hash_word();
-        u128::from(self.halves[0].finish()) << 64 | u128::from(self.halves[1].finish())
-    }
-}
-
-/// Structure, which no byte of content can imitate.
-#[derive(Clone, Copy)]
-enum Mark {
-    Quote = 256,
-    EndTag,
-    Cell,
-    Row,
-    End,
-}
-
-/// What counts so far. Blanks whose meaning shows only later are hashed on trial, so they need not be stored.
-#[derive(Default)]
-struct Tokens {
-    digest: Digest,
-    before_trial: Option<Digest>,
-    /// Where JSON has `null`, which `digest` takes for `[]`.
-    nulls: DefaultHasher,
-}
-
-impl Tokens {
-    /// Adds a byte, and keeps whatever was on trial.
-    fn byte(&mut self, byte: u8) {
-        self.before_trial = None;
-        self.digest.push(byte.into());
-    }
-
-    /// Adds a mark, in the place of whatever was on trial.
-    fn mark(&mut self, mark: Mark) {
-        self.take_back();
-        self.digest.push(mark as u16);
-    }
-
-    fn on_trial(&mut self, byte: u8) {
-        self.before_trial.get_or_insert_with(|| self.digest.clone());
-        self.digest.push(byte.into());
-    }
-
-    fn take_back(&mut self) {
-        if let Some(earlier) = self.before_trial.take() {
-            self.digest = earlier;
+        if text.ends_with(b"\n") {
+            self.add(&b""[..]);
         }
+        self.add("end");
+    }
+
+    fn finish(&self) -> u128 {
+        u128::from(self.0[0].finish()) << 64 | u128::from(self.0[1].finish())
     }
 }
 
-#[derive(Clone, Copy)]
-enum Json {
-    Outside,
-    InString,
-    AfterBackslash,
-    /// With this many letters to come.
-    InNull(u8),
+/// The sink that hashes every node of XML or JSON.
+struct Hashing<'a> {
+    bytes: &'a [u8],
+    digest: &'a mut Digest,
+    nulls: &'a mut Digest,
+    /// The JSON scalar that is open, and whether it is a null that could stand for an empty list.
+    scalar: Option<bool>,
 }
 
-impl Json {
-    fn take(&mut self, byte: u8, tokens: &mut Tokens) {
-        match (*self, byte) {
-            (Self::Outside, b'n') => {
-                tokens.nulls.write_u128(tokens.digest.clone().finish());
-                b"[]".iter().for_each(|&bracket| tokens.byte(bracket));
-            }
-            (Self::Outside, _) if is_blank(byte) => {}
-            (Self::InNull(_), _) => {}
-            _ => tokens.byte(byte),
+impl Sink for Hashing<'_> {
+    fn interest(&mut self, name: Name<'_>) -> Interest {
+        // Attributes come verbatim, with the declarations of namespaces among them.
+        if name.shape == Shape::Attribute { Interest::Nothing } else { Interest::Everything }
+    }
+
+    fn value(&mut self, _: u32, _: Shape, _: Text<'_>, _: usize) {}
+
+    fn open(&mut self, name: Name<'_>, start: Start) -> bool {
+        let is_empty_list = name.shape == Shape::Null && start.is_lone;
+        self.scalar = matches!(name.shape, Shape::Text | Shape::Number | Shape::Null).then_some(is_empty_list);
+        if is_empty_list {
+            self.nulls.add(self.digest.finish());
+        } else {
+            self.digest.add(("open", name.shape as u8, name.bytes, start.is_lone));
         }
-        *self = match (*self, byte) {
-            (Self::Outside, b'n') => Self::InNull(3),
-            (Self::InNull(left @ 2..), _) => Self::InNull(left - 1),
-            (Self::InString, b'\\') => Self::AfterBackslash,
-            (Self::InString, b'"') => Self::Outside,
-            (Self::Outside, b'"') | (Self::InString | Self::AfterBackslash, _) => Self::InString,
-            (Self::Outside | Self::InNull(_), _) => Self::Outside,
-        };
-    }
-}
-
-#[derive(Default)]
-struct Xml {
-    place: InXml,
-    /// The last eight bytes, newest lowest.
-    recent: u64,
-    /// Between the brackets of a DOCTYPE.
-    in_subset: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-enum InXml {
-    /// Text that has been all blank so far.
-    #[default]
-    Gap,
-    Text,
-    AfterLess,
-    AfterBang,
-    EndTag,
-    /// A start tag or any declaration, and whether its last byte that is not blank was part of a word.
-    Tag(bool),
-    /// Inside this quote.
-    Value(u8),
-    /// A comment, an instruction or CDATA, which ends with these bytes.
-    Verbatim(&'static [u8]),
-}
-
-impl Xml {
-    fn take(&mut self, byte: u8, tokens: &mut Tokens) {
-        let previous = self.recent as u8;
-        self.recent = self.recent << 8 | u64::from(byte);
-        let recent = self.recent.to_be_bytes();
-        self.place = match (self.place, byte) {
-            (InXml::Gap | InXml::Text, b'<') => {
-                tokens.take_back();
-                InXml::AfterLess
-            }
-            (InXml::Gap, _) if self.in_subset => {
-                if !is_blank(byte) {
-                    tokens.byte(byte);
-                }
-                self.in_subset = byte != b'>';
-                InXml::Gap
-            }
-            (InXml::Gap, _) if is_blank(byte) => {
-                tokens.on_trial(byte);
-                InXml::Gap
-            }
-            (InXml::AfterLess, b'/') => InXml::EndTag,
-            (InXml::EndTag, b'>') => {
-                tokens.mark(Mark::EndTag);
-                InXml::Gap
-            }
-            (InXml::EndTag, _) => InXml::EndTag,
-            (InXml::Tag(after_word), _) => self.in_tag(byte, previous, after_word, tokens),
-            (InXml::Value(quote), _) if byte == quote => {
-                tokens.mark(Mark::Quote);
-                InXml::Tag(false)
-            }
-            (InXml::Verbatim(b"?>"), _) if is_blank(byte) && recent[..7].ends_with(b"\0<?xml") => InXml::Tag(false),
-            (place, _) => {
-                if matches!(place, InXml::AfterLess) {
-                    tokens.byte(b'<');
-                }
-                tokens.byte(byte);
-                match (place, byte) {
-                    (InXml::Gap, _) => InXml::Text,
-                    (InXml::AfterLess, b'!') => InXml::AfterBang,
-                    (InXml::AfterLess, b'?') => InXml::Verbatim(b"?>"),
-                    (InXml::AfterBang, b'[') => InXml::Verbatim(b"]]>"),
-                    (InXml::AfterBang, b'-') if previous == b'!' => InXml::AfterBang,
-                    (InXml::AfterBang, b'-') => {
-                        // The hyphens that open a comment cannot help to close it.
-                        self.recent = b' '.into();
-                        InXml::Verbatim(b"-->")
-                    }
-                    (InXml::AfterLess | InXml::AfterBang, _) => InXml::Tag(true),
-                    (InXml::Verbatim(end), _) if recent.ends_with(end) => InXml::Gap,
-                    _ => place,
-                }
-            }
-        };
+        true
     }
 
-    fn in_tag(&mut self, byte: u8, previous: u8, after_word: bool, tokens: &mut Tokens) -> InXml {
-        match byte {
-            _ if is_blank(byte) => InXml::Tag(after_word),
-            b'/' => InXml::Tag(false),
-            b'"' | b'\'' => {
-                tokens.mark(Mark::Quote);
-                InXml::Value(byte)
-            }
-            b'>' | b'[' => {
-                tokens.byte(byte);
-                if previous == b'/' {
-                    tokens.mark(Mark::EndTag);
-                }
-                self.in_subset |= byte == b'[';
-                InXml::Gap
+    fn verbatim(&mut self, part: Verbatim, bytes: &[u8]) {
+        match part {
+            Verbatim::Text if bytes.iter().all(|&byte| is_blank(byte)) => {}
+            Verbatim::Declaration => {
+                self.digest.add(bytes.iter().filter(|byte| byte.is_ascii_alphanumeric()).collect::<Vec<_>>());
             }
             _ => {
-                let in_word = !b"=?()|,".contains(&byte);
-                if after_word && in_word && is_blank(previous) {
-                    tokens.byte(b' ');
-                }
-                tokens.byte(byte);
-                InXml::Tag(in_word)
+                self.digest.add(part as u8);
+                self.digest.add_lines(bytes);
             }
         }
     }
-}
 
-#[derive(Default)]
-struct Csv {
-    delimiter: u8,
-    place: InCell,
-    /// The rows and cells that have ended since the last content. They count only if more content follows.
-    row_ended: bool,
-    cells_ended: u64,
-    cell_has_content: bool,
-    file_has_content: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum InCell {
-    #[default]
-    Start,
-    Bare,
-    Quoted,
-    AfterQuote,
-}
-
-impl Csv {
-    fn take(&mut self, byte: u8, tokens: &mut Tokens) {
-        self.place = match (self.place, byte) {
-            (InCell::Start, b'"') => InCell::Quoted,
-            (InCell::Quoted, b'"') => InCell::AfterQuote,
-            (InCell::Quoted, _) | (InCell::AfterQuote, b'"') => {
-                self.content(byte, tokens);
-                InCell::Quoted
-            }
-            _ if byte == self.delimiter || byte == b'\n' => {
-                self.cells_ended = if byte == b'\n' { 0 } else { self.cells_ended + 1 };
-                self.row_ended |= byte == b'\n' && self.file_has_content;
-                self.cell_has_content = false;
-                InCell::Start
-            }
-            _ => {
-                self.content(byte, tokens);
-                InCell::Bare
-            }
-        };
+    fn close(&mut self, last_token: usize, end: usize) {
+        match self.scalar.take() {
+            Some(true) => {}
+            Some(false) => self.digest.add(&self.bytes[last_token..end]),
+            None => self.digest.add("close"),
+        }
     }
 
-    fn content(&mut self, byte: u8, tokens: &mut Tokens) {
-        if !is_blank(byte) {
-            if std::mem::take(&mut self.row_ended) {
-                tokens.mark(Mark::Row);
-            }
-            (0..std::mem::take(&mut self.cells_ended)).for_each(|_| tokens.mark(Mark::Cell));
-            tokens.byte(byte);
-            (self.cell_has_content, self.file_has_content) = (true, true);
-        } else if self.cell_has_content {
-            tokens.on_trial(byte);
-        }
+    fn is_in_record(&self) -> bool {
+        false
+    }
+
+    fn wants_attributes(&self) -> bool {
+        true
+    }
+
+    fn wants_text(&self) -> bool {
+        false
+    }
+
+    fn text(&mut self, _: Text<'_>) {}
+
+    fn nil(&mut self) {}
+
+    fn is_full(&self) -> bool {
+        false
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tells whether a sort would change an input, without sorting it.
 
-use super::complex;
+use super::{complex, join};
 use crate::engine::{Consumer, Prepared, Reading, Run};
 use crate::error::{Error, ErrorCode, Result};
 use crate::io::Input;
@@ -32,6 +32,7 @@ pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
 fn check_transactions(job: &Job, input: Input<'_>) -> Result<Report> {
     let run = Run::new(job);
     let mut document = Document::open(input, job.input())?;
+    join::check_ordering(&run, &mut document)?;
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
     let (mut reading, mut checker) =
         (Reading::new(&run, &program), Checker { program: &program, open: Vec::new(), first: None });

@@ -1,35 +1,68 @@
 //! Joins the outermost lists of several inputs into one.
 
-use std::io::Write;
+use std::io::{self, Read, Write};
 
 use crate::engine::{Reading, Remains, Run};
 use crate::error::text::{excerpt, printable};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
+use crate::format::envelope::Fingerprint;
+use crate::format::json::Dialect;
 use crate::io::Input;
-use crate::job::{Envelope, Format, Job, RecordOrdering};
+use crate::job::{Envelope, Format, RecordOrdering};
 use crate::order::Sorter;
+use crate::order::store::{Destination, Rope, RopeReader};
 use crate::read::program::{Program, Purpose};
-use crate::read::{CharacterSet, Document, Position, Repertoire};
+use crate::read::{CharacterSet, Document, Position, Repertoire, has_second_value};
 use crate::report::Report;
-use crate::write::assemble::{Arrival, Collector, Digests, Survivors};
+use crate::write::assemble::{Arrival, Collector, Survivors};
 
 /// The program that joins inputs of which this is the first. Fails if the job cannot order the joined list.
-pub(super) fn program(job: &Job, first: &Document<'_>) -> Result<Program> {
-    let purpose = if first.has_top_list() { Purpose::JoinTop } else { Purpose::JoinOutermost };
+pub(super) fn program<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<Program> {
+    let job = run.job;
+    let purpose = if joins_top_list(run, first)? { Purpose::JoinTop } else { Purpose::JoinOutermost };
     let program = Program::new(job.plan(), first.format, purpose)?;
     let plan = &program.transactions[program.extracted.map_or(0, |extracted| extracted.transaction)].plan;
     match job.input().record_ordering {
         Some(ordering) if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() => Err(Error::job(format!(
-            "the record ordering {ordering} sets the order of the joined list, so {} takes no keys: remove one",
+            "the record ordering {ordering} sets the order of the joined list, so {} takes no keys",
             excerpt(&plan.name)
-        ))),
+        ))
+        .with_hint("remove its keys, or ⟦record-ordering⟧")),
         _ => Ok(program),
+    }
+}
+
+/// Fails as a join would, so that a job that is wrong for several files does not pass on a day with only one.
+pub(super) fn check_ordering<'a>(run: &'a Run<'_>, only: &mut Document<'a>) -> Result<()> {
+    run.job.input().record_ordering.map_or(Ok(()), |_| program(run, only).map(drop))
+}
+
+/// Whether the top list is the one to join. An XML root or a single object only surrounds it.
+fn joins_top_list<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<bool> {
+    let plan = run.job.plan();
+    if !first.begins_with_object() || plan.transactions.iter().any(|transaction| transaction.path.steps.is_empty()) {
+        return Ok(first.format != Format::Xml);
+    }
+    // The first object may be of any size and come from a pipe, so it is stored to be read again.
+    let mut stored = Rope::new(&run.store);
+    let is_series = has_second_value(first, plan, |bytes| stored.put(bytes))?;
+    first.put_back(Replay(stored.into_reader()));
+    Ok(is_series)
+}
+
+struct Replay<'s>(RopeReader<'s>);
+
+impl Read for Replay<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.fill().map_err(io::Error::other)?.read(buffer)?;
+        self.0.consume(length);
+        Ok(length)
     }
 }
 
 /// Sorts `first` and the `others` into one output. Empty inputs that show no format take that of the first that does.
 pub(super) fn sort<'a>(
-    run: &Run<'_>,
+    run: &'a Run<'_>,
     mut first: Document<'a>,
     others: impl ExactSizeIterator<Item = Input<'a>>,
     writer: &mut (dyn Write + Send),
@@ -41,7 +74,7 @@ pub(super) fn sort<'a>(
     {
         formless.push(Ok(std::mem::replace(&mut first, next?)));
     }
-    let (program, dialect, leader) = (program(run.job, &first)?, first.dialect, first.name.clone());
+    let (program, dialect, leader) = (program(run, &mut first)?, first.dialect, first.name.clone());
     let joined = program.extracted.map_or(0, |extracted| extracted.transaction);
     let plan = &program.transactions[joined].plan;
     let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
@@ -56,7 +89,7 @@ pub(super) fn sort<'a>(
         let mut document = document?;
         document.conform(program.format, dialect);
         document.joined_width = base.as_ref().and_then(Base::width);
-        expect_format(&document, &leader, program.format, joins_within_object)?;
+        expect_format(&mut document, &leader, program.format, joins_within_object)?;
         reading.validator.repertoire =
             (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
         list.before_input = list.count;
@@ -77,25 +110,28 @@ pub(super) fn sort<'a>(
 }
 
 /// Checks an input against the `leader`, from which the format and the joined list were judged.
-fn expect_format(next: &Document<'_>, leader: &str, format: Format, joins_within_object: bool) -> Result<()> {
+fn expect_format(next: &mut Document<'_>, leader: &str, format: Format, joins_within_object: bool) -> Result<()> {
     if next.format != format {
         return Err(differs(
             &next.name,
             leader,
             &format!("its format ({})", next.format),
-            "give --format if it does not",
+            "if it does not, give ⟦format⟧",
         ));
     }
-    if joins_within_object && next.has_top_list() && !next.is_array() {
-        let mend = "if the inputs are JSON Lines, add --format jsonl";
-        return Err(differs(&next.name, leader, "being no single object", mend));
+    if joins_within_object {
+        if !next.begins_with_object() {
+            let mend = "if the inputs are JSON Lines, add ⟦format jsonl⟧";
+            return Err(differs(&next.name, leader, "being no single object", mend));
+        }
+        next.dialect = Dialect::OneObject;
     }
     Ok(())
 }
 
 fn differs(name: &str, other: &str, what: &str, mend: &str) -> Error {
-    let problem = format!("this input differs from {} in {what}; {mend}", printable(other));
-    Error::data(problem).at(Position::default().in_file(name))
+    let problem = format!("this input differs from {} in {what}", printable(other));
+    Error::new(ErrorCode::InputsDiffer, problem).with_hint(mend).at(Position::default().in_file(name))
 }
 
 struct JoinedList<'s> {
@@ -132,15 +168,15 @@ struct Base<'s> {
     /// Of all the records so far. A named encoding counts as UTF-8, which is what it is read into.
     repertoire: Repertoire,
     /// `None` if the surroundings need not agree.
-    digests: Option<Digests>,
+    fingerprint: Option<Fingerprint>,
 }
 
 impl Base<'_> {
     fn new(name: String, remains: Remains<'_>, repertoire: Option<Repertoire>, envelope: Envelope) -> Result<Base<'_>> {
-        let digest = || remains.surroundings.duplicate()?.digests(remains.scanner.delimiter().unwrap_or(0));
-        let digests = (envelope == Envelope::Same).then(digest).transpose()?;
+        let make = || remains.surroundings.duplicate()?.fingerprint(remains.scanner.delimiter().unwrap_or(0));
+        let fingerprint = (envelope == Envelope::Same).then(make).transpose()?;
         let repertoire = if remains.has_records() { repertoire.unwrap_or(Repertoire::Utf8) } else { Repertoire::Ascii };
-        Ok(Base { name, remains, repertoire, digests })
+        Ok(Base { name, remains, repertoire, fingerprint })
     }
 
     /// The number of columns in the output's header, once that is settled.
@@ -164,8 +200,8 @@ impl Base<'_> {
         if own.is_series_of_objects() && adds_records && !other.is_series_of_objects() {
             return refuse("being no series of objects", "name this input first");
         }
-        if self.digests.zip(next.digests).is_some_and(|(own, other)| !own.agrees_with(other)) {
-            let mend = "add --envelope first to keep that of the first input with records, and drop the others";
+        if self.fingerprint.zip(next.fingerprint).is_some_and(|(own, other)| !own.agrees_with(other)) {
+            let mend = "add ⟦envelope first⟧ to keep that of the first input with records, and drop the others";
             return refuse("what surrounds its records", mend);
         }
         let base = if adds_records && !had_records { next } else { self };
@@ -180,6 +216,8 @@ fn joint_repertoire(so_far: Repertoire, next: &Base<'_>) -> Result<Repertoire> {
         (Repertoire::Utf8, Repertoire::SingleByte) => "this input is not UTF-8, while an earlier one is",
         (so_far, own) => return Ok(so_far.max(own)),
     };
-    let problem = format!("{mix}, so the output would mix two encodings; convert one of them first");
-    Err(Error::data(problem).at(Position::default().in_file(&next.name)))
+    let problem = format!("{mix}, so the output would mix two encodings");
+    Err(Error::new(ErrorCode::InputsDiffer, problem)
+        .with_hint("convert one of them first")
+        .at(Position::default().in_file(&next.name)))
 }

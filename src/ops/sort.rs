@@ -47,10 +47,7 @@ fn sort_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
     if inputs.len() > 0 {
         return join::sort(&run, document, inputs, writer);
     }
-    // A job that is wrong for several files must not pass on a day with only one.
-    if job.input().record_ordering.is_some() {
-        join::program(job, &document)?;
-    }
+    join::check_ordering(&run, &mut document)?;
     let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
     let mut reading = Reading::new(&run, &program);
     write_out(writer, document.encoding, run.threads, |output| reading.assemble(&mut document, output, None, true))?;

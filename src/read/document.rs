@@ -2,8 +2,6 @@
 
 use std::io::{self, Read};
 
-use serde::de::IgnoredAny;
-
 use super::Position;
 use crate::error::text::printable;
 use crate::error::{Error, ErrorKind, Fault, Result};
@@ -102,16 +100,9 @@ impl<'a> Document<'a> {
         self.head.iter().copied().find(|&byte| !is_blank(byte))
     }
 
-    /// Whether the top list is a list in its own right, not a single object or an XML root.
-    pub fn has_top_list(&self) -> bool {
-        match self.format {
-            Format::Xml => false,
-            Format::Json if self.first_byte() == Some(b'{') => {
-                let mut values = serde_json::Deserializer::from_slice(&self.head).into_iter::<IgnoredAny>();
-                matches!(values.next(), Some(Ok(_))) && values.next().is_some()
-            }
-            _ => true,
-        }
+    /// Whether it is JSON that begins with an object, which may be all of it or the first of a series.
+    pub fn begins_with_object(&self) -> bool {
+        self.format == Format::Json && self.first_byte() == Some(b'{')
     }
 
     /// Whether the top list is the items of an array.
@@ -147,6 +138,18 @@ impl<'a> Document<'a> {
         self.rest.is_some() || self.taken < self.head.len()
     }
 
+    /// Makes `earlier`, which is all that has been [read](Self::read), the next to be read.
+    pub fn put_back(&mut self, earlier: impl Read + Send + 'a) {
+        let waiting = io::Cursor::new(self.head[self.taken..].to_vec());
+        let rest = self.rest.take().unwrap_or_else(|| Box::new(io::empty()));
+        self.taken = self.head.len();
+        self.rest = Some(Box::new(earlier.chain(waiting).chain(rest)));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
     /// Why the input ended early, if it did.
     pub fn take_failure(&mut self) -> Option<Error> {
         self.failure.take()
@@ -154,7 +157,9 @@ impl<'a> Document<'a> {
 
     fn stop(&mut self, cause: Option<io::Error>) {
         self.rest = None;
-        self.failure = cause.map(|cause| Error::from_io(format_args!("cannot read {}", printable(&self.name)), cause));
+        if let Some(cause) = cause {
+            self.failure = Some(Error::from_io(format_args!("cannot read {}", printable(&self.name)), cause));
+        }
     }
 }
 

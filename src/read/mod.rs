@@ -10,8 +10,10 @@ mod keys;
 mod matcher;
 mod position;
 pub(crate) mod program;
+mod reader;
 mod rows;
 mod scanner;
+mod series;
 mod validate;
 
 pub(crate) use characters::{CharacterSet, Repertoire};
@@ -19,5 +21,7 @@ pub(crate) use document::Document;
 pub(crate) use keys::{Keyed, Keys, group_of, may_be_duplicate};
 pub(crate) use matcher::ExtractedSite;
 pub(crate) use position::Position;
+pub(crate) use reader::Reader;
 pub(crate) use scanner::Scanner;
+pub(crate) use series::has_second_value;
 pub(crate) use validate::{SetAside, Validator};

@@ -9,7 +9,6 @@ mod outline;
 mod row_types;
 mod rows;
 mod survey;
-mod windows;
 
 pub use outline::Outline;
 
@@ -19,7 +18,7 @@ use crate::format::json::JsonScanner;
 use crate::format::xml::XmlScanner;
 use crate::io::Input;
 use crate::job::{InputSettings, Job, JobSpec, TransactionSpec};
-use crate::read::Document;
+use crate::read::{Document, Reader};
 use nested::Surveyor;
 use survey::Survey;
 
@@ -52,11 +51,15 @@ pub fn inspect(settings: &InputSettings, input: Input<'_>) -> Result<Outline> {
         Family::Rows => rows::survey(&mut document, &mut settings, &mut survey)?,
         Family::Xml => {
             let mut scanner = XmlScanner::new(false);
-            windows::scan(&mut document, |window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?;
+            let mut reader = Reader::new(&mut document);
+            while reader.next(|window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?.is_some() {
+            }
         }
         Family::Json => {
             let mut scanner = JsonScanner::new(document.dialect);
-            windows::scan(&mut document, |window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?;
+            let mut reader = Reader::new(&mut document);
+            while reader.next(|window| scanner.scan(window, &mut surveyor.sink(&mut survey, window.bytes)))?.is_some() {
+            }
         }
     }
     Ok(Outline::new(&survey, document.format, settings))

@@ -15,7 +15,7 @@ pub(crate) use assembler::Assembler;
 pub(crate) use extracted::{Arrival, Collector, OneList};
 pub(crate) use list_parent::Survivors;
 pub(crate) use output::{Output, write_by_rank, write_out};
-pub(crate) use surroundings::{Digests, Surroundings, Syntax};
+pub(crate) use surroundings::{Surroundings, Syntax};
 pub(crate) use template::Template;
 
 use crate::error::{Error, Result};

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::{Output, Template, write_out};
 use crate::error::{Error, Result};
-use crate::format::envelope::Fingerprint;
+use crate::format::envelope::{Fingerprint, Fingerprinter};
 use crate::format::{Family, Format, Separator};
 use crate::io::TextEncoding;
 use crate::order::store::Destination;
@@ -27,22 +27,6 @@ pub(crate) struct Surroundings<'s> {
     syntax: Syntax,
     pub encoding: TextEncoding,
     threads: usize,
-}
-
-/// What inputs must share to be joined without loss.
-#[derive(Clone, Copy)]
-pub(crate) struct Digests {
-    /// Of all but the records.
-    whole: u128,
-    /// Of where the records and any nulls stand, if there are records.
-    places: Option<u128>,
-}
-
-impl Digests {
-    /// Records that stand elsewhere in the same surroundings would change their parent, so their places count too.
-    pub fn agrees_with(self, other: Self) -> bool {
-        self.whole == other.whole && self.places.zip(other.places).is_none_or(|(own, other)| own == other)
-    }
 }
 
 impl Syntax {
@@ -123,14 +107,13 @@ impl<'s> Surroundings<'s> {
     }
 
     /// `delimiter` matters only to CSV.
-    pub fn digests(self, delimiter: u8) -> Result<Digests> {
-        let (mut fingerprint, mut before_list) = (Fingerprint::new(self.syntax.format, delimiter), None);
-        self.weave(&mut fingerprint, 0, &mut |_, _, fingerprint| {
-            before_list.get_or_insert_with(|| fingerprint.before_list());
+    pub fn fingerprint(self, delimiter: u8) -> Result<Fingerprint> {
+        let mut fingerprinter = Fingerprinter::new(self.syntax.format, delimiter);
+        self.weave(&mut fingerprinter, 0, &mut |_, _, fingerprinter| {
+            fingerprinter.mark_list();
             Ok(0)
         })?;
-        let places = before_list.map(|before_list| before_list ^ fingerprint.nulls());
-        Ok(Digests { whole: fingerprint.finish(), places })
+        Ok(fingerprinter.finish())
     }
 
     fn weave<D: Destination>(
@@ -169,7 +152,7 @@ impl<'s> Surroundings<'s> {
     }
 }
 
-impl Destination for Fingerprint {
+impl Destination for Fingerprinter {
     fn put(&mut self, bytes: &[u8]) -> Result<()> {
         self.feed(bytes);
         Ok(())

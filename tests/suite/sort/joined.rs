@@ -1,7 +1,7 @@
 //! Several inputs that become one.
 
 use crate::model::run::{File, Setup, assert_fails, assert_joins, files, job};
-use nestsort::ErrorKind;
+use nestsort::{ErrorCode, ErrorKind};
 
 #[test]
 fn extra_records_follow_the_first_list() {
@@ -157,4 +157,27 @@ fn an_unnamed_column_with_data_needs_a_place_in_the_header() {
 #[test]
 fn a_row_of_any_bare_delimiter_does_not_interrupt_a_list() {
     assert_joins("csv", "--delimiter ^ --by k", &["k^j\n3^a\n^\n2^b\n", "k^j\n1^c\n"], "k^j\n1^c\n^\n2^b\n3^a\n");
+}
+
+#[test]
+fn a_series_is_told_from_one_object_however_long_its_first_object_is() {
+    let long = |list: &str| format!(r#"{{"pad":"{}","l":{list}}}"#, "x".repeat(300_000));
+    let series = long("[4,3]") + "\n{\"m\":1}";
+    for second in [series.clone(), format!("[{},{{\"m\":1}}]", long("[4,3]"))] {
+        let inputs = files("json", &[long("[2,1]"), second]);
+        let error = Setup::default().sort(&job("--at l --by . --envelope first"), &inputs).unwrap_err();
+        assert_eq!((error.code(), &*error.place().unwrap().file), (ErrorCode::InputsDiffer, "2.json"));
+    }
+    let sorted = long("[3,4]") + "\n{\"m\":1}";
+    for setup in [Setup::default(), Setup::default().memory(100_000).reads(999)] {
+        let (output, _) = setup.sort(&job("--at l --by ."), &files("json", &[&series, &series])).unwrap();
+        assert!(output.0 == format!("{sorted}\n{sorted}").as_bytes());
+    }
+}
+
+#[test]
+fn a_check_refuses_the_record_ordering_that_a_sort_refuses() {
+    let file = File::new("1.csv", "k\n1\n2\n");
+    let error = Setup::default().check(&job("--record-ordering all-records --by k"), &file).unwrap_err();
+    assert_eq!(error.code(), ErrorCode::InvalidJob);
 }
