@@ -39,7 +39,7 @@ impl Content {
         let mut document = Document::open(input, settings)?;
         let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
         let scanner = Scanner::new(&mut document, &program, settings)?;
-        let Some(text) = Reader::new(&mut document).into_whole()? else {
+        let Some(text) = Reader::new(&mut document, job.monitor().clone()).into_whole()? else {
             return Err(too_large(0).into_error().at(Position::default().in_file(&document.name)));
         };
         let (failure, mut moving) = (document.take_failure(), scanner.clone());

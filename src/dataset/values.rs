@@ -62,7 +62,7 @@ impl Dataset {
     fn was_series(&self) -> Result<bool> {
         let settings = InputSettings { format: Some(Format::Json), ..InputSettings::default() };
         let mut document = Document::open(Input::reader("<input>", &self.content.text[..]), &settings)?;
-        Ok(document.begins_with_object() && has_second_value(&mut document, self.job.plan(), |_| Ok(()))?)
+        Ok(document.begins_with_object() && has_second_value(&mut document, &self.job, |_| Ok(()))?)
     }
 }
 

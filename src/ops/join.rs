@@ -45,7 +45,7 @@ fn joins_top_list<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<bool
     }
     // The first object may be of any size and come from a pipe, so it is stored to be read again.
     let mut stored = Rope::new(&run.store);
-    let is_series = has_second_value(first, plan, |bytes| stored.put(bytes))?;
+    let is_series = has_second_value(first, run.job, |bytes| stored.put(bytes))?;
     first.put_back(Replay(stored.into_reader()));
     Ok(is_series)
 }

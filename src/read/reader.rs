@@ -5,6 +5,7 @@ use super::program::Program;
 use super::{CharacterSet, Document, Position, Scanner};
 use crate::error::{Error, ErrorCode, Place, Result};
 use crate::format::{Scanned, Stop, Window, too_long, too_long_for_memory};
+use crate::monitor::{Monitor, Phase};
 
 /// The least that is read at a time.
 const READ_SIZE: usize = 128 << 10;
@@ -12,6 +13,7 @@ const READ_SIZE: usize = 128 << 10;
 /// Reads, scans and checks characters, and gives each fault its line.
 pub(crate) struct Reader<'a, 'd> {
     document: &'a mut Document<'d>,
+    monitor: Monitor,
     characters: CharacterSet,
     buffer: Vec<u8>,
     /// Where in the buffer the bytes of the last call begin and end.
@@ -24,9 +26,9 @@ pub(crate) struct Reader<'a, 'd> {
 }
 
 impl<'a, 'd> Reader<'a, 'd> {
-    pub fn new(document: &'a mut Document<'d>) -> Self {
+    pub fn new(document: &'a mut Document<'d>, monitor: Monitor) -> Self {
         let (characters, buffer, position) = (CharacterSet::of(document), Vec::new(), Position::default());
-        Self { document, characters, buffer, start: 0, end: 0, position, has_more: true, stop: Stop::Starved }
+        Self { document, monitor, characters, buffer, start: 0, end: 0, position, has_more: true, stop: Stop::Starved }
     }
 
     /// Calls `scan` on what comes next, and returns the bytes that it consumed, or `None` after the end.
@@ -83,8 +85,7 @@ impl<'a, 'd> Reader<'a, 'd> {
                 return Ok(None);
             }
             self.buffer.try_reserve(READ_SIZE).map_err(|_| Error::new(ErrorCode::OutOfMemory, "memory ran out"))?;
-            let kept = self.buffer.len();
-            self.has_more = self.document.read(&mut self.buffer, kept, READ_SIZE);
+            self.read(READ_SIZE)?;
         }
         Ok(Some(self.buffer))
     }
@@ -99,7 +100,12 @@ impl<'a, 'd> Reader<'a, 'd> {
             return Err(too_long(0).into_error().at(self.place(0)));
         }
         self.buffer.try_reserve_exact(wanted).map_err(|_| too_long_for_memory().at(self.place(0)))?;
+        self.read(wanted)
+    }
+
+    fn read(&mut self, wanted: usize) -> Result<()> {
+        let kept = self.buffer.len();
         self.has_more = self.document.read(&mut self.buffer, kept, wanted);
-        Ok(())
+        self.monitor.advance(Phase::Reading, self.buffer.len() - kept)
     }
 }

@@ -1,15 +1,10 @@
 //! An outline as a job file.
-//!
-//! The TOML is put together here because a serialiser gives neither comments nor one line to a field, and leaves
-//! characters unescaped that can steer a terminal.
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
-
-use super::outline::Transaction;
-use crate::error::text::is_printable;
-use crate::job::{FieldSpec, InputSettings};
+use super::outline::{Outline, TransactionOutline};
+use super::toml_text::{key, stated, string};
+use crate::job::TransactionSpec;
 
 const INTRODUCTION: &str = "\
 # In each transaction that is to be sorted, number the keys 1, 2, 3 and so on.
@@ -21,82 +16,79 @@ const DOUBT: &str = "\
 # validate --against says which setting they need.
 ";
 
-pub(super) fn write(settings: &InputSettings, transactions: &[Transaction]) -> String {
-    let mut file = JobFile { text: INTRODUCTION.to_owned(), names: HashSet::new() };
-    if settings.type_column.is_some() {
-        file.text +=
-            "# Check each parent: it was guessed from the order of the rows, and a row moves only with its parent.\n";
+const OPEN_PARENTS: &str = "\
+# A row moves only with its parent, and the order of the rows does not prove every parent. Replace each parent = \"?\".
+# For rows that only continue the row above them, remove their transaction, and add with = \"TYPE\" to the others.
+";
+
+/// Stands for a parent that the user has to state. No transaction gets this name, so the job does not validate.
+const OPEN_PARENT: &str = "?";
+
+impl Outline {
+    /// A job file in TOML to start from: the settings for input, and every field with its type and `sort-key = 0`.
+    ///
+    /// Where the file does not prove what rows of some type belong to, the job has `parent = "?"`, and is refused until
+    /// that is replaced.
+    pub fn to_job(&self) -> String {
+        let mut file = JobFile { text: String::new(), names: [OPEN_PARENT.to_owned()].into(), has_open_parents: false };
+        let settings = stated(self.input());
+        if !settings.is_empty() {
+            file.text += &format!("\n[input]\n{}\n", settings.join("\n"));
+        }
+        self.transactions().iter().for_each(|transaction| file.add(transaction, None));
+        [INTRODUCTION, if file.has_open_parents { OPEN_PARENTS } else { "" }, &file.text].concat()
     }
-    let settings = stated(&json!(settings), &json!(InputSettings::default()));
-    if !settings.is_empty() {
-        file.text += &format!("\n[input]\n{}\n", settings.join("\n"));
-    }
-    transactions.iter().for_each(|transaction| file.add(transaction, None));
-    file.text
 }
 
 struct JobFile {
     text: String,
     /// Of the transactions so far.
     names: HashSet<String>,
+    has_open_parents: bool,
 }
 
 impl JobFile {
-    fn add(&mut self, transaction: &Transaction, parent: Option<&str>) {
+    fn add(&mut self, transaction: &TransactionOutline, parent: Option<&str>) {
         let (mut name, mut number) = (transaction.name.clone(), 1);
         while !self.names.insert(name.clone()) {
             number += 1;
             name = format!("{}-{number}", transaction.name);
         }
-        let table = format!("transactions.{}", toml_key(&name));
-        self.text += &format!("\n[{table}]\n");
-        self.text.extend(parent.map(|parent| format!("parent = {}\n", toml_string(parent))));
-        self.text += &format!("path = {}\n", toml_string(&transaction.path));
+        let table = format!("transactions.{}", key(&name));
+        self.line(format!("\n[{table}]"));
+        self.add_parent(&transaction.possible_parents, parent);
+        let spec = TransactionSpec {
+            path: Some(transaction.relative_path.clone()),
+            optional: transaction.is_tentative,
+            members: transaction.members,
+            with: transaction.with.clone(),
+            ..TransactionSpec::default()
+        };
+        stated(&spec).into_iter().for_each(|setting| self.line(setting));
         if !transaction.fields.is_empty() {
-            self.text += &format!("\n[{table}.fields]\n");
+            self.line(format!("\n[{table}.fields]"));
         }
-        let plain = json!(FieldSpec::default());
         for field in &transaction.fields {
-            let settings = stated(&json!(field.spec), &plain).join(", ");
             self.text += if field.is_doubtful { DOUBT } else { "" };
-            self.text += &format!("{} = {{ sort-key = 0, {settings} }}\n", toml_key(&field.path));
+            self.line(format!("{} = {{ sort-key = 0, {} }}", key(&field.path), stated(&field.settings).join(", ")));
         }
         if transaction.is_incomplete {
-            self.text += "# It has more names than can be listed.\n";
+            self.line("# It has more names than can be listed.");
         }
-        transaction.children.iter().for_each(|child| self.add(child, Some(&name)));
+        transaction.transactions.iter().for_each(|child| self.add(child, Some(&name)));
     }
-}
 
-/// `name = value` for each member of `table` that differs from that of `defaults`.
-fn stated(table: &Value, defaults: &Value) -> Vec<String> {
-    let members = table.as_object().into_iter().flatten().filter(|&(name, value)| defaults[name] != *value);
-    members.map(|(name, value)| format!("{} = {}", toml_key(name), toml_value(value))).collect()
-}
-
-fn toml_value(value: &Value) -> String {
-    match value {
-        Value::String(text) => toml_string(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(toml_value).collect::<Vec<_>>().join(", ")),
-        Value::Object(_) => format!("{{ {} }}", stated(value, &Value::Null).join(", ")),
-        plain => plain.to_string(),
-    }
-}
-
-fn toml_key(name: &str) -> String {
-    let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_bare { name.to_owned() } else { toml_string(name) }
-}
-
-pub(super) fn toml_string(text: &str) -> String {
-    let mut spelt = String::from('"');
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => spelt.extend(['\\', character]),
-            '\t' => spelt += "\\t",
-            _ if is_printable(character) => spelt.push(character),
-            _ => spelt += &format!("\\u{:04X}", u32::from(character)),
+    fn add_parent(&mut self, others: &[String], parent: Option<&str>) {
+        if others.is_empty() {
+            return parent.into_iter().for_each(|parent| self.line(format!("parent = {}", string(parent))));
         }
+        let choices: Vec<_> = parent.into_iter().chain(others.iter().map(String::as_str)).map(string).collect();
+        let or_none = if parent.is_none() { ", or remove the line if they belong to none" } else { "" };
+        self.line(format!("parent = {}  # Write {}{or_none}.", string(OPEN_PARENT), choices.join(" or ")));
+        self.has_open_parents = true;
     }
-    spelt + "\""
+
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend([line.as_ref(), "\n"]);
+    }
 }

@@ -1,7 +1,6 @@
 //! Surveys XML and JSON.
 
 use super::survey::{Survey, TOP};
-use crate::error::text::quoted;
 use crate::format::{Interest, Name, Shape, Sink, Start, Text};
 use crate::job::path::Select;
 use crate::key::{LONGEST_VALUE, Value, ValueKind};
@@ -11,7 +10,7 @@ use crate::read::program::local_name;
 const MOST_POSITIONS: usize = 100;
 
 /// An open element, member, object or array.
-struct Level {
+struct OpenPath {
     node: usize,
     shape: Shape,
     /// Tells it from every other level that there has been.
@@ -27,8 +26,8 @@ struct Level {
 
 /// What is remembered from one window to the next.
 pub(super) struct Surveyor {
-    level: Level,
-    outer: Vec<Level>,
+    level: OpenPath,
+    outer: Vec<OpenPath>,
     serials: u64,
     /// For each node, the serial of the level that last had it.
     last_parents: Vec<u64>,
@@ -39,7 +38,7 @@ pub(super) struct Surveyor {
     key: Vec<u8>,
 }
 
-impl Level {
+impl OpenPath {
     #[inline(always)]
     fn new(node: usize, shape: Shape, serial: u64) -> Self {
         Self {
@@ -58,18 +57,18 @@ impl Level {
 impl Default for Surveyor {
     fn default() -> Self {
         let (outer, last_parents, text, key) = Default::default();
-        Self { level: Level::new(TOP, Shape::Member, 1), outer, serials: 1, last_parents, chosen: TOP, text, key }
+        Self { level: OpenPath::new(TOP, Shape::Member, 1), outer, serials: 1, last_parents, chosen: TOP, text, key }
     }
 }
 
 impl Surveyor {
     /// The sink for one scan of `bytes`.
     pub fn sink<'a>(&'a mut self, survey: &'a mut Survey, bytes: &'a [u8]) -> impl Sink + 'a {
-        Pass { state: self, survey, bytes }
+        SurveySink { state: self, survey, bytes }
     }
 }
 
-struct Pass<'a> {
+struct SurveySink<'a> {
     state: &'a mut Surveyor,
     survey: &'a mut Survey,
     bytes: &'a [u8],
@@ -93,7 +92,7 @@ fn path_name(name: &[u8]) -> &[u8] {
     }
 }
 
-impl Pass<'_> {
+impl SurveySink<'_> {
     /// Notes that the open element has a child, and that any text before it makes mixed content.
     #[inline(always)]
     fn part_text(&mut self) {
@@ -101,7 +100,7 @@ impl Pass<'_> {
         let node = &mut self.survey.nodes[level.node];
         (node.is_container, level.has_children) = (true, true);
         if !text.trim_ascii().is_empty() {
-            node.values.sample.get_or_insert_with(|| quoted(&text));
+            node.values.offer_sample(Value { kind: ValueKind::Text, bytes: text });
         }
         text.clear();
     }
@@ -134,9 +133,10 @@ impl Pass<'_> {
     }
 }
 
-impl Sink for Pass<'_> {
+impl Sink for SurveySink<'_> {
     #[inline(always)]
     fn interest(&mut self, name: Name<'_>) -> Interest {
+        let follows_element = self.state.level.has_children;
         if name.shape == Shape::Element {
             self.part_text();
         }
@@ -156,6 +156,9 @@ impl Sink for Pass<'_> {
             last_parents.resize(node + 1, 0);
         }
         self.survey.nodes[node].repeats |= std::mem::replace(&mut last_parents[node], level.serial) == level.serial;
+        if let Some(previous) = level.last_child.filter(|_| follows_element) {
+            self.survey.nodes[previous].add_follower(node);
+        }
         (level.last_child, *chosen) = (Some(node), node);
         // An element's attributes are told only if it is opened.
         if name.shape == Shape::Element { Interest::Everything } else { Interest::Value(node as u32) }
@@ -180,7 +183,7 @@ impl Sink for Pass<'_> {
         self.survey.nodes[node].count += u64::from(name.shape == Shape::Element);
         let state = &mut *self.state;
         state.serials += 1;
-        state.outer.push(std::mem::replace(&mut state.level, Level::new(node, name.shape, state.serials)));
+        state.outer.push(std::mem::replace(&mut state.level, OpenPath::new(node, name.shape, state.serials)));
         true
     }
 
@@ -213,7 +216,10 @@ impl Sink for Pass<'_> {
 
     #[inline(always)]
     fn close(&mut self, _: usize, _: usize) {
-        let Level { node, shape, items, has_children, is_nil, is_unreadable, .. } = self.state.level;
+        let OpenPath { node, shape, items, has_children, is_nil, is_unreadable, last_child, .. } = self.state.level;
+        if let Some(last) = last_child.filter(|_| has_children) {
+            self.survey.nodes[last].ends_parent = true;
+        }
         match shape {
             // Only an array can have no item.
             Shape::Member => self.survey.nodes[node].repeats |= items == 0,

@@ -1,141 +1,114 @@
-//! The transactions and fields of a survey, and their drawing.
+//! What `inspect` found, and its drawing. The doc comments of fields are the JSON Schema's descriptions.
 
 use std::fmt;
 
-use super::job_file;
-use super::survey::{Node, Survey, TOP};
-use crate::error::text::printable;
-use crate::job::path::Select;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::text::{printable, quoted};
 use crate::job::{FieldSpec, Format, InputSettings};
-use crate::key::{Aggregate, KeyType};
+use crate::key::KeyType;
 
 /// A longer path does not widen the column of the others.
 const WIDEST_COLUMN: usize = 40;
 
-/// What [`inspect`](crate::inspect()) found.
+/// The transactions and fields of an input.
 ///
 /// It displays as a tree of transactions, each with its path and its number of records. A field has its path, the
 /// narrowest type that fits all of its values, the number of records in which it is null, and its first value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(title = "nestsort outline")]
 pub struct Outline {
-    settings: InputSettings,
-    transactions: Vec<Transaction>,
+    /// The input's format.
+    pub(super) format: Format,
+    #[serde(skip)]
+    pub(super) input: InputSettings,
+    /// The outermost transactions.
+    pub(super) transactions: Vec<TransactionOutline>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Transaction {
+/// One kind of record.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TransactionOutline {
     /// The last name in its path, or `.`.
     pub name: String,
-    /// From the records of the transaction around it.
+    /// Where its records are, from the top of the input.
     pub path: String,
-    pub fields: Vec<Field>,
-    pub children: Vec<Transaction>,
-    /// Some names in it were left out.
+    /// Where its records are, from those of the transaction around it.
+    pub relative_path: String,
+    /// How many records it has.
+    pub records: u64,
+    /// The records are the members of the objects at its path.
+    pub members: bool,
+    /// The siblings that follow its records, such as `Note|Tax`.
+    pub with: Option<String>,
+    /// It may be a list in other files. Here it is also a part of the record around it.
+    #[serde(rename = "tentative")]
+    pub is_tentative: bool,
+    /// The row types that it may belong to, if the order of the rows leaves that open.
+    pub possible_parents: Vec<String>,
+    /// It has more names than can be listed.
+    #[serde(rename = "incomplete")]
     pub is_incomplete: bool,
-    count: u64,
+    /// The values of its records.
+    pub fields: Vec<FieldOutline>,
+    /// The lists inside its records.
+    pub transactions: Vec<TransactionOutline>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Field {
+/// One value of a record.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FieldOutline {
+    /// Where it is, from the record.
     pub path: String,
-    pub spec: FieldSpec,
+    /// The narrowest type that fits all of its values.
+    #[serde(rename = "type")]
+    pub key_type: KeyType,
+    /// The type, with the other settings that a key on this field needs.
+    #[serde(skip)]
+    pub settings: FieldSpec,
     /// It is text only because its numbers or dates are mixed or ambiguous.
+    #[serde(rename = "doubtful")]
     pub is_doubtful: bool,
-    nulls: u64,
-    sample: String,
+    /// In how many records it is null.
+    pub nulls: u64,
+    /// The start of its first value that is not null.
+    pub sample: Option<String>,
 }
 
 impl Outline {
-    pub(super) fn new(survey: &Survey, format: Format, settings: InputSettings) -> Self {
-        let reader = Reader { nodes: &survey.nodes, is_xml: format == Format::Xml };
-        // The XML root, like a JSON document, is a list of one.
-        let root = survey.nodes[TOP].children.first().copied().filter(|_| reader.is_xml).unwrap_or(TOP);
-        let mut top =
-            reader.transaction(root, survey.nodes[root].select.as_ref().map_or(".".to_owned(), Select::to_string));
-        let is_envelope = top.count <= 1 && top.fields.is_empty() && !top.is_incomplete && !top.children.is_empty();
-        if !is_envelope {
-            return Self { settings, transactions: vec![top] };
-        }
-        top.children.iter_mut().for_each(|child| child.path = joined(&top.path, &child.path));
-        Self { settings, transactions: top.children }
+    /// The input's format.
+    pub fn format(&self) -> Format {
+        self.format
     }
 
-    /// A job file in TOML to start from: the settings for input, and every field with its type and `sort-key = 0`.
-    pub fn to_job(&self) -> String {
-        job_file::write(&self.settings, &self.transactions)
-    }
-}
-
-fn joined(path: &str, rest: &str) -> String {
-    if path == "." { rest.to_owned() } else { format!("{path}/{rest}") }
-}
-
-struct Reader<'a> {
-    nodes: &'a [Node],
-    is_xml: bool,
-}
-
-impl Reader<'_> {
-    fn transaction(&self, index: usize, path: String) -> Transaction {
-        let node = &self.nodes[index];
-        let name = if let Some(Select::Name(name)) = &node.select { name.clone() } else { ".".to_owned() };
-        let mut transaction = Transaction { name, path, count: node.count, ..Transaction::default() };
-        self.gather(node, ".", &mut transaction);
-        transaction
+    /// The settings that were given, and any others that a job needs in order to find the same fields.
+    pub fn input(&self) -> &InputSettings {
+        &self.input
     }
 
-    /// Adds a node, which lies at `path` from the records of `owner`, and all below it.
-    fn gather(&self, node: &Node, path: &str, owner: &mut Transaction) {
-        owner.is_incomplete |= node.is_incomplete;
-        let is_bare = path != "." && !node.is_container && node.children.is_empty();
-        if is_bare || node.values.sample.is_some() {
-            owner.fields.push(self.field(node, path, owner.count));
-        }
-        for (&index, child) in node.children.iter().map(|index| (index, &self.nodes[*index])) {
-            let Some(select) = &child.select else { continue };
-            let path = joined(path, &select.to_string());
-            if child.repeats && matches!(select, Select::Name(_)) {
-                owner.children.push(self.transaction(index, path));
-            } else {
-                self.gather(child, &path, owner);
-            }
-        }
-    }
-
-    fn field(&self, node: &Node, path: &str, records: u64) -> Field {
-        let guessed = node.values.guess.spec();
-        let (key_type, decimal) = match node.is_container {
-            _ if node.values.is_unfit => (KeyType::Binary, None),
-            true => (if self.is_xml { KeyType::Text } else { KeyType::Binary }, None),
-            false => (guessed.key_type.unwrap_or_default(), guessed.decimal),
-        };
-        // One element can have an attribute in several namespaces.
-        let has_several = node.repeats && path != "." && key_type != KeyType::Binary;
-        let aggregate = has_several.then_some(Aggregate::Min);
-        Field {
-            path: path.to_owned(),
-            spec: FieldSpec { key_type: Some(key_type), decimal, aggregate, ..FieldSpec::default() },
-            is_doubtful: key_type == KeyType::Text && node.values.guess.is_doubtful(),
-            nulls: records.saturating_sub(node.values.filled),
-            sample: node.values.sample.clone().unwrap_or_default(),
-        }
+    /// The outermost transactions. Each has those inside it.
+    pub fn transactions(&self) -> &[TransactionOutline] {
+        &self.transactions
     }
 }
 
 impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.transactions.iter().try_for_each(|transaction| transaction.draw(".", "", f))
+        self.transactions.iter().try_for_each(|transaction| transaction.draw("", f))
     }
 }
 
-impl Transaction {
-    /// Draws the rest of its first line, and below that its fields and children, each line after `margin`.
-    fn draw(&self, outer_path: &str, margin: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = joined(outer_path, &self.path);
-        writeln!(f, "{}  ({} record{})", printable(&path), self.count, if self.count == 1 { "" } else { "s" })?;
-        let mut lines = self.field_lines();
+impl TransactionOutline {
+    /// Draws the rest of its first line, and below that its fields and transactions, each line after `margin`.
+    fn draw(&self, margin: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}  ({})", printable(&self.path), printable(&self.summary()))?;
+        // Its fields are drawn with those of the record around it.
+        let mut lines = if self.is_tentative { Vec::new() } else { self.field_lines() };
         lines.extend(self.is_incomplete.then(|| "… and more names than can be shown".to_owned()));
-        let mut left = lines.len() + self.children.len();
+        let mut left = lines.len() + self.transactions.len();
         let mut next_branch = || {
             left -= 1;
             if left == 0 { ("└─ ", "   ") } else { ("├─ ", "│  ") }
@@ -143,16 +116,29 @@ impl Transaction {
         for line in &lines {
             writeln!(f, "{margin}{}{}", next_branch().0, line.trim_end())?;
         }
-        self.children.iter().try_for_each(|child| {
+        self.transactions.iter().try_for_each(|child| {
             let (branch, below) = next_branch();
             write!(f, "{margin}{branch}")?;
-            child.draw(&path, &format!("{margin}{below}"), f)
+            child.draw(&format!("{margin}{below}"), f)
         })
     }
 
+    fn summary(&self) -> String {
+        let (noun, ending) = (if self.members { "member" } else { "record" }, if self.records == 1 { "" } else { "s" });
+        let mut summary = format!("{} {noun}{ending}", self.records);
+        summary.extend(self.with.iter().map(|names| format!(", each with {names}")));
+        if self.is_tentative {
+            summary += ", perhaps a list";
+        }
+        if !self.possible_parents.is_empty() {
+            summary += &format!(", perhaps under {}", self.possible_parents.join(" or "));
+        }
+        summary
+    }
+
     fn field_lines(&self) -> Vec<String> {
-        let cells = |field: &Field| {
-            let key_type = serde_json::json!(field.spec.key_type);
+        let cells = |field: &FieldOutline| {
+            let key_type = serde_json::json!(field.key_type);
             [printable(&field.path), key_type.as_str().unwrap_or_default().to_owned(), field.nulls.to_string()]
         };
         let rows: Vec<_> = self.fields.iter().map(cells).collect();
@@ -160,8 +146,9 @@ impl Transaction {
             let widths = rows.iter().map(|row| row[column].chars().count());
             widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
         });
-        let line = |([path, key_type, nulls], field): (&[String; 3], &Field)| {
-            format!("{path:path_width$}  {key_type:type_width$}  {nulls:>nulls_width$} null  {}", field.sample)
+        let line = |([path, key_type, nulls], field): (&[String; 3], &FieldOutline)| {
+            let sample = field.sample.as_ref().map(quoted).unwrap_or_default();
+            format!("{path:path_width$}  {key_type:type_width$}  {nulls:>nulls_width$} null  {sample}")
         };
         rows.iter().zip(&self.fields).map(line).collect()
     }

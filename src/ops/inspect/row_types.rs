@@ -1,20 +1,30 @@
-//! Tells which types of header and detail lines belong to which, from the order in which they follow each other.
+//! Tells which types of header and detail lines belong to which, as far as their order proves it.
+//!
+//! It proves little. In `H D N D N H D N`, a row `N` may be a note on the row `D` above it, or `D` may continue `H` and
+//! `N` be its detail. So a type gets a parent only if no other could be, and the rest is left to the user.
 
 use super::survey::{Survey, TOP};
 use crate::error::text::quoted;
+use crate::error::Result;
 use crate::job::path::Select;
 
 /// A bit for each type.
-type Types = u128;
+type TypeSet = u128;
 
-/// Types are numbered as they first occur, so a parent's number is below its children's.
+/// The type of the first row, which belongs to no other.
+const FIRST: TypeSet = 1;
+
+/// Types are numbered as they first occur.
 #[derive(Default)]
 pub(super) struct RowTypes {
-    /// The types that directly follow each.
-    followers: Vec<Types>,
-    parents: Vec<Option<usize>>,
     nodes: Vec<usize>,
-    last: Option<usize>,
+    /// For each type, those that were open before every row of it.
+    possible_parents: Vec<TypeSet>,
+    /// The types since the last row of the first type, which ends all rows before it.
+    open: TypeSet,
+    /// The types that occur between two rows of the first type.
+    enclosed: TypeSet,
+    last_node: Option<usize>,
 }
 
 impl RowTypes {
@@ -22,61 +32,36 @@ impl RowTypes {
     #[inline]
     pub fn add(&mut self, name: &[u8], survey: &mut Survey) -> Result<usize, String> {
         let select = || Select::Name(String::from_utf8_lossy(name).into_owned());
-        let node = survey.child(TOP, self.last.map(|last| self.nodes[last]), name, select);
-        let Some(node) = node.filter(|_| survey.nodes[TOP].children.len() <= Types::BITS as usize) else {
-            let (name, most) = (quoted(name), Types::BITS);
-            return Err(format!(
-                "{name} is one row type too many: inspect describes up to {most}. Is --type-column right?"
-            ));
+        let node = survey.child(TOP, self.last_node, name, select);
+        let Some(node) = node.filter(|_| survey.nodes[TOP].children.len() <= TypeSet::BITS as usize) else {
+            let problem =
+                format!("{} is one row type too many: inspect describes up to {}", quoted(name), TypeSet::BITS);
+            return Err(problem);
         };
         let own = self.nodes.binary_search(&node).unwrap_or_else(|new| {
             survey.nodes[node].repeats = true;
             self.nodes.push(node);
-            self.followers.push(0);
-            self.parents.push(self.last);
+            self.possible_parents.push(self.open);
             new
         });
-        if let Some(last) = self.last.replace(own) {
-            self.followers[last] |= 1 << own;
+        if 1 << own == FIRST {
+            self.enclosed |= std::mem::take(&mut self.open);
         }
+        self.possible_parents[own] &= self.open;
+        (self.open, self.last_node) = (self.open | 1 << own, Some(node));
         Ok(node)
     }
 
-    /// Moves the node of each type under that of its parent.
-    pub fn nest(mut self, survey: &mut Survey) {
-        while let Some((child, parent)) = self.misplaced() {
-            self.parents[child] = self.parents[parent];
-        }
-        for (&node, parent) in self.nodes.iter().zip(&self.parents) {
-            if let Some(parent) = *parent {
+    /// Moves the node of each type under that of its parent, or else notes which types that could be.
+    pub fn nest(self, survey: &mut Survey) {
+        for (own, (&node, &parents)) in self.nodes.iter().zip(&self.possible_parents).enumerate() {
+            if parents == FIRST && self.enclosed & 1 << own != 0 {
                 survey.nodes[TOP].children.retain(|&other| other != node);
-                survey.nodes[self.nodes[parent]].children.push(node);
+                survey.nodes[self.nodes[0]].children.push(node);
+            } else {
+                let possible = (0..own).filter(|parent| parents & 1 << parent != 0);
+                survey.nodes[node].possible_parents = possible.map(|parent| self.nodes[parent]).collect();
             }
         }
-    }
-
-    /// A type that cannot belong to its parent, with that parent.
-    fn misplaced(&self) -> Option<(usize, usize)> {
-        let mut families = self.parents.iter().enumerate().filter_map(|(child, parent)| Some((child, (*parent)?)));
-        families.find(|&(child, parent)| !(self.recurs_after(parent, child) && self.is_always_within(child, parent)))
-    }
-
-    /// Whether every row of type `child` follows a row of type `parent`, or one that belongs to that.
-    fn is_always_within(&self, child: usize, parent: usize) -> bool {
-        let is_within =
-            |own| std::iter::successors(Some(own), |&own: &usize| self.parents[own]).any(|own| own == parent);
-        (0..self.nodes.len()).filter(|&before| self.followers[before] & 1 << child != 0).all(is_within)
-    }
-
-    /// Whether the list of `parent` goes on after a row of type `child`. A trailer ends that list instead.
-    fn recurs_after(&self, parent: usize, child: usize) -> bool {
-        let mut seen: Types = self.parents[parent].map_or(0, |outer| 1 << outer);
-        let mut waiting = self.followers[child] & !seen;
-        while waiting != 0 {
-            let next = waiting.trailing_zeros() as usize;
-            seen |= 1 << next;
-            waiting = (waiting | self.followers[next]) & !seen;
-        }
-        seen & 1 << parent != 0
     }
 }

@@ -2,14 +2,15 @@
 
 use super::row_types::RowTypes;
 use super::survey::{MOST_CHILDREN, Survey, TOP};
-use crate::error::{Error, ErrorCode, Result};
+use super::windows;
+use crate::error::{Fault, Result};
 use crate::format::csv::Layout;
 use crate::job::path::Select;
 use crate::job::{Format, InputSettings, Job};
 use crate::key::{Value, ValueKind};
 use crate::read::batch::Batch;
 use crate::read::program::{Program, Purpose};
-use crate::read::{Document, Reader, Scanner};
+use crate::read::{Document, Scanner};
 
 const HEAVIEST_BATCH: usize = 512 << 10;
 
@@ -33,28 +34,24 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
     }
 
     let (mut batch, mut types) = (Batch::new(&program, HEAVIEST_BATCH), RowTypes::default());
-    let mut reader = Reader::new(document);
-    while let Some(bytes) = reader.next_batch(&mut scanner, &program, &mut batch)? {
+    windows::scan(document, |window| {
+        let stop = scanner.scan(&program, window, &mut batch);
         let mut cells = Vec::new();
         for row in batch.nodes.iter().filter(|node| node.role.transaction().is_some()) {
             cells.clear();
-            cells.extend(batch.values(row, 0).map(|value| batch.text(value, bytes)));
+            cells.extend(batch.values(row, 0).map(|value| batch.text(value, window.bytes)));
             cells.reverse();
             let node = match settings.type_column {
                 None => TOP,
                 Some(column) => {
                     let name = cells.get(column - 1).map_or(&[][..], |cell| cell.trim_ascii());
-                    match types.add(name, survey) {
-                        Ok(node) => node,
-                        Err(problem) => {
-                            return Err(Error::new(ErrorCode::LimitExceeded, problem).at(reader.place(row.start())));
-                        }
-                    }
+                    types.add(name, survey).map_err(|problem| Fault::malformed(row.start(), problem))?
                 }
             };
             add_row(node, &cells, has_header, survey);
         }
-    }
+        batch.fault.take().map_or(Ok((batch.length, stop)), Err)
+    })?;
     types.nest(survey);
     Ok(())
 }

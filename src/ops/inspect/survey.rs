@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::job_file::toml_string;
-use crate::error::text::quoted;
+use super::toml_text;
 use crate::format::same_bytes;
 use crate::job::InputSettings;
 use crate::job::path::Select;
-use crate::key::{Encoder, Guess, LONGEST_VALUE, Value};
+use crate::key::{Encoder, Guess, LONGEST_VALUE, Value, ValueKind};
+use crate::monitor::Monitor;
 
 /// The node of the input itself. In JSON and CSV it stands for the records of the top list.
 pub(super) const TOP: usize = 0;
@@ -15,12 +15,18 @@ pub(super) const TOP: usize = 0;
 /// The most children that one node can have, so that an object used as a map leaves room for other names.
 pub(super) const MOST_CHILDREN: usize = 2000;
 
+/// An element with more kinds of sibling directly after it than this does not alternate with them.
+const MOST_FOLLOWERS: usize = 16;
+
+/// How many bytes of a value are kept to be shown.
+const SAMPLE_LENGTH: usize = 400;
+
 /// The most bytes that the nodes may need in a job file, whose limit is 1 MiB. This also bounds their memory.
 const ROOM: usize = 1_000_000;
 
 /// One distinct path.
 #[derive(Default)]
-pub(super) struct Node {
+pub(super) struct PathSummary {
     /// Its last step. Only [`TOP`] has none.
     pub select: Option<Select>,
     pub children: Vec<usize>,
@@ -32,7 +38,13 @@ pub(super) struct Node {
     pub is_container: bool,
     /// Some of its children found no room.
     pub is_incomplete: bool,
-    pub values: Values,
+    pub values: ValueSummary,
+    /// The elements that have come directly after it.
+    pub followers: Vec<usize>,
+    /// It is sometimes the last element in its parent, or has too many followers to list.
+    pub ends_parent: bool,
+    /// The row types that it may belong to instead of the node above it.
+    pub possible_parents: Vec<usize>,
     /// What tells it from its siblings, as the input spells that.
     key: Box<[u8]>,
     by_key: HashMap<Box<[u8]>, usize>,
@@ -42,27 +54,71 @@ pub(super) struct Node {
     path_length: usize,
 }
 
+impl PathSummary {
+    /// The name of an element, a member or a row type.
+    pub fn name(&self) -> Option<&str> {
+        if let Some(Select::Name(name)) = &self.select { Some(name) } else { None }
+    }
+
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        self.values.is_json_number == other.values.is_json_number
+    }
+
+    #[inline(always)]
+    pub fn add_follower(&mut self, follower: usize) {
+        if self.followers.len() > MOST_FOLLOWERS || self.followers.contains(&follower) {
+            return;
+        }
+        self.followers.push(follower);
+        self.ends_parent |= self.followers.len() > MOST_FOLLOWERS;
+    }
+}
+
 /// The values at one path.
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct ValueSummary {
     /// How many are not null.
     pub filled: u64,
     pub guess: Guess,
-    /// The first that is not null, ready to be shown.
+    /// The start of the first that is not null.
     pub sample: Option<String>,
+    /// That one is a JSON number.
+    is_json_number: bool,
     /// One is too long or unreadable, so they cannot be keys.
     pub is_unfit: bool,
 }
 
+impl ValueSummary {
+    #[inline(always)]
+    pub fn offer_sample(&mut self, value: Value<'_>) {
+        if self.sample.is_none() {
+            self.sample =
+                Some(String::from_utf8_lossy(&value.bytes[..value.bytes.len().min(SAMPLE_LENGTH)]).into_owned());
+            self.is_json_number = value.kind == ValueKind::JsonNumber;
+        }
+    }
+}
+
 pub(super) struct Survey {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<PathSummary>,
+    pub monitor: Monitor,
     room: usize,
     nulls: Encoder,
 }
 
 impl Survey {
-    pub fn new(settings: &InputSettings) -> Self {
-        Self { nodes: vec![Node::default()], room: ROOM, nulls: Encoder::label(settings.null.clone()) }
+    pub fn new(settings: &InputSettings, monitor: &Monitor) -> Self {
+        Self {
+            nodes: vec![PathSummary::default()],
+            monitor: monitor.clone(),
+            room: ROOM,
+            nulls: Encoder::label(settings.null.clone()),
+        }
+    }
+
+    /// Whether a job file could list each field many times over, as tentative lists make it.
+    pub fn has_room_for_repeats(&self) -> bool {
+        self.room > ROOM - ROOM / 10
     }
 
     /// The child of `parent` with this key, which follows the child `previous`. A new one gets the step `select`.
@@ -93,8 +149,9 @@ impl Survey {
         let cost = |path_length: usize| 100 + 4 * path_length;
         let (index, above) = (self.nodes.len(), &mut self.nodes[parent]);
         let may_fit = above.children.len() < MOST_CHILDREN && cost(above.path_length + key.len()) <= self.room;
-        let measured =
-            may_fit.then(select).map(|select| (above.path_length + toml_string(&select.to_string()).len(), select));
+        let measured = may_fit
+            .then(select)
+            .map(|select| (above.path_length + toml_text::string(&select.to_string()).len(), select));
         let Some((path_length, select)) = measured.filter(|&(path_length, _)| cost(path_length) <= self.room) else {
             above.is_incomplete = true;
             return None;
@@ -102,7 +159,7 @@ impl Survey {
         self.room -= cost(path_length);
         above.children.push(index);
         above.by_key.insert(key.into(), index);
-        self.nodes.push(Node { select: Some(select), key: key.into(), path_length, ..Node::default() });
+        self.nodes.push(PathSummary { select: Some(select), key: key.into(), path_length, ..PathSummary::default() });
         Some(index)
     }
 
@@ -113,7 +170,7 @@ impl Survey {
         }
         let values = &mut self.nodes[node].values;
         values.filled += 1;
-        values.sample.get_or_insert_with(|| quoted(value.bytes));
+        values.offer_sample(value);
         if value.bytes.len() > LONGEST_VALUE {
             values.is_unfit = true;
         } else {

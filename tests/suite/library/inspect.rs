@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use nestsort::{Error, ErrorKind, Format, Input, InputSettings, Job, Outline};
+use nestsort::{Error, ErrorKind, Format, Input, InputSettings, Job, Outline, ProblemCode};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -152,22 +152,110 @@ fn typed_rows() -> InputSettings {
     InputSettings { type_column: Some(1), ..InputSettings::default() }
 }
 
+/// The first line of each transaction.
+fn headings(outline: &Outline) -> Vec<String> {
+    outline.to_string().lines().filter(|line| line.ends_with(')')).map(str::to_owned).collect()
+}
+
 #[test]
-fn details_belong_to_headers_and_trailers_to_no_detail() {
-    let data = "F,1\nH,2\nD,2\nN,1\nD,1\nS,3\nH,1\nD,3\nS,3\nT,9\n";
+fn rows_that_only_one_type_can_own_are_its_details() {
+    let data = "H,2\nD,2\nD,1\nS,3\nH,1\nS,0\n";
     let outline = outline_with(&typed_rows(), "in.csv", data.as_bytes()).unwrap();
-    let drawn = outline.to_string();
-    let transactions: Vec<_> = drawn.lines().filter(|line| line.ends_with(')')).collect();
+    assert_eq!(headings(&outline), ["H  (2 records)", "├─ H/D  (2 records)", "└─ H/S  (2 records)"]);
+    assert_eq!(sorted_by_each(&outline, "in.csv", data)[1], b"H,1\nS,0\nH,2\nD,2\nD,1\nS,3\n");
+}
+
+#[test]
+fn a_parent_that_is_not_proved_must_be_stated() {
+    // P could as well be a detail of C, which continues A, and T could belong to the last of any.
+    let data = "A,2\nC,x\nP,2\nC,y\nP,1\nA,1\nC,z\nP,3\nT,9\n";
+    let outline = outline_with(&typed_rows(), "in.csv", data.as_bytes()).unwrap();
     let expected = [
-        "F  (1 record)",
-        "H  (2 records)",
-        "├─ H/D  (3 records)",
-        "│  └─ H/D/N  (1 record)",
-        "└─ H/S  (2 records)",
-        "T  (1 record)",
+        "A  (2 records)",
+        "└─ A/C  (3 records)",
+        "P  (3 records, perhaps under A or C)",
+        "T  (1 record, perhaps under A or C or P)",
     ];
-    assert_eq!(transactions, expected);
-    assert_eq!(sorted_by_each(&outline, "in.csv", data)[3], b"F,1\nH,1\nD,3\nS,3\nH,2\nD,2\nN,1\nD,1\nS,3\nT,9\n");
+    assert_eq!(headings(&outline), expected);
+
+    let job = outline.to_job().replacen("\"#2\" = { sort-key = 0", "\"#2\" = { sort-key = 1", 1);
+    let codes: Vec<_> = Job::from_toml(&job).unwrap_err().problems().iter().map(|problem| problem.code).collect();
+    assert_eq!(codes, [ProblemCode::UnknownParent; 2]);
+    let job = job.replacen("\nparent = \"?\"", "\nparent = \"A\"", 1).replace("\nparent = \"?\"", "\n");
+    let sorted = sort(&Job::from_toml(&job).unwrap(), "in.csv", data.as_bytes()).unwrap();
+    assert_eq!(sorted, b"A,1\nC,z\nP,3\nA,2\nC,x\nP,2\nC,y\nP,1\nT,9\n");
+}
+
+#[test]
+fn a_single_header_proves_nothing() {
+    let outline = outline_with(&typed_rows(), "in.csv", b"F,1\nH,2\nH,1\n").unwrap();
+    assert_eq!(headings(&outline), ["F  (1 record)", "H  (2 records, perhaps under F)"]);
+}
+
+#[test]
+fn a_job_from_a_file_with_one_record_sorts_the_next_file() {
+    for (open, record, close, heading) in [
+        ("<r><Entries>", "Entry", "</Entries></r>", "r/Entries/Entry  (1 record)"),
+        ("<r><ArrayOfLine>", "Line", "</ArrayOfLine></r>", "r/ArrayOfLine/Line  (1 record)"),
+        ("<r><Id>7</Id>", "Ntry", "</r>", "└─ r/Ntry  (1 record, perhaps a list)"),
+    ] {
+        let file = |amounts: &[u8]| {
+            let records = amounts.iter().map(|amount| format!("<{record}><Amt>{amount}</Amt><Ref>x</Ref></{record}>"));
+            format!("{open}{}{close}", records.collect::<String>())
+        };
+        let outline = outline("in.xml", file(&[5]));
+        assert_eq!(headings(&outline).last().unwrap(), heading);
+        let job =
+            Job::from_toml(&outline.to_job().replace("\nAmt = { sort-key = 0", "\nAmt = { sort-key = 1")).unwrap();
+        assert_eq!(sort(&job, "next.xml", file(&[10, 9]).as_bytes()).unwrap(), file(&[9, 10]).as_bytes());
+    }
+}
+
+#[test]
+fn an_object_whose_names_are_data_is_offered_by_its_members() {
+    let package = r#"{"name": "app", "size": 3, "dependencies": {"zod": "^3", "axios": "^1"}}"#;
+    let offered = outline("in.json", package);
+    assert_eq!(headings(&offered), [".  (1 record)", "└─ dependencies  (2 members, perhaps a list)"]);
+    assert!(offered.to_job().contains("members = true"));
+    let sorted = r#"{"name": "app", "size": 3, "dependencies": {"axios": "^1", "zod": "^3"}}"#;
+    assert_eq!(sorted_by_each(&offered, "in.json", package)[4], sorted.as_bytes());
+
+    let stock: Vec<_> = (0..20).map(|id| format!(r#""p{id}": {{"qty": {}}}"#, 30.0 - f64::from(id) / 2.0)).collect();
+    let stock = format!("{{{}}}", stock.join(","));
+    let lines = [".  (20 members)", "├─ #name  text    0 null  \"p0\"", "└─ qty    number  0 null  \"30\""];
+    assert_drawn(&outline("in.json", &stock), &lines);
+    assert!(sorted_by_each(&outline("in.json", &stock), "in.json", &stock)[1].starts_with(b"{\"p19\""));
+
+    let people = r#"[{"home": {"street": "a", "town": "b"}}, {"home": {"street": "c", "town": "d"}}]"#;
+    assert_eq!(headings(&outline("in.json", people)), [".  (2 records)"]);
+}
+
+#[test]
+fn siblings_that_alternate_are_offered_as_records_with_followers() {
+    let file = |first, second| format!("<dict>{first}{second}<key>c</key><true/></dict>");
+    let (a, b) = ("<key>a</key><string>x</string>", "<key>b</key><integer>1</integer>");
+    let offered = outline("in.xml", file(b, a));
+    assert_eq!(headings(&offered), ["dict/key  (3 records, each with integer|string|true)"]);
+    assert_eq!(sorted_by_each(&offered, "in.xml", file(b, a)), [file(a, b).as_bytes()]);
+
+    let with_total = outline("in.xml", "<r><l/><n/><t/><l/><n/><t/><sum>1</sum></r>");
+    assert_eq!(with_total.transactions()[0].transactions[0].with.as_deref(), Some("n|t"));
+    assert!(!outline("in.xml", "<r><l/><l/><sum/></r>").to_job().contains("with ="));
+}
+
+#[test]
+fn the_types_of_keys_are_suggested() {
+    let outline = outline("in.csv", "price,at,release\n9.50 USD,9:05,1.2.10\n10.00 USD,14:30,1.2.9\n");
+    let types: Vec<_> = outline.transactions()[0].fields.iter().map(|field| json!(field.key_type)).collect();
+    assert_eq!(types, ["number", "time", "version"]);
+}
+
+#[test]
+fn an_outline_is_data() {
+    let data = json!(outline("in.json", r#"{"l": [{"k": "\u001b"}, {}]}"#));
+    let field = json!({"path": "k", "type": "text", "doubtful": false, "nulls": 1, "sample": "\u{1b}"});
+    assert_eq!((&data["format"], &data["transactions"][0]["records"]), (&json!("json"), &json!(2)));
+    assert_eq!(data["transactions"][0]["fields"], json!([field]));
 }
 
 #[test]
