@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags};
+use super::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags, one_of};
 use super::help;
 use super::key_flags::KeyFlags;
 
@@ -103,12 +103,25 @@ pub struct LinkFlags {
     /// Where the flat list is [default: the top list]
     #[arg(long, value_name = "PATH", conflicts_with = "job")]
     pub at: Option<String>,
-    /// The field with a record's id, instead of __ID. Implies --links-only
+    /// The field with a record's id, instead of __ID; or its parts, as in 'company;account'. With 'id(optional)', a
+    /// record may lack one. Implies --links-only
     #[arg(long, value_name = "FIELD")]
     pub id: Option<String>,
-    /// The field with its parent's id, instead of __ParentID. Implies --links-only
+    /// The field with its parent's id, instead of __ParentID; or its parts. Repeatable with --graph. Implies --links-only
     #[arg(long, value_name = "FIELD")]
-    pub parent: Option<String>,
+    pub parent: Vec<String>,
+    /// Allow several parents for one record, and several records for one id. Each record follows all of its parents
+    #[arg(long)]
+    pub graph: bool,
+    /// Put every record after its children, as for deleting or rolling up
+    #[arg(long)]
+    pub children_first: bool,
+    /// What records are whose parent is no record's id [default: unmatched]
+    #[arg(long, value_name = "WHAT", value_parser = one_of::<nestsort::Orphans>(&["unmatched", "roots"]))]
+    pub orphans: Option<nestsort::Orphans>,
+    /// Take a record that names itself as its parent for a root
+    #[arg(long)]
+    pub self_root: bool,
     /// The keys that order siblings, instead of __Sequence
     #[arg(long, value_name = "KEYS", conflicts_with = "job")]
     pub by: Vec<String>,

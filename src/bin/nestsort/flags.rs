@@ -115,7 +115,7 @@ pub struct ResourceFlags {
 }
 
 /// Lists the words, so that help and completions offer them.
-fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = nestsort::Error> + Clone + Send + Sync + 'static,
 {

@@ -25,7 +25,12 @@ impl JobFlags {
         let settings = ComplexSettings {
             path: links.at.clone(),
             id: links.id.clone(),
-            parent: links.parent.clone(),
+            parent: links.parent.first().cloned(),
+            more_parents: links.parent.iter().skip(1).cloned().collect(),
+            graph: links.graph,
+            children_first: links.children_first,
+            orphans: links.orphans,
+            self_root: links.self_root,
             root: links.root.clone(),
             links_only: links.links_only,
             max_errors: links.max_errors,
