@@ -44,7 +44,7 @@
 //! | [`complex`](complex()) | Orders a flat list so that every record is followed by its children, and sets aside the unmatched |
 //! | [`emit_keys`] | Prints each record with its key, for another system to sort |
 //!
-//! [`Outputs`] are files that appear whole or not at all, and a [`Tee`] writes to several.
+//! [`Files`] runs these on named files as the program does: in place, or to [`Sink`]s that appear whole or not at all.
 //!
 //! # Or hold it in memory
 //!
@@ -64,6 +64,7 @@ mod io;
 mod job;
 mod key;
 mod machine;
+mod message;
 mod monitor;
 mod ops;
 mod order;
@@ -72,16 +73,16 @@ mod report;
 mod write;
 
 pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
-pub use error::text::printable;
 pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result};
-pub use io::{Input, OutputFile, Outputs, Tee};
+pub use io::{Input, OutputFile, Outputs, Sink};
 pub use job::{
     Columns, Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder,
     JobSpec, Nesting, Orphans, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
+pub use message::{Level, Message, MessageCode, NoticeCode};
 pub use monitor::{Monitor, Phase, Progress};
-pub use ops::{ComplexOutputs, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};
+pub use ops::{ComplexOutputs, Files, Outcome, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};
 pub use report::{Counts, Report};
 
 #[cfg(doctest)]

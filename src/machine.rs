@@ -1,6 +1,6 @@
 //! Small tools for threads and the cache.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 /// Asks for the cache line of `items[index]`, if there is such an item, without waiting for it.
@@ -28,4 +28,11 @@ pub(crate) fn on_threads(threads: usize, work: impl Fn() + Sync) {
         (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, &work)));
         work();
     });
+}
+
+/// One for each core, up to 16: one thread puts the batches together, and cannot keep more busy.
+pub(crate) fn useful_threads() -> usize {
+    // Asking the system takes longer than sorting a small file, so many runs ask once.
+    static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    (*CORES).min(16)
 }

@@ -1,10 +1,14 @@
 //! From UTF-8 back to the encoding of the input.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::io::{self, Write};
 
-use encoding_rs::{Encoding, UTF_16BE};
+use encoding_rs::{BIG5, EUC_JP, Encoding};
 
-use super::{BLOCK, TextEncoding, malformed};
+use super::charset::{Charset, dos_characters};
+use super::{BLOCK, TextEncoding};
+use crate::{Error, ErrorCode};
 
 /// Takes UTF-8, cut anywhere, and writes it in another encoding. Call [`Self::finish`] at the end.
 pub(crate) struct Encoded<W> {
@@ -20,7 +24,7 @@ pub(crate) struct Encoded<W> {
 impl TextEncoding {
     /// A writer that restores this encoding, with its byte order mark.
     pub fn writer<W: Write>(self, inner: W) -> Encoded<W> {
-        let encoder = (!self.is_utf8()).then(|| Encoder::new(self.characters));
+        let encoder = (!self.is_utf8()).then(|| Encoder::new(self.charset));
         Encoded { inner, unwritten_bom: self.bom(), encoder, text: Vec::new(), encoded: Vec::new() }
     }
 }
@@ -29,7 +33,7 @@ impl<W: Write> Encoded<W> {
     /// Completes and flushes the output.
     pub fn finish(mut self) -> io::Result<W> {
         if !self.text.is_empty() {
-            return Err(malformed("the output ends inside a character"));
+            return Err(not_utf8());
         }
         self.write_bom()?;
         self.inner.flush()?;
@@ -47,7 +51,7 @@ impl<W: Write> Write for Encoded<W> {
         let Some(encoder) = &mut self.encoder else { return self.inner.write(bytes) };
         let taken = &bytes[..bytes.len().min(BLOCK)];
         self.text.extend_from_slice(taken);
-        let whole = whole_characters(&self.text).ok_or_else(|| malformed("the output is not valid UTF-8"))?;
+        let whole = whole_characters(&self.text).ok_or_else(not_utf8)?;
         self.encoded.clear();
         encoder.encode(whole, &mut self.encoded)?;
         self.text.drain(..whole.len());
@@ -60,6 +64,10 @@ impl<W: Write> Write for Encoded<W> {
     }
 }
 
+fn not_utf8() -> io::Error {
+    io::Error::other(Error::new(ErrorCode::BadEncoding, "the text to be written is not valid UTF-8"))
+}
+
 /// `bytes` without a last character that is cut short; none if they are not UTF-8.
 fn whole_characters(bytes: &[u8]) -> Option<&str> {
     match simdutf8::compat::from_utf8(bytes) {
@@ -69,30 +77,22 @@ fn whole_characters(bytes: &[u8]) -> Option<&str> {
     }
 }
 
-/// encoding_rs writes no UTF-16, and searches a list for each character of a single-byte encoding.
+/// encoding_rs writes no UTF-16.
 enum Encoder {
     Utf16 { big_endian: bool, units: Vec<u16> },
-    SingleByte { name: &'static str, byte_of_character: Vec<u8> },
+    Table(ByteTable),
 }
 
 impl Encoder {
-    fn new(encoding: &'static Encoding) -> Self {
-        if !encoding.is_single_byte() {
-            return Self::Utf16 { big_endian: encoding == UTF_16BE, units: Vec::new() };
+    fn new(charset: Charset) -> Self {
+        if charset.is_utf16() {
+            Self::Utf16 { big_endian: charset == Charset::UTF16BE, units: Vec::new() }
+        } else {
+            Self::Table(ByteTable::new(charset))
         }
-        let mut byte_of_character = Vec::new();
-        for byte in 0x80..=0xff {
-            let bytes = [byte];
-            let decoded = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
-            for character in decoded.unwrap_or_default().chars() {
-                byte_of_character.resize(byte_of_character.len().max(character as usize + 1), 0);
-                byte_of_character[character as usize] = byte;
-            }
-        }
-        Self::SingleByte { name: encoding.name(), byte_of_character }
     }
 
-    fn encode(&mut self, mut text: &str, out: &mut Vec<u8>) -> io::Result<()> {
+    fn encode(&mut self, text: &str, out: &mut Vec<u8>) -> io::Result<()> {
         match self {
             Self::Utf16 { big_endian, units } => {
                 units.resize(units.len().max(text.len()), 0);
@@ -102,22 +102,91 @@ impl Encoder {
                 } else {
                     out.extend(units[..count].iter().flat_map(|unit| unit.to_le_bytes()));
                 }
+                Ok(())
             }
-            Self::SingleByte { name, byte_of_character } => {
-                while let Some(character) = text.chars().next() {
-                    if character.is_ascii() {
-                        let (ascii, rest) = text.split_at(Encoding::ascii_valid_up_to(text.as_bytes()));
-                        out.extend_from_slice(ascii.as_bytes());
-                        text = rest;
-                    } else if let Some(&byte @ 0x80..) = byte_of_character.get(character as usize) {
-                        out.push(byte);
-                        text = &text[character.len_utf8()..];
-                    } else {
-                        return Err(malformed(&format!("{name} has no character U+{:04X}", character as u32)));
-                    }
-                }
+            Self::Table(table) => table.encode(text, out).map_err(|character| {
+                let (name, code_point) = (table.charset.name(), u32::from(character));
+                let message = format!("the output is in {name}, which has no character U+{code_point:04X}");
+                let hint = "declare every input as UTF-8, or name first one that is";
+                io::Error::other(Error::new(ErrorCode::InputsDiffer, message).with_hint(hint))
+            }),
+        }
+    }
+}
+
+/// The bytes of one character outside ASCII, filled up with zeros.
+type Spelling = [u8; 4];
+
+/// Writes an encoding that leaves ASCII as it is. encoding_rs searches a list for a character, so each is asked once.
+pub(super) struct ByteTable {
+    charset: Charset,
+    /// By code point. All zeros where it has not been asked.
+    known: Vec<Spelling>,
+    /// The characters that encoding_rs reads but does not write, or does not know.
+    others: OnceCell<HashMap<char, Spelling>>,
+}
+
+impl ByteTable {
+    pub fn new(charset: Charset) -> Self {
+        Self { charset, known: Vec::new(), others: OnceCell::new() }
+    }
+
+    /// Fails with the first character that the encoding lacks.
+    pub fn encode(&mut self, mut text: &str, out: &mut Vec<u8>) -> Result<(), char> {
+        while let Some(character) = text.chars().next() {
+            if character.is_ascii() {
+                let (ascii, rest) = text.split_at(Encoding::ascii_valid_up_to(text.as_bytes()));
+                out.extend_from_slice(ascii.as_bytes());
+                text = rest;
+            } else {
+                let spelling = match self.known.get(character as usize) {
+                    Some(&known @ [1..=255, ..]) => known,
+                    _ => self.look_up(character).ok_or(character)?,
+                };
+                out.extend_from_slice(&spelling);
+                out.truncate(out.len() - u32::from_le_bytes(spelling).leading_zeros() as usize / 8);
+                text = &text[character.len_utf8()..];
             }
         }
         Ok(())
     }
+
+    #[cold]
+    fn look_up(&mut self, character: char) -> Option<Spelling> {
+        let mut written = None;
+        if let Charset::Web(encoding) = self.charset {
+            let mut utf8 = [0; 4];
+            let (bytes, _, is_unmappable) = encoding.encode(character.encode_utf8(&mut utf8));
+            written = (!is_unmappable).then(|| spelling(&bytes));
+        }
+        let found = written.or_else(|| self.others.get_or_init(|| read_only(self.charset)).get(&character).copied())?;
+        // The few characters beyond these would make the table seventeen times as large.
+        if character <= '\u{ffff}' {
+            self.known.resize(self.known.len().max(character as usize + 1), [0; 4]);
+            self.known[character as usize] = found;
+        }
+        Some(found)
+    }
+}
+
+fn spelling(bytes: &[u8]) -> Spelling {
+    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
+}
+
+/// Inverts the decoder: for a DOS code page, Hong Kong's part of Big5, and the three-byte part of EUC-JP.
+fn read_only(charset: Charset) -> HashMap<char, Spelling> {
+    let (encoding, prefix): (_, &[u8]) = match charset {
+        Charset::Dos(number) => {
+            let characters = dos_characters(number).into_iter().zip(0..=255);
+            return characters.filter_map(|(character, byte)| Some((character?, spelling(&[byte])))).collect();
+        }
+        Charset::Web(encoding) if encoding == BIG5 => (encoding, &[]),
+        Charset::Web(encoding) if encoding == EUC_JP => (encoding, &[0x8f]),
+        Charset::Web(_) | Charset::Ascii => return HashMap::new(),
+    };
+    let decoded = |pair: u16| {
+        let bytes = [prefix, &pair.to_be_bytes()].concat();
+        Some((encoding.decode_without_bom_handling_and_without_replacement(&bytes)?.parse().ok()?, spelling(&bytes)))
+    };
+    (0x8140..=0xfefe).filter_map(decoded).collect()
 }

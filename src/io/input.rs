@@ -1,12 +1,17 @@
 //! Inputs, and how they are opened as UTF-8 text.
 
 use std::fmt;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use super::decode::{Decoded, Unpacked};
-use super::{BLOCK, TextEncoding, encoding, failed, is_gzip_name};
+use super::charset::Charset;
+use super::decode::DecodingReader;
+use super::gzip::GzipReader;
+use super::identity::Identity;
+use super::stream::Standard;
+use super::target::Target;
+use super::{BLOCK, TextEncoding, failed, is_gzip_name};
 use crate::error::text::printable;
 use crate::{Error, ErrorKind, Place, Result};
 
@@ -22,11 +27,13 @@ pub struct Input<'a> {
 
 enum Origin<'a> {
     File(PathBuf),
-    Reader(Reader<'a>),
+    Stdin,
+    /// With the file behind it, if that is known.
+    Reader(Reader<'a>, Option<Identity>),
 }
 
 /// An open input.
-pub(crate) struct Source<'a> {
+pub(crate) struct OpenInput<'a> {
     pub name: String,
     /// The text in UTF-8, without its byte order mark. Text that claims to be UTF-8 already is not checked.
     pub reader: Reader<'a>,
@@ -37,17 +44,28 @@ impl<'a> Input<'a> {
     /// A file. It is opened only when its turn comes, so any number of inputs need one descriptor.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        Self { name: path.display().to_string(), origin: Origin::File(path.to_owned()), progress: None }
+        let is_stdin = Standard::named(path) == Some(Standard::Input);
+        let origin = if is_stdin { Origin::Stdin } else { Origin::File(path.to_owned()) };
+        Self { name: path.display().to_string(), origin, progress: None }
     }
 
     /// Any reader, which needs no buffer of its own.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self { name: name.into(), origin: Origin::Reader(Box::new(reader)), progress: None }
+        Self { name: name.into(), origin: Origin::Reader(Box::new(reader), None), progress: None }
     }
 
-    /// Standard input.
+    /// Standard input, past the buffer of [`io::stdin`].
     pub fn stdin() -> Self {
-        Self::reader("<stdin>", io::stdin())
+        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin, progress: None }
+    }
+
+    /// Tells which file a [reader](Self::reader) reads, so that [`Files`](crate::Files) can guard that file.
+    #[must_use]
+    pub fn backed_by(mut self, file: &Metadata) -> Self {
+        if let Origin::Reader(_, identity) = &mut self.origin {
+            *identity = Identity::of(file);
+        }
+        self
     }
 
     /// Tells `progress` the size of each read, before gzip or an encoding is undone.
@@ -62,6 +80,26 @@ impl<'a> Input<'a> {
         &self.name
     }
 
+    pub(crate) fn is_stdin(&self) -> bool {
+        matches!(self.origin, Origin::Stdin)
+    }
+
+    /// The regular file that it reads.
+    pub(crate) fn identity(&self) -> Option<Identity> {
+        match &self.origin {
+            Origin::File(path) => Identity::at(path),
+            Origin::Stdin => Identity::of(&Standard::Input.metadata().ok()?),
+            Origin::Reader(_, identity) => identity.clone(),
+        }
+    }
+
+    /// The path by which it could be replaced. None for a reader, a pipe, a device or an open descriptor.
+    pub(crate) fn replaceable_path(&self) -> Option<&Path> {
+        let Origin::File(path) = &self.origin else { return None };
+        let is_stream = Standard::named(path).is_some() || Target::find(path).is_ok_and(|target| target.is_stream());
+        (!is_stream).then_some(path)
+    }
+
     /// The extension in lower case; that before `.gz` if there is one.
     pub(crate) fn extension(&self) -> Option<String> {
         let path = Path::new(&self.name);
@@ -70,31 +108,32 @@ impl<'a> Input<'a> {
     }
 
     /// Opens the input and finds its encoding. `encoding` is the label that the user gave.
-    pub(crate) fn open(self, encoding: Option<&str>) -> Result<Source<'a>> {
+    pub(crate) fn open(self, encoding: Option<&str>) -> Result<OpenInput<'a>> {
         let Self { name, origin, progress } = self;
-        let flag = encoding.map(encoding::by_label).transpose().map_err(Error::job)?;
+        let stated = encoding.map(Charset::by_label).transpose().map_err(|error| Error::job(error.marked_text()))?;
         let doing = format!("cannot read {}", printable(&name));
-        let inner = match origin {
+        let inner: Reader = match origin {
             Origin::File(path) => Box::new(File::open(path).map_err(|cause| Error::system(&doing, cause))?),
-            Origin::Reader(reader) => reader,
+            Origin::Stdin => Box::new(Standard::Input.open().map_err(|cause| Error::system(&doing, cause))?),
+            Origin::Reader(reader, _) => reader,
         };
-        let raw = Raw { inner: Some(inner), doing: doing.clone(), progress };
+        let raw = StoredBytes { inner: Some(inner), doing: doing.clone(), progress };
         let mut rest: Reader =
-            if is_gzip_name(Path::new(&name)) { Box::new(Unpacked::new(raw)) } else { Box::new(raw) };
+            if is_gzip_name(Path::new(&name)) { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
 
         let mut head = Vec::new();
-        match read_head(&mut rest, &mut head).map_err(|cause| Error::from_io(doing, cause)) {
+        match rest.by_ref().take(BLOCK as u64).read_to_end(&mut head).map_err(|cause| Error::from_io(doing, cause)) {
             Err(error) if error.kind() != ErrorKind::Data => return Err(error),
             // A fault of the gzip data comes again once the text before it has been read.
             _ => {}
         }
-        let encoding = TextEncoding::detect(&head, flag)
-            .map_err(|reason| Error::data(reason).at(Place { file: name.clone(), line: 1, column: 1 }))?;
+        let encoding = TextEncoding::detect(&head, stated)
+            .map_err(|error| error.at(Place { file: name.clone(), line: 1, column: 1 }))?;
         head.drain(..encoding.bom().len());
         let bytes = Cursor::new(head).chain(rest);
         let reader: Reader =
-            if encoding.is_utf8() { Box::new(bytes) } else { Box::new(Decoded::new(bytes, encoding.characters)) };
-        Ok(Source { name, reader, encoding })
+            if encoding.is_utf8() { Box::new(bytes) } else { Box::new(DecodingReader::new(bytes, encoding.charset)) };
+        Ok(OpenInput { name, reader, encoding })
     }
 }
 
@@ -104,27 +143,15 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-/// Reads as much as shows the encoding, and waits for no more than that.
-fn read_head(reader: &mut impl Read, head: &mut Vec<u8>) -> io::Result<()> {
-    let mut piece = [0; 256];
-    while head.len() < BLOCK && TextEncoding::needs_more(head) {
-        match reader.read(&mut piece)? {
-            0 => break,
-            count => head.extend_from_slice(&piece[..count]),
-        }
-    }
-    Ok(())
-}
-
 /// The bytes as they are stored. Reads are never interrupted, and their faults name the input.
-struct Raw<'a> {
+struct StoredBytes<'a> {
     /// None after the end, which closes a file early and does not ask a terminal twice.
     inner: Option<Reader<'a>>,
     doing: String,
     progress: Option<Progress<'a>>,
 }
 
-impl Read for Raw<'_> {
+impl Read for StoredBytes<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(inner) = &mut self.inner
             && !buffer.is_empty()

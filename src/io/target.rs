@@ -1,39 +1,23 @@
-//! What an output's name leads to, and how that is replaced in one step.
+//! What an output's name leads to, and whether that can be replaced.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-use tempfile::TempPath;
+use super::draft::Draft;
+use super::identity::Identity;
+use super::permissions::inherit;
+use super::{folder_of, writing};
+use crate::{Error, Result};
 
 /// As many symbolic links as Linux follows.
 const MOST_LINKS: usize = 40;
-
-/// The longest file name to which atomic-write-file can add its prefix and suffix.
-const LONGEST_NAME: usize = 247;
 
 /// The place that an output goes to.
 pub(super) struct Target {
     /// Absolute and free of links, but for one that stands for an open descriptor.
     path: PathBuf,
-    old: Option<Metadata>,
-}
-
-/// Two targets are one file if they share any of these.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
-    Path(PathBuf),
-    #[cfg(unix)]
-    Inode(u64, u64),
-}
-
-/// New content that has not yet taken its target's place. Dropping it leaves no trace.
-pub(super) enum Draft {
-    /// Has no name where the system allows that, so that not even a kill leaves it behind. Holds two descriptors.
-    Open(AtomicWriteFile),
-    /// A hidden file beside the target. Holds no descriptor.
-    Named { draft: TempPath, target: PathBuf },
+    pub old: Option<Metadata>,
 }
 
 impl Target {
@@ -43,87 +27,57 @@ impl Target {
             found => Some(found?),
         };
         if old.as_ref().is_some_and(Metadata::is_dir) || name.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder; name a file in it"));
+            return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder"));
         }
         Ok(Self { path: follow_links(name)?, old })
     }
 
+    /// A terminal or `/dev/null` has none, as it can take several outputs.
     pub fn identities(&self) -> Vec<Identity> {
-        let path = Identity::Path(self.path.clone());
         #[cfg(unix)]
-        if let Some(old) = &self.old {
-            use std::os::unix::fs::{FileTypeExt, MetadataExt};
-            if old.file_type().is_char_device() {
-                return Vec::new();
-            } else if old.is_file() {
-                return vec![path, Identity::Inode(old.dev(), old.ino())];
-            }
+        if self.old.as_ref().is_some_and(|old| std::os::unix::fs::FileTypeExt::is_char_device(&old.file_type())) {
+            return Vec::new();
         }
-        vec![path]
+        [Some(Identity::Path(self.path.clone())), self.old.as_ref().and_then(Identity::of)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
-    /// The file to write to, and the draft that it is, unless the target is a pipe or a device.
-    pub fn open(self, spare_descriptors: bool) -> io::Result<(File, Option<Draft>)> {
-        if is_descriptor(&self.path) || self.old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok((open_stream(&self.path)?, None));
+    /// Whether it is a pipe, a device, or a file that is open elsewhere. These are written directly.
+    pub fn is_stream(&self) -> bool {
+        is_descriptor(&self.path) || self.old.as_ref().is_some_and(|old| !old.is_file())
+    }
+
+    /// The file to write to, and the draft that it is, unless the target is a stream. `name` is for messages.
+    pub fn open(&self, name: &str, may_hold_descriptor: bool) -> Result<(File, Option<Draft>)> {
+        let cannot_write = |cause| Error::system(writing(name), cause);
+        // The link that stands for a descriptor has that descriptor's permissions.
+        let own = if is_descriptor(&self.path) { self.path.symlink_metadata().ok() } else { self.old.clone() };
+        if own.is_some_and(|file| file.permissions().readonly()) {
+            return Err(cannot_write(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only")));
         }
-        if self.old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+        if self.is_stream() {
+            return Ok((File::options().append(true).open(&self.path).map_err(cannot_write)?, None));
         }
+        if is_mount_point(&self.path) {
+            let cause = io::Error::new(ErrorKind::ResourceBusy, "a file that is mounted on its own cannot be replaced");
+            return Err(cannot_write(cause).with_hint("mount its folder instead, or write to another file"));
+        }
+        self.draft(may_hold_descriptor).map(|(file, draft)| (file, Some(draft))).map_err(cannot_write)
+    }
+
+    fn draft(&self, may_hold_descriptor: bool) -> io::Result<(File, Draft)> {
+        // A new file leaves its mode to the umask and the folder.
+        let Some(old) = &self.old else { return Draft::create(&self.path, 0o666, may_hold_descriptor) };
         // A rename asks only the folder for permission. Opening the file to ask would wake those who watch it.
         #[cfg(unix)]
-        if self.old.is_some() {
-            rustix::fs::access(&self.path, rustix::fs::Access::WRITE_OK)?;
-        }
-        let is_long = self.path.file_name().is_some_and(|name| name.len() > LONGEST_NAME);
-        let (file, draft) = if spare_descriptors && !is_long { self.open_draft()? } else { self.named_draft()? };
-        if let Some(old) = &self.old {
-            inherit(&file, old)?;
-        }
-        Ok((file, Some(draft)))
+        rustix::fs::access(&self.path, rustix::fs::Access::WRITE_OK)?;
+        // The draft is private until it has the old file's owner.
+        let (file, draft) = Draft::create(&self.path, 0o600, may_hold_descriptor)?;
+        inherit(&file, &self.path, old)?;
+        Ok((file, draft))
     }
-
-    /// A draft is private until it has the old file's owner; a new file leaves its mode to the umask.
-    #[cfg(unix)]
-    fn first_mode(&self) -> u32 {
-        if self.old.is_some() { 0o600 } else { 0o666 }
-    }
-
-    fn open_draft(&self) -> io::Result<(File, Draft)> {
-        let mut options = AtomicWriteFile::options();
-        #[cfg(unix)]
-        {
-            use atomic_write_file::unix::OpenOptionsExt as _;
-            use std::os::unix::fs::OpenOptionsExt as _;
-            options.mode(self.first_mode()).preserve_mode(false).preserve_owner(false);
-        }
-        let draft = options.open(&self.path)?;
-        Ok((draft.as_file().try_clone()?, Draft::Open(draft)))
-    }
-
-    fn named_draft(&self) -> io::Result<(File, Draft)> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(self.first_mode()));
-        let (file, draft) = builder.prefix(".nestsort-").tempfile_in(folder_of(&self.path))?.into_parts();
-        Ok((file, Draft::Named { draft, target: self.path.clone() }))
-    }
-}
-
-impl Draft {
-    pub fn replace_target(self) -> io::Result<()> {
-        match self {
-            Self::Open(draft) => draft.commit(),
-            Self::Named { draft, target } => {
-                draft.persist(&target)?;
-                if cfg!(unix) { File::open(folder_of(&target))?.sync_all() } else { Ok(()) }
-            }
-        }
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
@@ -143,47 +97,20 @@ fn follow_links(name: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("it leads through too many symbolic links"))
 }
 
-/// Whether `path` is where `/dev/stdout` and its like lead. A file behind it is open elsewhere, and must stay.
+/// Whether `path` is where `/dev/fd/3` and its like lead.
 fn is_descriptor(path: &Path) -> bool {
     let folder = folder_of(path);
     folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))
 }
 
-fn open_stream(path: &Path) -> io::Result<File> {
-    // Opening these anew would lose their position in a file, and fails for a socket.
-    #[cfg(unix)]
-    if let Ok(descriptors) = Path::new("/dev/fd").canonicalize() {
-        use std::os::fd::AsFd;
-        if path == descriptors.join("1") {
-            return Ok(io::stdout().as_fd().try_clone_to_owned()?.into());
-        } else if path == descriptors.join("2") {
-            return Ok(io::stderr().as_fd().try_clone_to_owned()?.into());
-        }
-    }
-    File::options().append(true).open(path)
+#[cfg(target_os = "linux")]
+fn is_mount_point(path: &Path) -> bool {
+    use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
+    statx(CWD, path, AtFlags::empty(), StatxFlags::empty())
+        .is_ok_and(|file| file.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
 }
 
-/// Gives `file` the owner, group and permissions of the file that it replaces, as far as the user may.
-#[cfg(unix)]
-fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-    let mut mode = old.mode() & 0o7777;
-    if fchown(file, Some(old.uid()), None).is_err() {
-        mode &= !0o4000;
-    }
-    if fchown(file, None, Some(old.gid())).is_err() {
-        // What the old group was allowed must not pass to another, which gets what everyone has.
-        mode = (mode & !0o2070) | ((mode & 0o007) << 3);
-    }
-    // File systems that have one mode for all files refuse to set it.
-    if file.metadata()?.mode() & 0o7777 == mode {
-        Ok(())
-    } else {
-        file.set_permissions(PermissionsExt::from_mode(mode))
-    }
-}
-
-#[cfg(not(unix))]
-fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
-    file.set_permissions(old.permissions())
+#[cfg(not(target_os = "linux"))]
+fn is_mount_point(_path: &Path) -> bool {
+    false
 }

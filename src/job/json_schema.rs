@@ -11,6 +11,7 @@ use super::nesting::NestingFile;
 use super::{JobSpec, words};
 use crate::error::Problem;
 use crate::key::{Direction, KeyType};
+use crate::message::Message;
 use crate::report::Report;
 
 /// The JSON Schema of each file that nestsort reads or prints, with its name in `schemas/`.
@@ -25,6 +26,7 @@ pub fn json_schemas() -> Vec<(&'static str, Value)> {
         ("job.schema.json", job),
         ("complex-schema.schema.json", read::<NestingFile>()),
         ("problems.schema.json", problems),
+        ("message.schema.json", printed::<Message>()),
         ("report.schema.json", printed::<Report>()),
     ]
 }

@@ -94,7 +94,9 @@ impl Job {
     /// Reads a job file, and checks it together with `overrides`.
     pub fn from_file_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_source(&Source::read(path)?, path.parent().unwrap_or(path), overrides)
+        let mut job = Self::from_source(&Source::read(path)?, path.parent().unwrap_or(path), overrides)?;
+        Arc::make_mut(&mut job.0).files.extend(std::path::absolute(path).ok());
+        Ok(job)
     }
 
     /// Starts a sort, to be described as flags describe it.
@@ -173,6 +175,7 @@ impl Job {
 
     fn checked(spec: JobSpec, purpose: Purpose, mut findings: Findings, file: Option<(&Source, Node)>) -> Result<Self> {
         let mut plan = check::job(&spec, purpose, &mut findings);
+        plan.files.extend(named_files(&spec).filter_map(|path| std::path::absolute(path).ok()));
         let mut unreadable = None;
         if let Some(path) = spec.complex.and_then(|complex| complex.schema) {
             match Nesting::from_file(&path) {
@@ -214,6 +217,13 @@ impl Overrides {
             ..spec
         }
     }
+}
+
+/// The schema and the order files.
+fn named_files(spec: &JobSpec) -> impl Iterator<Item = &Path> {
+    let fields = spec.transactions.values().map(|own| &own.fields).chain(spec.complex.iter().map(|own| &own.fields));
+    let order_files = fields.flat_map(|fields| fields.values()).filter_map(|field| field.order_file.as_deref());
+    order_files.chain(spec.complex.iter().filter_map(|complex| complex.schema.as_deref()))
 }
 
 /// Takes replaced settings out of the file's tree, so that no caret blames the file for a flag.

@@ -1,5 +1,6 @@
 //! A job after its checks: what the engine runs.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{InputSettings, Nesting, Orphans, Resources};
@@ -15,6 +16,8 @@ pub(crate) struct Plan {
     pub resources: Resources,
     /// Replaces the number of bytes that are scanned at a time.
     pub batch_size: Option<usize>,
+    /// The job, schema and order files that it was read from. No output may replace them.
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default)]

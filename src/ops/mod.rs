@@ -5,6 +5,7 @@
 mod check;
 pub(crate) mod complex;
 mod emit_keys;
+mod files;
 mod inspect;
 mod join;
 mod sort;
@@ -12,5 +13,6 @@ mod sort;
 pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use emit_keys::emit_keys;
+pub use files::{Files, Outcome};
 pub use inspect::{Outline, inspect};
 pub use sort::{sort, sort_inputs};

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags, one_of};
-use super::help;
-use super::key_flags::KeyFlags;
+use crate::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags, one_of};
+use crate::help;
+use crate::key_flags::KeyFlags;
 
 /// Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte
 #[derive(Parser)]
@@ -15,6 +15,15 @@ use super::key_flags::KeyFlags;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Print errors and notices as text, or each as one line of JSON
+    #[arg(long, value_name = "HOW", default_value = "text", global = true, overrides_with = "message_format")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]
@@ -48,6 +57,18 @@ pub enum Command {
     },
 }
 
+impl Command {
+    pub fn has_job_file(&self) -> bool {
+        match self {
+            Self::Sort(Sort { job, .. })
+            | Self::Complex(Complex { job, .. })
+            | Self::EmitKeys(EmitKeys { job, .. })
+            | Self::Validate(Validate { job, .. }) => job.job.is_some(),
+            Self::Inspect(_) | Self::Completions { .. } | Self::Man { .. } => false,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Sort {
     /// The files to read, which are joined into one result. None, or -, is standard input
@@ -59,6 +80,11 @@ pub struct Sort {
     pub output: OutputFlags,
     #[command(flatten)]
     pub mode: ModeFlags,
+    #[command(flatten)]
+    pub set_aside: SetAsideFlags,
+    /// Write the outermost records that --unique or --limit dropped here
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub dropped: Option<PathBuf>,
     #[command(flatten)]
     pub job: JobFlags,
 }
@@ -87,12 +113,8 @@ pub struct Complex {
     pub output: OutputFlags,
     #[command(flatten)]
     pub mode: ModeFlags,
-    /// Write the records that no root reaches here. Without this, they stop the run
-    #[arg(long, value_name = "FILE", conflicts_with = "check")]
-    pub errors: Option<PathBuf>,
-    /// Write a CSV that says why each of those records is unmatched
-    #[arg(long, value_name = "FILE", conflicts_with = "check")]
-    pub reasons: Option<PathBuf>,
+    #[command(flatten)]
+    pub set_aside: SetAsideFlags,
     #[command(flatten)]
     pub job: JobFlags,
 }
@@ -134,7 +156,18 @@ pub struct LinkFlags {
     /// A TOML or JSON file that says which __Type may stand where
     #[arg(long, value_name = "FILE")]
     pub schema: Option<PathBuf>,
-    /// Fail, writing nothing, if more than N records are unmatched
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Setting records aside")]
+pub struct SetAsideFlags {
+    /// Write bad or unmatched records here, unchanged. Without this, they stop the run
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub errors: Option<PathBuf>,
+    /// Write a CSV that says why each of those records was set aside
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub reasons: Option<PathBuf>,
+    /// Fail, changing no file, if more than N records would be set aside
     #[arg(long, value_name = "N")]
     pub max_errors: Option<u64>,
 }

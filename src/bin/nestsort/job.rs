@@ -9,19 +9,22 @@ use std::str::FromStr;
 
 use nestsort::{ComplexSettings, Error, ErrorCode, Job, JobBuilder, Overrides, Resources, Result};
 
-use super::commands::LinkFlags;
-use super::console::refuse;
-use super::flags::JobFlags;
-use super::key_flags::KeyFlags;
+use crate::commands::LinkFlags;
+use crate::flags::JobFlags;
+use crate::key_flags::KeyFlags;
 
 impl JobFlags {
     /// The job in the file, or else the one that `keys` describe.
     pub fn sort_job(&self, keys: &KeyFlags) -> Result<Job> {
         let job = self.job(keys.builder(), None)?;
-        if job.is_complex() { refuse("this job is a Complex Sort: run it with `nestsort complex`") } else { Ok(job) }
+        if job.is_complex() {
+            return Err(Error::new(ErrorCode::InvalidCall, "this job is a Complex Sort")
+                .with_hint("run it with `nestsort complex`"));
+        }
+        Ok(job)
     }
 
-    pub fn complex_job(&self, links: &LinkFlags) -> Result<Job> {
+    pub fn complex_job(&self, links: &LinkFlags, max_errors: Option<u64>) -> Result<Job> {
         let settings = ComplexSettings {
             path: links.at.clone(),
             id: links.id.clone(),
@@ -33,7 +36,7 @@ impl JobFlags {
             self_root: links.self_root,
             root: links.root.clone(),
             links_only: links.links_only,
-            max_errors: links.max_errors,
+            max_errors,
             schema: links.schema.clone(),
             ..ComplexSettings::default()
         };
@@ -73,5 +76,6 @@ fn parsed<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
     let value = variable(name).map(|value| value.to_string_lossy().trim().parse()).transpose();
     value.map_err(|cause| {
         Error::new(ErrorCode::InvalidCall, format!("the environment variable {name} is wrong: {cause}"))
+            .with_hint("correct it, or unset it")
     })
 }

@@ -1,9 +1,10 @@
-//! The `nestsort` command, a thin user of the library: arguments, messages, progress and exit codes.
+//! The `nestsort` command, a thin user of the library: flags, signals, standard streams and printing.
+//!
+//! [`commands`] and the flag modules parse the arguments, [`job`] makes a job of them, and [`run`] or [`validate`] hands
+//! that to the library. [`console`] prints what comes back.
 
-mod clashes;
 mod commands;
 mod console;
-mod delivery;
 mod flags;
 mod help;
 mod job;
@@ -11,6 +12,8 @@ mod key_flags;
 mod manual;
 mod progress;
 mod run;
+mod signals;
+mod spelling;
 mod streams;
 mod validate;
 
@@ -18,24 +21,30 @@ use clap::Parser;
 use nestsort::Result;
 
 use commands::{Cli, Command};
-use console::Exit;
+use console::{Console, Exit};
 
 fn main() -> std::process::ExitCode {
-    let done = match Cli::try_parse() {
-        Ok(cli) => streams::survive_size_limit().and_then(|()| dispatch(cli.command)),
-        Err(answer) => console::usage(&answer),
+    let (console, done) = match Cli::try_parse() {
+        Ok(Cli { command, message_format }) => {
+            let console = Console::new(message_format, command.has_job_file());
+            (console, signals::survive_size_limit().and_then(|()| dispatch(command, console)))
+        }
+        Err(answer) => {
+            let console = Console::for_unparsed_arguments();
+            (console, console.usage(&answer))
+        }
     };
-    done.unwrap_or_else(|error| console::failure(&error)).into()
+    done.unwrap_or_else(|error| console.failure(&error)).into()
 }
 
-fn dispatch(command: Command) -> Result<Exit> {
+fn dispatch(command: Command, console: Console) -> Result<Exit> {
     match command {
-        Command::Sort(sort) => run::sort(sort),
-        Command::Complex(complex) => run::complex(complex),
-        Command::EmitKeys(emit) => run::emit_keys(emit),
-        Command::Validate(validate) => validate::validate(validate),
-        Command::Inspect(inspect) => run::inspect(inspect),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man { command } => manual::page(command.as_deref()),
+        Command::Sort(sort) => run::sort(&sort, console),
+        Command::Complex(complex) => run::complex(&complex, console),
+        Command::EmitKeys(emit) => run::emit_keys(&emit, console),
+        Command::Validate(validate) => validate::validate(&validate, console),
+        Command::Inspect(inspect) => run::inspect(&inspect, console),
+        Command::Completions { shell } => manual::completions(shell).map(|()| Exit::Done),
+        Command::Man { command } => manual::page(command.as_deref()).map(|()| Exit::Done),
     }
 }

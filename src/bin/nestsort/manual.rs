@@ -6,29 +6,28 @@ use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
-use nestsort::{Result, printable};
+use nestsort::{Error, ErrorCode, Result};
 
-use super::commands::Cli;
-use super::console::{Exit, refuse};
-use super::streams;
+use crate::commands::Cli;
+use crate::streams;
 
-pub fn completions(shell: Shell) -> Result<Exit> {
+pub fn completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "nestsort", &mut script);
     streams::print(script)
 }
 
 /// Prints the page of the command `name`, or else the overview.
-pub fn page(name: Option<&str>) -> Result<Exit> {
+pub fn page(name: Option<&str>) -> Result<()> {
     let mut program = Cli::command().disable_help_subcommand(true);
     program.build();
     let Some(command) = name.map_or(Some(&program), |name| program.find_subcommand(name)) else {
         let names: Vec<_> = program.get_subcommands().map(Command::get_name).collect();
-        let name = printable(name.unwrap_or_default());
-        return refuse(format!("there is no command {name}: write one of {}", names.join(", ")));
+        let message = format!("there is no command {}", name.unwrap_or_default().escape_debug());
+        return Err(Error::new(ErrorCode::InvalidCall, message).with_hint(format!("write one of {}", names.join(", "))));
     };
     let mut page = Vec::new();
-    streams::printed(render(command, &mut page))?;
+    render(command, &mut page).map_err(|cause| Error::system("cannot make the page", cause))?;
     streams::print(page)
 }
 

@@ -1,153 +1,106 @@
 //! The commands that read data and deliver a result.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use nestsort::{ComplexOutputs, Input, Job, Report, Result, Tee};
-use serde_json::json;
+use nestsort::{Error, ErrorCode, Files, Job, Message, Monitor, NoticeCode, Outcome, Result};
 
-use super::commands::{Complex, EmitKeys, Inspect, Sort};
-use super::console::{self, Exit, refuse};
-use super::delivery::{Delivery, Sink, write_error};
-use super::flags::{JobFlags, ModeFlags, OutputFlags};
-use super::progress::Progress;
-use super::streams::{self, is_stdout};
+use crate::commands::{Complex, EmitKeys, Inspect, SetAsideFlags, Sort};
+use crate::console::{Console, Exit};
+use crate::flags::{ModeFlags, OutputFlags};
+use crate::progress::ProgressBar;
+use crate::signals;
+use crate::streams::{self, is_dash, sink};
 
-pub fn sort(command: Sort) -> Result<Exit> {
+pub fn sort(command: &Sort, console: Console) -> Result<Exit> {
     let job = command.job.sort_job(&command.keys)?;
-    let files = Files::new(&command.inputs, &command.output, &command.mode, &command.job);
-    files.run(&job, |inputs, writers| nestsort::sort_inputs(&job, inputs, writers.sorted))
+    let Sort { inputs, output, mode, set_aside, dropped, .. } = command;
+    Call { inputs, output, mode, set_aside, dropped: dropped.as_deref(), console }.run(&job, Files::sort)
 }
 
-pub fn emit_keys(command: EmitKeys) -> Result<Exit> {
-    let (job, mode) = (command.job.sort_job(&command.keys)?, ModeFlags::default());
-    let files = Files::new(&command.inputs, &command.output, &mode, &command.job);
-    files.run(&job, |inputs, writers| nestsort::emit_keys(&job, inputs, writers.sorted))
+pub fn complex(command: &Complex, console: Console) -> Result<Exit> {
+    let job = command.job.complex_job(&command.links, command.set_aside.max_errors)?;
+    let Complex { inputs, output, mode, set_aside, .. } = command;
+    Call { inputs, output, mode, set_aside, dropped: None, console }.run(&job, Files::complex)
 }
 
-pub fn complex(command: Complex) -> Result<Exit> {
-    let job = command.job.complex_job(&command.links)?;
-    let files = Files {
-        errors: command.errors.as_deref(),
-        reasons: command.reasons.as_deref(),
-        ..Files::new(&command.inputs, &command.output, &command.mode, &command.job)
-    };
-    if files.inputs.len() > 1 && !(files.mode.in_place || files.mode.check) {
-        return refuse(
-            "complex reads one input: join them first, as in \
-             `nestsort sort a.csv b.csv --record-ordering all-records | nestsort complex`",
-        );
-    }
-    if files.inputs.len() > 1 && files.errors.or(files.reasons).is_some() {
-        return refuse("--errors and --reasons belong to one input: run complex once for each file");
-    }
-    files.run(&job, |mut inputs, writers| nestsort::complex(&job, inputs.remove(0), writers))
+pub fn emit_keys(command: &EmitKeys, console: Console) -> Result<Exit> {
+    let job = command.job.sort_job(&command.keys)?;
+    let (EmitKeys { inputs, output, .. }, mode, set_aside) =
+        (command, &ModeFlags::default(), &SetAsideFlags::default());
+    Call { inputs, output, mode, set_aside, dropped: None, console }.run(&job, Files::emit_keys)
 }
 
-pub fn inspect(command: Inspect) -> Result<Exit> {
-    let progress = Progress::start(slice::from_ref(&command.file), false);
-    let outline = nestsort::inspect(&command.input.settings(), progress.input(&command.file))?;
-    drop(progress);
-    streams::print(if command.print_job { outline.to_job() } else { outline.to_string() })
+pub fn inspect(command: &Inspect, console: Console) -> Result<Exit> {
+    let bar = ProgressBar::start(slice::from_ref(&command.file), &Monitor::new(), console.is_for_people());
+    let outline = nestsort::inspect(&command.input.settings(), bar.input(&command.file))?;
+    drop(bar);
+    streams::print(if command.print_job { outline.to_job() } else { outline.to_string() })?;
+    Ok(Exit::Done)
 }
 
-/// What a run reads and writes.
-pub struct Files<'a> {
-    pub inputs: &'a [PathBuf],
-    pub job: Option<&'a Path>,
-    pub mode: &'a ModeFlags,
-    outputs: Vec<&'a Path>,
-    errors: Option<&'a Path>,
-    pub reasons: Option<&'a Path>,
-    pub report: Option<&'a Path>,
+/// The flags that say what a run reads and writes.
+struct Call<'a> {
+    inputs: &'a [PathBuf],
+    output: &'a OutputFlags,
+    mode: &'a ModeFlags,
+    set_aside: &'a SetAsideFlags,
+    dropped: Option<&'a Path>,
+    console: Console,
 }
 
-/// The library call that makes one result of some inputs.
-trait Work: Fn(Vec<Input<'static>>, ComplexOutputs<'_>) -> Result<Report> {}
-
-impl<F: Fn(Vec<Input<'static>>, ComplexOutputs<'_>) -> Result<Report>> Work for F {}
-
-impl<'a> Files<'a> {
-    fn new(inputs: &'a [PathBuf], output: &'a OutputFlags, mode: &'a ModeFlags, job: &'a JobFlags) -> Self {
-        let mut outputs: Vec<_> = output.output.iter().map(PathBuf::as_path).collect();
-        if outputs.is_empty() && !mode.in_place && !mode.check {
+impl Call<'_> {
+    fn run(&self, job: &Job, operation: fn(Files<'static>, &Job) -> Result<Outcome>) -> Result<Exit> {
+        if self.mode.check {
+            return self.check(job);
+        }
+        let mut outputs: Vec<_> = self.output.output.iter().map(PathBuf::as_path).collect();
+        if outputs.is_empty() && !self.mode.in_place {
             outputs.push(Path::new("-"));
         }
-        let (job, report) = (job.job.as_deref(), output.report.as_deref());
-        Self { inputs, job, mode, outputs, errors: None, reasons: None, report }
-    }
+        let (errors, reasons) = (self.set_aside.errors.as_deref(), self.set_aside.reasons.as_deref());
+        let others = [errors, reasons, self.dropped, self.output.report.as_deref()];
+        let written = || outputs.iter().copied().chain(others.into_iter().flatten());
 
-    /// Every output but the inputs that are sorted in place.
-    pub fn written(&self) -> impl Iterator<Item = &'a Path> {
-        self.outputs.iter().copied().chain(self.errors).chain(self.reasons).chain(self.report)
-    }
+        let writes_files = self.mode.in_place || !written().all(is_dash);
+        let monitor = if writes_files { signals::stop_cleanly(self.console)? } else { Monitor::new() };
+        let shows_bar = self.console.is_for_people() && !written().any(streams::is_terminal);
+        let bar = ProgressBar::start(self.inputs, &monitor, shows_bar);
 
-    pub fn prints(&self) -> bool {
-        self.written().any(is_stdout)
-    }
-
-    fn run(&self, job: &Job, work: impl Work) -> Result<Exit> {
-        self.refuse_clashes()?;
-        if self.mode.check {
-            return Ok(self.check(job));
+        let mut files = Files::new(self.inputs.iter().map(|path| bar.input(path)));
+        files = outputs.iter().copied().map(sink).fold(files, Files::output);
+        for (path, add) in others.into_iter().zip([Files::errors, Files::reasons, Files::dropped, Files::report]) {
+            files = path.map(sink).into_iter().fold(files, add);
         }
-        let has_files = self.mode.in_place || !self.written().all(is_stdout);
-        match self.deliver(Delivery::new(has_files), work) {
-            Ok(report) => console::losses(&report),
-            Err(error) if !has_files && error.io_kind() == Some(ErrorKind::BrokenPipe) => {}
-            Err(error) => return Err(error),
-        }
+        let outcome =
+            operation(if self.mode.in_place { files.in_place() } else { files }, &job.with_monitor(&monitor))?;
+        drop(bar);
+
+        let changed =
+            |path: &PathBuf| Message::notice(NoticeCode::Changed, format!("changed {}", path.display())).about(path);
+        self.console.notices(outcome.changed.iter().map(changed).chain(outcome.report.notices()));
         Ok(Exit::Done)
     }
 
     /// Goes on after any failure but the job's, so that one run names every input that needs attention.
-    fn check(&self, job: &Job) -> Exit {
-        let progress = Progress::start(self.inputs, false);
-        let mut worst = Exit::Done;
+    fn check(&self, job: &Job) -> Result<Exit> {
+        if self.inputs.iter().filter(|path| is_dash(path) || *path == "/dev/stdin").count() > 1 {
+            return Err(
+                Error::new(ErrorCode::InvalidCall, "standard input can be read only once").with_hint("name it once")
+            );
+        }
+        let monitor = Monitor::new();
+        let bar = ProgressBar::start(self.inputs, &monitor, self.console.is_for_people());
+        let (job, mut worst) = (job.with_monitor(&monitor), Exit::Done);
         for path in self.inputs {
-            if let Err(error) = nestsort::check(job, progress.input(path)) {
-                match progress.suspend(|| console::failure(&error)) {
-                    Exit::Job => return Exit::Job,
+            match nestsort::check(&job, bar.input(path)) {
+                Ok(report) => bar.suspend(|| self.console.notices(report.notices())),
+                Err(error) => match bar.suspend(|| self.console.failure(&error)) {
+                    Exit::Job => return Ok(Exit::Job),
                     exit => worst = worst.max(exit),
-                }
+                },
             }
         }
-        worst
-    }
-
-    /// Opens every output before it reads, so that a long run cannot end at a misspelt folder.
-    fn deliver(&self, mut delivery: Delivery, work: impl Work) -> Result<Report> {
-        let mut sorted = self.outputs.iter().map(|path| delivery.open(path)).collect::<Result<Vec<_>>>()?;
-        let mut open = |path: Option<&Path>| path.map(|path| delivery.open(path)).transpose();
-        let (mut errors, mut reasons, mut summary) = (open(self.errors)?, open(self.reasons)?, open(self.report)?);
-
-        let progress = Progress::start(self.inputs, self.prints());
-        let mut write = |paths: &[PathBuf], sinks: &mut [Sink]| {
-            let mut writers: Vec<_> = sinks.iter_mut().map(Sink::writer).collect();
-            let (errors, reasons) = (errors.as_mut().map(Sink::writer), reasons.as_mut().map(Sink::writer));
-            let inputs = paths.iter().map(|path| progress.input(path)).collect();
-            work(inputs, ComplexOutputs { sorted: &mut Tee(&mut writers), errors, reasons })
-        };
-        let mut report = Report::default();
-        if self.mode.in_place {
-            for path in self.inputs {
-                let mut replacement = [delivery.open(path)?];
-                let own = write(slice::from_ref(path), &mut replacement)?;
-                if own.changed() {
-                    delivery.finish(replacement)?;
-                }
-                report.add(&own);
-            }
-        } else {
-            report = write(self.inputs, &mut sorted)?;
-        }
-
-        if let Some(summary) = &mut summary {
-            summary.writer().write_all(format!("{:#}\n", json!(report)).as_bytes()).map_err(write_error)?;
-        }
-        delivery.finish(errors.into_iter().chain(reasons).chain(sorted).chain(summary))?;
-        delivery.commit()?;
-        Ok(report)
+        Ok(worst)
     }
 }

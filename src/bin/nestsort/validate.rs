@@ -4,19 +4,17 @@ use std::io;
 use std::path::PathBuf;
 use std::slice;
 
-use nestsort::{ComplexOutputs, Job, Report, Result, printable};
-use serde_json::json;
+use nestsort::{Files, Job, Message, Monitor, NoticeCode, Report, Result, Sink};
 
-use super::commands::Validate;
-use super::console::{self, Exit};
-use super::progress::Progress;
-use super::streams;
+use crate::commands::Validate;
+use crate::console::{Console, Exit};
+use crate::progress::ProgressBar;
+use crate::streams;
 
-pub fn validate(command: Validate) -> Result<Exit> {
-    let checked = command.job.file_job();
-    let job = match checked {
+pub fn validate(command: &Validate, console: Console) -> Result<Exit> {
+    let job = match command.job.file_job() {
         Err(error) if command.json && !error.problems().is_empty() => {
-            return streams::print(format!("{:#}\n", json!(error.problems()))).map(|_| Exit::Job);
+            return streams::print_json(&console.spelt(&error).problems()).map(|()| Exit::Job);
         }
         checked => checked?,
     };
@@ -25,26 +23,24 @@ pub fn validate(command: Validate) -> Result<Exit> {
     }
     let mut verdict = "the job is valid".to_owned();
     if let Some(file) = &command.against {
-        let report = rehearse(&job, file)?;
-        for name in &report.absent {
-            console::note(format_args!("not found, but optional: {}", printable(name)));
-        }
-        console::losses(&report);
-        verdict += &format!(" and fits {}", console::name(file));
+        let report = rehearse(&job, file, console)?;
+        let absent = |name| Message::notice(NoticeCode::Absent, format!("not found, but optional: {name}"));
+        console.notices(report.absent.iter().map(absent).chain(report.notices()));
+        verdict += &format!(" and fits {}", file.display());
     }
-    if !command.json {
-        console::note(verdict);
-    }
+    console.notices((!command.json).then(|| Message::notice(NoticeCode::Valid, verdict)));
     Ok(Exit::Done)
 }
 
 /// Runs the job and discards the result.
-fn rehearse(job: &Job, file: &PathBuf) -> Result<Report> {
-    let progress = Progress::start(slice::from_ref(file), false);
-    let (input, sorted) = (progress.input(file), &mut io::sink());
-    if job.is_complex() {
-        nestsort::complex(job, input, ComplexOutputs { sorted, errors: Some(&mut io::sink()), reasons: None })
+fn rehearse(job: &Job, file: &PathBuf, console: Console) -> Result<Report> {
+    let monitor = Monitor::new();
+    let bar = ProgressBar::start(slice::from_ref(file), &monitor, console.is_for_people());
+    let (job, files) = (job.with_monitor(&monitor), Files::new([bar.input(file)]));
+    let outcome = if job.is_complex() {
+        files.errors(Sink::writer("nowhere", io::sink())).complex(&job)
     } else {
-        nestsort::sort_inputs(job, [input], sorted)
-    }
+        files.sort(&job)
+    };
+    Ok(outcome?.report)
 }

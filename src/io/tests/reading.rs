@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::{Compression, write::GzEncoder};
 
-use crate::io::{Input, Tee, TextEncoding, check_encoding};
+use crate::io::{Input, TextEncoding, check_encoding};
 use crate::{Error, ErrorKind};
 
 /// Gives one byte at a time, and is interrupted before each.
@@ -58,7 +58,7 @@ fn read(input: Input, flag: Option<&str>) -> (Vec<u8>, Result<TextEncoding, Erro
 fn comes_back(bytes: &[u8], flag: Option<&str>, name: &str, expected: &str) -> TextEncoding {
     let (text, encoding) = read(Input::reader("in", bytes), flag);
     let encoding = encoding.unwrap();
-    assert_eq!((encoding.name(), str::from_utf8(&text).unwrap()), (name, expected));
+    assert_eq!((&*encoding.name(), str::from_utf8(&text).unwrap()), (name, expected));
     assert_eq!(read(Input::reader("in", Trickle(bytes, false)), flag).0, text);
     assert_eq!(read(Input::reader("in.GZ", Trickle(&gzip(bytes), false)), flag).0, text);
     for size in [1, 2, 3, usize::MAX] {
@@ -75,7 +75,7 @@ fn is_refused(name: &str, bytes: &[u8], flag: Option<&str>, good_text: &str, say
         let (text, end) = read(input, flag);
         let error = end.unwrap_err();
         assert_eq!((error.kind(), &*text), (ErrorKind::Data, good_text.as_bytes()));
-        assert!(error.message().contains(says), "{error}");
+        assert!(format!("{error:#}").contains(says), "{error:#}");
     }
 }
 
@@ -115,7 +115,7 @@ fn a_declaration_names_the_encoding_unless_something_surer_does() {
     assert!(comes_back(wide.as_bytes(), None, "UTF-8", &wide).same_characters(TextEncoding::UTF8));
     comes_back(&little(&wide), None, "UTF-16LE", &wide);
     comes_back(&big(&wide), Some("utf-16"), "UTF-16BE", &wide);
-    is_refused("in", declaring("Shift_JIS").as_bytes(), None, "", "byte for byte");
+    is_refused("in", declaring("ISO-2022-JP").as_bytes(), None, "", "byte for byte");
     is_refused("in", declaring("klingon").as_bytes(), None, "", "klingon");
 }
 
@@ -136,10 +136,10 @@ fn labels_are_checked() {
     for label in ["UTF8", "utf-8-sig", "latin-1", "Windows1252", "utf_16_le", "ISO8859_15", "US-ASCII"] {
         assert_eq!(check_encoding(label), Ok(()));
     }
-    for label in ["", "utf-32", "gbk", "iso-2022-kr"] {
+    for label in ["", "utf-32", "cp037", "hz-gb-2312", "iso-2022-kr"] {
         assert!(check_encoding(label).is_err(), "{label}");
     }
-    assert_eq!(read(Input::reader("in", io::empty()), Some("gbk")).1.unwrap_err().kind(), ErrorKind::Job);
+    assert_eq!(read(Input::reader("in", io::empty()), Some("utf-7")).1.unwrap_err().kind(), ErrorKind::Job);
 }
 
 #[test]
@@ -150,8 +150,8 @@ fn a_fault_follows_the_good_text_and_names_its_cause() {
     is_refused("in", b"\xff\xfea\0\x00\xdcb\0", None, "a", "surrogate");
     is_refused("in", b"ab\xaac", Some("windows-1253"), "ab", "0xAA");
     is_refused("in", b"\xff\xfe\0\0a\0\0\0", None, "", "UTF-32");
-    is_refused("in", &little("id\n"), None, "", "--encoding utf-16le");
-    is_refused("in", &big("id\n"), Some("utf-16"), "", "--encoding utf-16be");
+    is_refused("in", &little("id\n"), None, "", "utf-16le");
+    is_refused("in", &big("id\n"), Some("utf-16"), "", "utf-16be");
     is_refused("in", &gzip(b"id\n"), None, "", ".gz");
     is_refused("in.gz", b"id,name\n1,Ann\n", None, "", "not gzip");
     is_refused("in.xlsx", b"PK\x03\x04", None, "", "workbook");
@@ -210,8 +210,7 @@ fn every_failed_write_is_passed_on() {
         let (text, encoding) = read(Input::reader("in", &*bytes), None);
         let encoding = encoding.unwrap();
         for room in 0..=bytes.len() {
-            let mut writers = [Cramped(usize::MAX), Cramped(room)];
-            let mut writer = encoding.writer(Tee(&mut writers));
+            let mut writer = encoding.writer(Cramped(room));
             assert_eq!(writer.write_all(&text).and_then(|()| writer.finish()).is_ok(), room == bytes.len());
         }
     }
@@ -224,4 +223,85 @@ fn what_an_encoding_cannot_spell_is_refused() {
         let mut writer = latin.writer(Vec::new());
         assert!(writer.write_all(text).and_then(|()| writer.finish()).is_err());
     }
+}
+
+#[test]
+fn multi_byte_and_dos_encodings_come_back_under_their_usual_names() {
+    let cases: [(&[&str], &str, &[u8], &str); 8] = [
+        (&["Shift_JIS", "sjis", "cp932", "Windows-31J", "MS932"], "Shift_JIS", b"\x83\x5c,\xb1\\~", "ソ,ｱ\\~"),
+        (&["gbk", "GB2312", "cp936", "euc-cn"], "GBK", b"\x96\x7c|", "東|"),
+        (&["GB18030", "cp54936"], "gb18030", b"\x94\x39\xfc\x36\x81\x30\x89\x38", "😀ß"),
+        (&["Big5", "cp950", "big5-hkscs"], "Big5", b"\xa5\x5c\x9d\xef", "功嘅"),
+        (&["EUC-JP", "euc_jp", "ujis"], "EUC-JP", b"\xa4\xa2\x8e\xb1\x8f\xab\xb1", "あｱé"),
+        (&["EUC-KR", "cp949", "uhc", "x-windows-949"], "EUC-KR", b"\xb0\xa1\x81\x41", "가갂"),
+        (&["cp850", "IBM850", "850", "dos-850"], "cp850", b"\x8erger\xff", "Ärger\u{a0}"),
+        (&["cp437", "ibm-437"], "cp437", b"\x9b\x1a", "¢\x1a"),
+    ];
+    for (labels, name, bytes, text) in cases {
+        labels.iter().for_each(|label| _ = comes_back(bytes, Some(label), name, text));
+        comes_back(&bytes.repeat(20_000), Some(labels[0]), name, &text.repeat(20_000));
+    }
+}
+
+#[test]
+fn any_two_bytes_come_back_or_are_refused() {
+    use crate::io::{charset::Charset, decode::DecodingReader, encode::ByteTable};
+    for label in ["shift_jis", "gbk", "gb18030", "big5", "euc-jp", "euc-kr", "cp437", "cp857"] {
+        let (charset, mut accepted) = (Charset::by_label(label).unwrap(), 0);
+        let mut table = ByteTable::new(charset);
+        for pair in (0x8000..=0xffff_u16).step_by(331).map(u16::to_be_bytes) {
+            let (mut text, mut bytes) = (String::new(), Vec::new());
+            if DecodingReader::new(&pair[..], charset).read_to_string(&mut text).is_ok() {
+                table.encode(&text, &mut bytes).unwrap();
+                assert_eq!(bytes, pair, "{label}");
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 10, "{label}");
+    }
+}
+
+#[test]
+fn a_second_spelling_of_a_character_is_refused_where_it_stands() {
+    is_refused("in", b"a\x81\xe0\x87\x90b", Some("shift_jis"), "a≒", "U+2252");
+    is_refused("in", b"a\x81\x30\x89\x38", Some("gbk"), "a", "gb18030");
+    is_refused("in", b"a\x80", Some("gb18030"), "a", "byte for byte");
+    is_refused("in", b"a\x88\x62", Some("big5"), "a", "byte for byte");
+    is_refused("in", b"a\x83,", Some("shift_jis"), "a", "no character");
+    is_refused("in", b"a\x83", Some("shift_jis"), "a", "truncated");
+    is_refused("in", b"a\xd5", Some("cp857"), "a", "0xD5");
+}
+
+#[test]
+fn utf_16_without_a_mark_is_noticed_in_any_script() {
+    for text in ["名前\r\n上田\r\n不破\r\n", "Имя\nЯков\n", "なまえ\nゆき\n", "a上\nb\n", "ગુજરાતીભાષાનામ\nઅમદાવાદશહેર\n"]
+    {
+        is_refused("in", &little(text), None, "", "utf-16le");
+        is_refused("in", &big(text), None, "", "utf-16be");
+        is_refused("in", &big(text), Some("utf-16"), "", "utf-16be");
+        comes_back(&little(text), Some("utf-16"), "UTF-16LE", text);
+    }
+    for text in ["id,n\nab\0\n1,2\n3,4\n", "name,x\nab\0\0\0\0\ncd\0\0\0\0\n"] {
+        comes_back(text.as_bytes(), None, "UTF-8", text);
+    }
+}
+
+#[test]
+fn records_that_join_an_ascii_document_must_be_ascii() {
+    let text = "<?xml version='1.0' encoding='us-ascii'?><r/>";
+    let joined = comes_back(text.as_bytes(), None, "UTF-8", text).for_joined_records();
+    joined.writer(Vec::new()).write_all(b"<i>e</i>").unwrap();
+    let refusal = joined.writer(Vec::new()).write_all("<i>é</i>".as_bytes()).unwrap_err();
+    assert!(refusal.to_string().contains("US-ASCII"), "{refusal}");
+}
+
+#[test]
+fn zeros_after_gzip_are_ignored_and_hide_nothing() {
+    let (packed, zeros) = (gzip(b"id\n1\n"), vec![0; 100_000]);
+    for (parts, text) in [(&[&packed[..], &zeros][..], "id\n1\n"), (&[&packed, &[0], &packed, &[0]], "id\n1\nid\n1\n")]
+    {
+        let (read, end) = read(Input::reader("in.gz", &*parts.concat()), None);
+        assert_eq!((&*read, end.is_ok()), (text.as_bytes(), true));
+    }
+    is_refused("in.gz", &[&packed[..], &zeros, b"more rows follow"].concat(), None, "id\n1\n", "damaged");
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use tempfile::tempdir;
 
-use crate::io::{Input, Outputs, Tee};
-use crate::{Error, ErrorKind};
+use crate::io::{Identity, Input, Outputs, Sink};
+use crate::{Error, ErrorCode, ErrorKind};
 
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
@@ -36,9 +36,9 @@ fn every_file_gets_the_whole_result_at_the_commit() {
     let folder = tempdir().unwrap();
     let paths = ["a.csv", "b.csv.gz", &"n".repeat(255)].map(|name| folder.path().join(name));
     let mut outputs = Outputs::new();
-    let mut files = paths.each_ref().map(|path| outputs.add(path).unwrap());
-    Tee(&mut files).write_all(b"id\n1\n").unwrap();
-    files.into_iter().for_each(|file| outputs.finish(file).unwrap());
+    let mut writer = outputs.open(paths.iter().map(Sink::file), false).unwrap();
+    writer.write_all(b"id\n1\n").unwrap();
+    outputs.close(writer).unwrap();
     assert!(!paths.iter().any(|path| path.exists()));
     outputs.commit().unwrap();
     for path in &paths {
@@ -167,7 +167,7 @@ fn a_disk_that_fills_at_any_write_changes_nothing() {
         let mut file = outputs.add(&path).unwrap();
         let written = (0..=WRITES).try_for_each(|index| {
             if index == full_from {
-                file.divert(File::options().write(true).open("/dev/full").unwrap());
+                file.writer.divert(File::options().write(true).open("/dev/full").unwrap());
             }
             file.write_all(&piece)
         });
@@ -178,5 +178,129 @@ fn a_disk_that_fills_at_any_write_changes_nothing() {
         assert!(error.message().starts_with(&format!("cannot write {}", path.display())), "{error}");
         drop(outputs);
         assert_eq!((names_in(folder.path()), fs::read(&path).unwrap()), (vec![name.to_owned()], b"old".to_vec()));
+    }
+}
+
+#[test]
+fn a_failed_rename_names_what_was_replaced_and_spares_the_input() {
+    let folder = tempdir().unwrap();
+    let [input, report, errors] = ["input", "report", "errors"].map(|name| folder.path().join(name));
+    fs::write(&input, "old").unwrap();
+    let mut outputs = Outputs::new();
+    outputs.guard_input(Identity::at(&input).unwrap());
+    [&input, &report, &errors].into_iter().for_each(|path| stage(&mut outputs, path));
+    fs::create_dir(&errors).unwrap();
+
+    let error = outputs.commit().unwrap_err();
+    let expected = format!("already replaced {}, but no more: cannot replace {}", report.display(), errors.display());
+    assert!(error.message().starts_with(&expected), "{error}");
+    assert_eq!(fs::read(&input).unwrap(), b"old");
+    assert_eq!(names_in(folder.path()), ["errors", "input", "report"]);
+}
+
+#[test]
+fn an_input_that_has_changed_in_any_way_stays() {
+    let changes: [fn(&Path); 4] = [
+        |path| File::options().append(true).open(path).unwrap().write_all(b"er").unwrap(),
+        |path| File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap(),
+        |path| {
+            fs::copy(path, path.with_extension("x")).and_then(|_| fs::rename(path.with_extension("x"), path)).unwrap()
+        },
+        |path| fs::remove_file(path).unwrap(),
+    ];
+    for change in changes {
+        let folder = tempdir().unwrap();
+        let [input, other] = ["input", "other"].map(|name| folder.path().join(name));
+        fs::write(&input, "old").unwrap();
+        let mut outputs = Outputs::new();
+        outputs.guard_input(Identity::at(&input).unwrap());
+        [&other, &input].into_iter().for_each(|path| stage(&mut outputs, path));
+        change(&input);
+        let before = (names_in(folder.path()), fs::read(&input).ok());
+        assert_eq!(outputs.commit().unwrap_err().code(), ErrorCode::InputChanged);
+        assert_eq!((names_in(folder.path()), fs::read(&input).ok()), before);
+    }
+}
+
+/// An access list as Linux stores it, from each entry's tag, rights and id.
+#[cfg(target_os = "linux")]
+fn access_list(entries: &[(u16, u16, u32)]) -> Vec<u8> {
+    let entry = |(tag, rights, id): &(u16, u16, u32)| {
+        [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
+    };
+    2_u32.to_le_bytes().into_iter().chain(entries.iter().flat_map(entry)).collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_keeps_its_attributes_and_gains_none_from_its_folder() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    let folder = tempdir().unwrap();
+    let [listed, bare] = ["listed", "bare"].map(|name| folder.path().join(name));
+    let for_user = |user| access_list(&[(1, 6, !0), (2, 4, user), (4, 0, !0), (0x10, 4, !0), (0x20, 0, !0)]);
+    let set = |path: &Path, name: &str, value: &[u8]| setxattr(path, name, value, XattrFlags::empty());
+    let get = |path: &Path, name: &str| {
+        let mut value = [0; 256];
+        getxattr(path, name, &mut value).ok().map(|length| value[..length].to_vec())
+    };
+    for path in [&listed, &bare] {
+        fs::write(path, "old").unwrap();
+        fs::set_permissions(path, Permissions::from_mode(0o640)).unwrap();
+    }
+    if set(&listed, "user.origin", b"bank").and(set(&listed, "system.posix_acl_access", &for_user(4321))).is_err() {
+        return eprintln!("the temporary folder's file system has no attributes");
+    }
+    set(folder.path(), "system.posix_acl_default", &for_user(1234)).unwrap();
+    [&listed, &bare].into_iter().for_each(|path| replace(path));
+
+    assert_eq!(get(&listed, "system.posix_acl_access"), Some(for_user(4321)));
+    assert_eq!(get(&listed, "user.origin").unwrap(), b"bank");
+    assert_eq!(get(&bare, "system.posix_acl_access"), None);
+    assert_eq!([mode(&listed), mode(&bare)], [0o640; 2]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_group_that_cannot_be_kept_passes_no_rights_on() {
+    let list =
+        |group, everyone| access_list(&[(1, 6, !0), (2, 6, 7), (4, group, !0), (0x10, 6, !0), (0x20, everyone, !0)]);
+    for (group, everyone, shared) in [(6, 0, 0), (0, 4, 0), (6, 4, 4)] {
+        let mut narrowed = list(group, everyone);
+        crate::io::permissions::attributes::narrow_for_another_group(&mut narrowed);
+        assert_eq!(narrowed, list(shared, shared));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stream_that_does_not_block_is_waited_for() {
+    use crate::io::stream::Blocking;
+    let (reader, writer) = std::io::pipe().unwrap();
+    let [mut reader, mut writer] = [std::os::fd::OwnedFd::from(reader), writer.into()].map(|end| {
+        rustix::fs::fcntl_setfl(&end, rustix::fs::OFlags::NONBLOCK).unwrap();
+        Blocking(end.into())
+    });
+    let writing = std::thread::spawn(move || writer.write_all(&vec![7; 4 << 20]));
+    assert_eq!(std::io::copy(&mut reader, &mut std::io::sink()).unwrap(), 4 << 20);
+    writing.join().unwrap().unwrap();
+}
+
+#[test]
+fn gzip_depends_on_neither_threads_nor_writes() {
+    use crate::io::gzip::GzipWriter;
+    let noise =
+        |n: u64| (n.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (n * n)).wrapping_mul(0xbf58_476d_1ce4_e5b9).to_be_bytes();
+    let rows = (0..80_000_u64).flat_map(|n| format!("{},row\n", n * 7919 % 10_007).into_bytes());
+    let text: Vec<u8> = rows.chain((0..60_000).flat_map(noise)).collect();
+    for length in [0, 1, 192 << 10, (192 << 10) + 1, text.len()] {
+        let [alone, others @ ..] = [(1, usize::MAX), (2, 1000), (5, 70_001)].map(|(threads, write)| {
+            let mut writer = GzipWriter::new(Vec::new(), threads);
+            text[..length].chunks(write).try_for_each(|piece| writer.write_all(piece).and(writer.flush())).unwrap();
+            writer.finish().unwrap()
+        });
+        assert!(others.iter().all(|other| *other == alone));
+        let mut unpacked = Vec::new();
+        flate2::read::GzDecoder::new(&*alone).read_to_end(&mut unpacked).unwrap();
+        assert!(unpacked == text[..length]);
     }
 }

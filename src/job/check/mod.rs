@@ -48,7 +48,14 @@ pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> 
     } else {
         checker.transactions(&spec.transactions)
     };
-    Plan { transactions, complex, input: spec.input.clone(), resources: spec.resources.clone(), batch_size: None }
+    Plan {
+        transactions,
+        complex,
+        input: spec.input.clone(),
+        resources: spec.resources.clone(),
+        batch_size: None,
+        files: Vec::new(),
+    }
 }
 
 impl Checker<'_> {

@@ -34,10 +34,11 @@ fn a_failed_run_changes_no_file() {
         ("-o old.csv --errors bad.csv --reasons /dev/full", 4, "/dev/full"),
         ("--errors old.csv > /dev/full", 4, "standard output"),
         ("--errors old.csv --schema gone.toml", 4, "gone.toml"),
-        ("-i --errors in.csv", 2, "one file"),
+        ("-i --errors in.csv", 2, "is an input"),
+        ("--errors in.csv", 2, "is an input"),
         ("--errors old.csv --reasons old.csv", 2, "one file"),
         ("--errors old.csv --reasons in.csv", 2, "is an input"),
-        ("--errors old.csv >> old.csv", 2, "use -o"),
+        ("--errors old.csv >> old.csv", 2, "--output"),
         ("--errors -", 2, "standard output"),
         ("--check --errors old.csv", 2, "--check"),
         ("--job job.toml --by id", 2, "--job"),
@@ -55,7 +56,7 @@ fn in_place_and_check_take_each_input_on_its_own() {
     let folder =
         Folder::new(&[("a.csv", "id,up\nb,a\na,\n"), ("b.csv", ORDERED), ("c.csv", "id,up\na,\nb,a\nx,gone\n")]);
     folder.run(&format!("nestsort complex --check a.csv b.csv {LINKS}")).exits(1, &["a.csv:"]);
-    folder.run(&format!("nestsort complex -i a.csv b.csv {LINKS}")).succeeds();
+    folder.run(&format!("nestsort complex -i a.csv b.csv {LINKS}")).exits(0, &["changed a.csv"]);
     folder.run(&format!("nestsort complex -i c.csv {LINKS} --errors bad.csv")).exits(0, &["unmatched"]);
     folder.run(&format!("nestsort complex --check a.csv b.csv c.csv {LINKS}")).succeeds();
     assert_eq!(["a.csv", "c.csv", "bad.csv"].map(|name| folder.read(name)), [ORDERED, ORDERED, UNMATCHED]);

@@ -58,8 +58,8 @@ fn a_wrong_call_is_exit_2_and_touches_nothing() {
         ("sort a.csv --by k --report ./a.csv", "is an input"),
         ("sort --by k --report a.csv < a.csv", "is an input"),
         ("sort a.csv --job job.toml -o job.toml", "is the job"),
-        ("sort a.csv --by k >> a.csv", "use -o"),
-        ("sort a.csv --by k --report b.csv >> b.csv", "use -o"),
+        ("sort a.csv --by k >> a.csv", "--output"),
+        ("sort a.csv --by k --report b.csv >> b.csv", "--output"),
         ("emit-keys a.csv --by 'k(number)' -i", "-i"),
         ("man shuffle", "validate"),
     ] {

@@ -5,6 +5,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use crate::common::Folder;
@@ -43,7 +44,9 @@ fn a_thousand_inputs_need_few_descriptors() {
     let folder = Folder::new(&[]);
     (0..1000).for_each(|file| folder.write(&format!("{file}.csv"), rows([file + 1000, file].into_iter())));
     folder.run("ulimit -n 128; nestsort sort *.csv --by k").succeeds().prints(&rows(0..2000));
-    folder.run("ulimit -n 128; nestsort sort *.csv --by k -i && nestsort sort *.csv --by k --check").succeeds();
+    folder
+        .run("ulimit -n 128; nestsort sort *.csv --by k -i 2> /dev/null && nestsort sort *.csv --by k --check")
+        .succeeds();
     assert_eq!(folder.read("999.csv"), rows([999, 1999].into_iter()));
     assert_eq!(folder.names().len(), 1000);
 }
@@ -53,7 +56,8 @@ fn in_place_keeps_links_and_permissions_and_spares_a_sorted_file() {
     let folder = Folder::new(&[("real.csv", UNSORTED), ("done.csv", SORTED)]);
     folder.run("chmod 640 real.csv && ln -s real.csv link.csv && touch -d @5 done.csv").succeeds();
     let before = fs::metadata(folder.path("done.csv")).unwrap();
-    folder.run("nestsort sort -i link.csv done.csv --by k").succeeds().prints("");
+    let ran = folder.run("nestsort sort -i link.csv done.csv --by k");
+    assert_eq!(ran.exits(0, &[]).prints("").stderr(), "nestsort: changed link.csv\n");
 
     assert!(folder.path("link.csv").is_symlink());
     assert_eq!(folder.read("real.csv"), SORTED);
@@ -162,4 +166,85 @@ fn an_open_quote_that_exhausts_memory_is_an_error_not_an_abort() {
     let sort = "(ulimit -d 24000; nestsort sort --by k --threads 1 -o old.csv)";
     folder.run(&format!("{endless} | {sort}")).exits(3, &["memory ran out", "quote"]);
     assert_eq!(folder.read("old.csv"), SORTED);
+}
+
+#[test]
+fn a_signal_leaves_no_hidden_file() {
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let folder = big_folder();
+        // Past the sixteenth, drafts have names, as all do on a file system with no unnamed files.
+        let script = "exec env --default-signal nestsort sort --by k -o old.csv -o{1..20}.csv";
+        let mut child = folder.shell(script).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.as_mut().unwrap().write_all(rows(0..50_000).as_bytes()).unwrap();
+        assert!(folder.names().iter().any(|name| name.starts_with(".nestsort-")));
+        folder.run(&format!("kill -{name} {}", child.id())).succeeds();
+        // This also ends the input, as Ctrl-C does in a pipeline.
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(number));
+        assert!(String::from_utf8(output.stderr).unwrap().contains("no file has changed"));
+        assert_untouched(&folder);
+    }
+}
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let folder = big_folder();
+    let mut child =
+        folder.shell("trap '' HUP; exec nestsort sort --by k -o old.csv").stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(rows(0..50_000).as_bytes()).unwrap();
+    folder.run(&format!("kill -HUP {}", child.id())).succeeds();
+    assert!(child.wait().unwrap().success());
+    assert!(folder.read("old.csv") == rows(0..50_000));
+}
+
+#[test]
+fn rows_that_are_appended_during_a_run_are_not_overwritten() {
+    let folder = Folder::new(&[("a.csv", UNSORTED)]);
+    // The pipe is opened once a.csv has been read.
+    let script = "mkfifo late.csv; (echo 7 >> a.csv; echo k) > late.csv & nestsort sort a.csv late.csv --by k -o a.csv";
+    folder.run(script).exits(4, &["a.csv changed"]);
+    assert_eq!(folder.read("a.csv"), format!("{UNSORTED}7\n"));
+    assert_eq!(folder.names(), ["a.csv", "late.csv"]);
+}
+
+#[test]
+fn descriptors_obey_the_rules_of_their_files() {
+    let folder =
+        Folder::new(&[("a.csv", UNSORTED), ("b.csv", UNSORTED), ("job.json", r#"{"transactions":{".":{"limit":1}}}"#)]);
+    for (call, code, word) in [
+        ("-i /dev/stdin --by k < a.csv", 2, "cannot replace"),
+        ("-i /dev/fd/3 --by k 3<> a.csv", 2, "cannot replace"),
+        ("- /dev/stdin --by k < a.csv", 2, "only once"),
+        ("a.csv --by k -o /dev/fd/3 3>> a.csv", 2, "redirected to a.csv"),
+        ("/dev/stdin --by k -o /dev/fd/1 < a.csv >> a.csv", 2, "redirected"),
+        ("/dev/fd/3 --by k --report a.csv 3< a.csv", 2, "is an input"),
+        ("b.csv --by k -o a.csv -o /dev/fd/3 3>> a.csv", 2, "redirected to a.csv"),
+        ("b.csv --by k -o /dev/stdin < a.csv", 4, "read-only"),
+        ("--by k -o a.csv <&-", 4, "cannot read"),
+        ("/dev/stdin --by k -o a.csv 0>> b.csv", 4, "cannot read"),
+        ("--by k -o a.csv < .", 4, "cannot read"),
+        ("a.csv --by k >&-", 4, "standard output"),
+        ("a.csv --job job.json >> job.json", 2, "is the job"),
+        ("-i job.json --job job.json", 2, "is the job"),
+    ] {
+        folder.run(&format!("nestsort sort {call}")).exits(code, &[word]);
+        assert_eq!([folder.read("a.csv"), folder.read("b.csv")], [UNSORTED; 2], "{call}");
+    }
+}
+
+#[test]
+fn records_that_are_set_aside_must_arrive() {
+    let folder = Folder::new(&[("a.csv", "id,up\na,\nx,gone\n"), ("schema.toml", "roots = []\n")]);
+    let (_, closed) = io::pipe().unwrap();
+    let output =
+        folder.shell("nestsort complex -i a.csv --id id --parent up --errors -").stdout(closed).output().unwrap();
+    assert_eq!(output.status.code(), Some(4));
+    assert_eq!(folder.read("a.csv"), "id,up\na,\nx,gone\n");
+    folder.run("nestsort complex a.csv --schema schema.toml --errors schema.toml").exits(2, &["is the job"]);
+}
+
+#[test]
+fn a_limit_on_addresses_is_shared_among_fewer_threads() {
+    let script = "ulimit -v 1000000; nestsort sort big.csv --by k --threads 16 -o out.csv.gz && gunzip < out.csv.gz";
+    big_folder().run(script).succeeds().prints(&rows(0..20_000));
 }
