@@ -48,6 +48,8 @@
 //!
 //! # Or hold it in memory
 //!
+//! [`sort_slice`] sorts Rust values in place, and [`sorted_indices`] gives their order.
+//!
 //! A [`Dataset`] is [read](Dataset::read) from bytes, made [from any `Serialize` value](Dataset::from_value) or
 //! [built](Dataset::builder) record by record. Then it is [sorted](Dataset::sort), walked through its [`Transaction`]s
 //! and [`Record`]s, and [written](Dataset::write) or [turned into a type](Dataset::deserialize).
@@ -55,6 +57,9 @@
 //! # Features
 //!
 //! `cli`, which is on by default, builds the `nestsort` program. For the library alone, set `default-features = false`.
+//!
+//! `overlapped-lists` lets [`Dataset::deserialize`] read XML whose lists are interleaved. It is off because it turns on
+//! quick-xml's feature of that name for the whole program.
 
 mod dataset;
 mod engine;
@@ -72,7 +77,7 @@ mod read;
 mod report;
 mod write;
 
-pub use dataset::{Dataset, DatasetBuilder, Record, Transaction};
+pub use dataset::{Dataset, DatasetBuilder, Record, Transaction, sort_slice, sorted_indices};
 pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Sink};
 pub use job::{
@@ -82,7 +87,10 @@ pub use job::{
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::{Level, Message, MessageCode, NoticeCode};
 pub use monitor::{Monitor, Phase, Progress};
-pub use ops::{ComplexOutputs, Files, Outcome, Outline, Reason, check, complex, emit_keys, inspect, sort, sort_inputs};
+pub use ops::{
+    ComplexOutputs, FieldOutline, Files, Outcome, Outline, Reason, TransactionOutline, check, complex, emit_keys,
+    inspect, inspect_with_monitor, sort, sort_inputs,
+};
 pub use report::{Counts, Report};
 
 #[cfg(doctest)]
@@ -93,3 +101,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/data/0.1.0/library.md")]
+struct ReleasedLibraryManual;

@@ -6,8 +6,10 @@
 mod builder;
 mod content;
 mod fields;
+mod finite;
 mod links;
 mod record;
+mod slice;
 mod tree;
 mod values;
 
@@ -18,6 +20,7 @@ use std::time::Instant;
 
 pub use builder::DatasetBuilder;
 pub use record::{Record, Transaction};
+pub use slice::{sort_slice, sorted_indices};
 
 use crate::error::text::{nearest, quoted};
 use crate::error::{Error, Reason, Result};

@@ -13,6 +13,14 @@ use crate::error::{ProblemCode, Result};
 ///
 /// [`at`](Self::at) opens a transaction, and the calls after it belong to that one. Calls before any `at` belong to
 /// `.`, the top list.
+///
+/// ```
+/// let job = nestsort::Job::builder().by("id").at("lines").by("qty(d)").limit(1).build()?;
+/// let mut sorted = Vec::new();
+/// nestsort::sort(&job, &br#"[{"id": 2, "lines": [{"qty": 1}, {"qty": 5}]}, {"id": 1}]"#[..], &mut sorted)?;
+/// assert_eq!(sorted, br#"[{"id": 1}, {"id": 2, "lines": [{"qty": 5}]}]"#);
+/// # Ok::<(), nestsort::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct JobBuilder {
@@ -102,6 +110,10 @@ impl JobBuilder {
     }
 
     /// Checks the job.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn build(self) -> Result<Job> {
         let mut spec = self.spec;
         let mut findings = Findings::new(Dialect::Flags);
@@ -121,7 +133,7 @@ impl Opened {
         let name = self.name.unwrap_or_else(|| path.trim().to_owned());
         add_keys(&self.by, &mut self.spec.fields, &Pointer::to("transactions").join(&name), findings);
         if transactions.contains_key(&name) {
-            let message = format!("{} is opened twice: put all of its keys after one --at", quoted(name));
+            let message = format!("{} is opened twice: put all of its keys after one ⟦at⟧", quoted(name));
             findings.add(ProblemCode::BadValue, Site::Nowhere, message);
         } else {
             transactions.insert(name, self.spec);
@@ -131,13 +143,13 @@ impl Opened {
     fn add_to_complex(self, complex: &mut ComplexSettings, findings: &mut Findings) {
         let mut refuse = |message| findings.add(ProblemCode::BadValue, Site::Nowhere, message);
         if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
-            refuse("Complex Sort takes no --unique, --limit, --optional or name: remove it");
+            refuse("Complex Sort takes no ⟦unique⟧, ⟦limit⟧, ⟦optional⟧ or name: remove it");
         }
         if self.spec.members || self.spec.with.is_some() || self.spec.sections {
             refuse("Complex Sort orders one flat list, without members, followers or sections");
         }
         if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
-            refuse("Complex Sort orders one list: give only one --at");
+            refuse("Complex Sort orders one list: give only one ⟦at⟧");
         }
         add_keys(&self.by, &mut complex.fields, &Pointer::to("complex"), findings);
     }

@@ -19,10 +19,9 @@ pub(super) enum Dialect {
 impl Dialect {
     /// A setting's name.
     pub fn name(self, setting: &str) -> String {
-        match (self, setting) {
-            (Self::Flags, "namespaces") => "--ns".to_owned(),
-            (Self::Flags, _) => format!("--{setting}"),
-            _ => setting.to_owned(),
+        match self {
+            Self::Flags => format!("⟦{setting}⟧"),
+            Self::Toml | Self::Json => setting.to_owned(),
         }
     }
 
@@ -31,7 +30,7 @@ impl Dialect {
         match self {
             Self::Toml => format!("{setting} = {value}"),
             Self::Json => format!("\"{setting}\": {value}"),
-            Self::Flags => format!("--{setting} {value}"),
+            Self::Flags => format!("⟦{setting} {}⟧", value.to_string().trim_matches('"')),
         }
     }
 }

@@ -7,8 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::nesting::NestingFile;
-use super::{JobSpec, words};
+use super::{JobSpec, Nesting, words};
 use crate::error::Problem;
 use crate::key::{Direction, KeyType};
 use crate::message::Message;
@@ -19,12 +18,16 @@ pub fn json_schemas() -> Vec<(&'static str, Value)> {
     let mut job = read::<JobSpec>();
     add_aliases::<KeyType>(&mut job);
     add_aliases::<Direction>(&mut job);
+    let mut nesting = read::<Nesting>();
+    nesting["title"] = "nestsort Complex Sort schema".into();
+    nesting["properties"]["$schema"] = job["properties"]["$schema"].clone();
     let mut problems = printed::<Vec<Problem>>();
     problems["title"] = "nestsort problems".into();
     problems["description"] = "What `nestsort validate --json` prints: every mistake in a job.".into();
     vec![
         ("job.schema.json", job),
-        ("complex-schema.schema.json", read::<NestingFile>()),
+        ("complex-schema.schema.json", nesting),
+        ("outline.schema.json", printed::<crate::Outline>()),
         ("problems.schema.json", problems),
         ("message.schema.json", printed::<Message>()),
         ("report.schema.json", printed::<Report>()),

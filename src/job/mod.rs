@@ -23,6 +23,8 @@ mod words;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 pub use builder::JobBuilder;
 use check::Purpose;
 use findings::{Dialect, Findings, Pointer, Site};
@@ -35,8 +37,7 @@ pub use spec::{ComplexSettings, FieldSpec, JobSpec, Orphans, TransactionSpec};
 use tree::Node;
 pub use units::{Columns, Delimiter, Size};
 
-use crate::error::text::printable;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 pub use crate::format::Format;
 use crate::monitor::Monitor;
 
@@ -55,7 +56,11 @@ use crate::monitor::Monitor;
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Job(Arc<Plan>, Monitor);
+pub struct Job {
+    plan: Arc<Plan>,
+    spec: Arc<JobSpec>,
+    monitor: Monitor,
+}
 
 /// Settings to lay over and under those of a job file, before it is checked.
 #[derive(Clone, Debug, Default)]
@@ -72,21 +77,38 @@ pub struct Overrides {
 
 impl Job {
     /// Checks a job that was built from the types of a job file.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn new(spec: JobSpec) -> Result<Self> {
         Self::checked(spec, Purpose::Sort, Findings::new(Dialect::Toml), None)
     }
 
     /// Reads a job in TOML.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn from_toml(text: &str) -> Result<Self> {
         Self::from_source(&Source::new("<job>", text, Dialect::Toml), Path::new(""), &Overrides::default())
     }
 
     /// Reads a job in JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn from_json(text: &str) -> Result<Self> {
         Self::from_source(&Source::new("<job>", text, Dialect::Json), Path::new(""), &Overrides::default())
     }
 
     /// Reads a job file. Its extension says whether it is TOML or JSON, or else its first character does.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems), or
+    /// [`Io`](crate::ErrorCode::Io) if the file, or one that it names, cannot be read.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_file_with(path, &Overrides::default())
     }
@@ -111,30 +133,45 @@ impl Job {
 
     /// Whether it orders a flat list from its links, instead of sorting transactions.
     pub fn is_complex(&self) -> bool {
-        self.0.complex.is_some()
+        self.plan.complex.is_some()
     }
 
     /// The same job, whose runs `monitor` can watch and cancel.
     #[must_use]
     pub fn with_monitor(&self, monitor: &Monitor) -> Self {
-        Self(self.0.clone(), monitor.clone())
+        Self { monitor: monitor.clone(), ..self.clone() }
+    }
+
+    /// The job as data, from which [`Job::new`] makes the same job. A job serialises as this, and is checked again when
+    /// it is deserialised. A schema file has been read into it; a monitor is no part of it.
+    ///
+    /// ```
+    /// use nestsort::Job;
+    ///
+    /// let job = Job::builder().at("orders").by("total(d)").build()?;
+    /// let sent: Job = serde_json::from_str(&serde_json::to_string(&job)?)?;
+    /// assert_eq!(sent.spec().transactions["orders"].fields["total"].sort_key, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spec(&self) -> &JobSpec {
+        &self.spec
     }
 
     /// How it reads its input.
     pub fn input(&self) -> &InputSettings {
-        &self.0.input
+        &self.plan.input
     }
 
     /// What it may use.
     pub fn resources(&self) -> &Resources {
-        &self.0.resources
+        &self.plan.resources
     }
 
     /// The same job, reading `bytes` at a time. This lets tests cut a small input anywhere.
     #[doc(hidden)]
     #[must_use]
     pub fn with_batch_size(mut self, bytes: usize) -> Self {
-        Arc::make_mut(&mut self.0).batch_size = Some(bytes.max(1));
+        Arc::make_mut(&mut self.plan).batch_size = Some(bytes.max(1));
         self
     }
 
@@ -146,18 +183,19 @@ impl Job {
     /// Fails for a Complex Sort, which the calls that sort transactions cannot run.
     pub(crate) fn refuse_complex(&self) -> Result<()> {
         if self.is_complex() {
-            Err(crate::Error::job("this job is a Complex Sort: run it with complex"))
+            Err(crate::Error::new(crate::ErrorCode::InvalidCall, "this job is a Complex Sort")
+                .with_hint("run it with complex"))
         } else {
             Ok(())
         }
     }
 
     pub(crate) fn monitor(&self) -> &Monitor {
-        &self.1
+        &self.monitor
     }
 
     pub(crate) fn plan(&self) -> &Plan {
-        &self.0
+        &self.plan
     }
 
     fn from_source(source: &Source, folder: &Path, overrides: &Overrides) -> Result<Self> {
@@ -173,35 +211,39 @@ impl Job {
         Self::checked(spec, Purpose::Sort, findings, Some((source, root)))
     }
 
-    fn checked(spec: JobSpec, purpose: Purpose, mut findings: Findings, file: Option<(&Source, Node)>) -> Result<Self> {
+    fn checked(
+        mut spec: JobSpec,
+        purpose: Purpose,
+        mut findings: Findings,
+        file: Option<(&Source, Node)>,
+    ) -> Result<Self> {
         let mut plan = check::job(&spec, purpose, &mut findings);
         plan.files.extend(named_files(&spec).filter_map(|path| std::path::absolute(path).ok()));
-        let mut unreadable = None;
-        if let Some(path) = spec.complex.and_then(|complex| complex.schema) {
-            match Nesting::from_file(&path) {
-                Ok(nesting) => plan.complex.iter_mut().for_each(|complex| complex.schema = Some(nesting.clone())),
-                // Alone, a schema's own report is the better one: its carets are in the schema.
-                Err(error) if error.kind() != ErrorKind::Job || (file.is_none() && findings.list.is_empty()) => {
-                    unreadable = Some(error);
-                }
-                Err(error) => {
-                    for problem in error.problems() {
-                        let name = printable(&path.display().to_string());
-                        let (line, column) = (problem.line.unwrap_or(1), problem.column.unwrap_or(1));
-                        let site = Site::Value(Pointer::to("complex").join("schema"));
-                        findings.add(problem.code, site, format!("{name}:{line}:{column}: {}", problem.message));
-                    }
-                }
-            }
+        let mut schema_read = Ok(());
+        if let Some((settings, complex)) = spec.complex.as_mut().zip(plan.complex.as_mut()) {
+            schema_read = nesting::resolve(settings, file.is_some(), &mut findings);
+            complex.schema = settings.nesting.clone();
         }
         if findings.list.is_empty() {
-            return unreadable.map_or_else(|| Ok(Self(Arc::new(plan), Monitor::new())), Err);
+            return schema_read.map(|()| Self { plan: Arc::new(plan), spec: Arc::new(spec), monitor: Monitor::new() });
         }
         let source = file.map(|(source, mut root)| {
             findings.locate(&mut root);
             source
         });
         Err(findings.into_error(source))
+    }
+}
+
+impl Serialize for Job {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.spec.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Job {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(JobSpec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 

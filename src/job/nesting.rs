@@ -4,58 +4,81 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::deserialize;
 use super::findings::{Findings, Pointer, Site};
 use super::source::Source;
-use crate::error::{ProblemCode, Result};
+use super::{ComplexSettings, deserialize};
+use crate::error::text::printable;
+use crate::error::{ErrorKind, ProblemCode, Result};
 
-/// The checked schema of a Complex Sort: which `__Type` may stand where.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Which `__Type` may stand where. A record out of place is unmatched; the order is never affected.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["roots"]))]
 pub struct Nesting {
     /// The types that a root may have.
+    #[schemars(length(min = 1))]
     pub roots: Vec<String>,
     /// The types that each type's children may have. A type that is not listed has no children.
     pub children: IndexMap<String, Vec<String>>,
 }
 
-/// Which `__Type` may stand where. A record out of place is unmatched; the order is never affected.
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(title = "nestsort Complex Sort schema", extend("required" = ["roots"]))]
-pub(super) struct NestingFile {
-    /// Where an editor finds the JSON Schema of this file. It has no effect.
-    #[serde(rename = "$schema")]
-    _json_schema: Option<String>,
-    /// The types that a root may have.
-    #[schemars(length(min = 1))]
-    roots: Vec<String>,
-    /// The types that each type's children may have. A type that is not listed has no children.
-    children: IndexMap<String, Vec<String>>,
-}
-
 impl Nesting {
-    /// Reads a schema in TOML or JSON. Its mistakes are reported as a job's are.
+    /// Reads a schema in TOML or JSON, for [`ComplexSettings::nesting`](crate::ComplexSettings::nesting).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Job::from_file`](crate::Job::from_file).
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let source = Source::read(path.as_ref())?;
         let mut findings = Findings::new(source.dialect);
-        let mut file = NestingFile::default();
+        let mut nesting = Self::default();
         if let Some(mut root) = source.parse(&mut findings) {
+            // Only editors read this.
+            root.table().map(|table| table.shift_remove("$schema"));
             deserialize::within(&mut root, &Pointer::default(), "children", |children, at| {
                 deserialize::settings::<IndexMap<String, Vec<String>>>(children, at, &mut findings);
             });
-            file = deserialize::whole(&mut root, &mut findings);
-            if file.roots.is_empty() && !findings.is_spoilt(&Pointer::to("roots")) {
+            nesting = deserialize::whole(&mut root, &mut findings);
+            if !findings.is_spoilt(&Pointer::to("roots")) {
                 let span = root.find(&["roots"]).map_or(0..0, |roots| roots.span.clone());
-                let mend = source.dialect.set("roots", "[\"Order\"]");
-                let message = format!("the schema allows no root: list the types of roots, as in {mend}");
-                findings.add(ProblemCode::BadValue, Site::Span(span), message);
+                nesting.check(Site::Span(span), &mut findings);
             }
         }
-        if !findings.list.is_empty() {
-            return Err(findings.into_error(Some(&source)));
-        }
-        Ok(Self { roots: file.roots, children: file.children })
+        if findings.list.is_empty() { Ok(nesting) } else { Err(findings.into_error(Some(&source))) }
     }
+
+    pub(super) fn check(&self, site: Site, findings: &mut Findings) {
+        if self.roots.is_empty() {
+            let message = "the schema allows no root: list the types of roots in `roots`, as in [\"Order\"]";
+            findings.add(ProblemCode::BadValue, site, message);
+        }
+    }
+}
+
+/// Replaces the name of a schema file by what it says. `has_source` tells that the job was read from a text.
+///
+/// A problem of the schema is one of the job, but alone it is returned: that error has its carets in the schema.
+pub(super) fn resolve(settings: &mut ComplexSettings, has_source: bool, findings: &mut Findings) -> Result<()> {
+    let site = |setting| Site::Value(Pointer::to("complex").join(setting));
+    if let Some(nesting) = &settings.nesting {
+        nesting.check(site("nesting"), findings);
+    }
+    let Some(path) = settings.schema.take() else { return Ok(()) };
+    if settings.nesting.is_some() {
+        findings.add(ProblemCode::BadValue, site("schema"), "the job has both a schema file and a nesting: remove one");
+    }
+    match Nesting::from_file(&path) {
+        Ok(nesting) => settings.nesting = Some(nesting),
+        Err(error) if error.kind() != ErrorKind::Job || (!has_source && findings.list.is_empty()) => return Err(error),
+        Err(error) => {
+            for problem in error.problems() {
+                let name = printable(&path.display().to_string());
+                let (line, column) = (problem.line.unwrap_or(1), problem.column.unwrap_or(1));
+                findings.add(problem.code, site("schema"), format!("{name}:{line}:{column}: {}", problem.message));
+            }
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{InputSettings, Resources};
+use super::{InputSettings, Nesting, Resources};
 pub use crate::key::FieldSpec;
 
 /// Which records to sort, and by what.
@@ -95,6 +95,9 @@ pub struct ComplexSettings {
     pub max_errors: Option<u64>,
     /// A file that says which `__Type` may stand where. In a job file, the path starts at that file's folder.
     pub schema: Option<PathBuf>,
+    /// What a schema file says, without the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nesting: Option<Nesting>,
     /// The keys that order siblings, instead of `__Sequence`.
     pub fields: IndexMap<String, FieldSpec>,
 }
@@ -114,6 +117,8 @@ pub enum Orphans {
 impl ComplexSettings {
     /// These settings, with those of `below` wherever they say nothing.
     pub fn or(self, below: Self) -> Self {
+        let has_schema = self.schema.is_some() || self.nesting.is_some();
+        let (schema, nesting) = if has_schema { (self.schema, self.nesting) } else { (below.schema, below.nesting) };
         let names_parents = self.parent.is_some() || !self.more_parents.is_empty();
         Self {
             path: self.path.or(below.path),
@@ -127,7 +132,8 @@ impl ComplexSettings {
             root: if self.root.is_empty() { below.root } else { self.root },
             links_only: self.links_only || below.links_only,
             max_errors: self.max_errors.or(below.max_errors),
-            schema: self.schema.or(below.schema),
+            schema,
+            nesting,
             fields: if self.fields.is_empty() { below.fields } else { self.fields },
         }
     }

@@ -102,12 +102,16 @@ fn toml_node(text: &str, span: Span, value: DeValue) -> Node {
         DeValue::Boolean(value) => Value::Boolean(value),
         DeValue::Float(_) | DeValue::Datetime(_) => other(),
         DeValue::Array(items) => Value::List(items.into_iter().map(child).collect()),
-        DeValue::Table(table) => Value::Table(
-            table
-                .into_iter()
-                .map(|(name, value)| (name.get_ref().to_string(), Node { name_span: name.span(), ..child(value) }))
-                .collect(),
-        ),
+        DeValue::Table(table) => {
+            let member = |(name, value): (toml::Spanned<_>, _)| {
+                let name_span = name.span();
+                (String::from(name.into_inner()), Node { name_span, ..child(value) })
+            };
+            let mut table: Table = table.into_iter().map(member).collect();
+            // The parser gives the names in the order of the alphabet.
+            table.sort_by(|_, left, _, right| left.name_span.start.cmp(&right.name_span.start));
+            Value::Table(table)
+        }
     };
     Node::new(span, value)
 }

@@ -14,5 +14,5 @@ pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use emit_keys::emit_keys;
 pub use files::{Files, Outcome};
-pub use inspect::{Outline, inspect};
+pub use inspect::{FieldOutline, Outline, TransactionOutline, inspect, inspect_with_monitor};
 pub use sort::{sort, sort_inputs};

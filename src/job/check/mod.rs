@@ -77,8 +77,8 @@ impl Checker<'_> {
         if self.dialect == Dialect::Flags && !idle.is_empty() && self.input.type_column.is_none() {
             for (name, _) in idle {
                 let message = format!(
-                    "--at {} has nothing to do: put --by, --unique or --limit after it, since each belongs to the \
-                     --at before it",
+                    "⟦at {}⟧ has nothing to do: put ⟦by⟧, ⟦unique⟧ or ⟦limit⟧ after it, since each belongs to the \
+                     ⟦at⟧ before it",
                     excerpt(name)
                 );
                 self.findings.add(ProblemCode::NoKeys, Site::Nowhere, message);
@@ -97,7 +97,7 @@ impl Checker<'_> {
         }
         let key = format!("{} and a type", self.dialect.set("sort-key", 1));
         let (site, mend) = match (self.dialect, transactions.first()) {
-            (Dialect::Flags, _) => (Site::Nowhere, "name the keys, as in --by 'Customer;Total(d)'".to_owned()),
+            (Dialect::Flags, _) => (Site::Nowhere, "name the keys, as in ⟦by Customer;Total(d)⟧".to_owned()),
             (_, Some((name, _))) => (Site::Name(top.join(name)), format!("give a field {key}")),
             (_, None) => (Site::Span(0..0), format!("add a transaction, and give one of its fields {key}")),
         };

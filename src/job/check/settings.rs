@@ -12,7 +12,7 @@ impl Checker<'_> {
         let (input, dialect) = (self.input, self.dialect);
         let mut refuse = |setting: &str, message: String| {
             let is_no_header = (dialect, setting, input.header) == (Dialect::Flags, "header", Some(false));
-            let name = dialect.name(if is_no_header { "no-header" } else { setting });
+            let name = dialect.name(if is_no_header { "header false" } else { setting });
             self.findings.bad_value(Pointer::to("input").join(setting), format!("{name}: {message}"));
         };
         if let Some(Err(message)) = input.encoding.as_deref().map(check_encoding) {

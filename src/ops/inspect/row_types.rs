@@ -4,8 +4,8 @@
 //! `N` be its detail. So a type gets a parent only if no other could be, and the rest is left to the user.
 
 use super::survey::{Survey, TOP};
-use crate::error::text::quoted;
 use crate::error::Result;
+use crate::error::text::quoted;
 use crate::job::path::Select;
 
 /// A bit for each type.

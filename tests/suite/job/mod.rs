@@ -2,4 +2,5 @@
 
 mod files;
 mod flags;
+mod released;
 mod schemas;

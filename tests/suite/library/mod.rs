@@ -4,3 +4,4 @@ mod dataset;
 mod dataset_properties;
 mod examples;
 mod inspect;
+mod values;
