@@ -82,7 +82,7 @@ pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result
 pub use io::{Input, OutputFile, Outputs, Sink};
 pub use job::{
     Columns, Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder,
-    JobSpec, Nesting, Orphans, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec, json_schemas,
+    JobSpec, Nesting, Orphans, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::{Level, Message, MessageCode, NoticeCode};

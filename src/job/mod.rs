@@ -8,7 +8,6 @@ mod by;
 mod check;
 mod deserialize;
 mod findings;
-mod json_schema;
 mod nesting;
 pub(crate) mod path;
 mod plan;
@@ -28,7 +27,6 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use builder::JobBuilder;
 use check::Purpose;
 use findings::{Dialect, Findings, Pointer, Site};
-pub use json_schema::json_schemas;
 pub use nesting::Nesting;
 pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, LinkField, Plan, TransactionPlan};
 pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Resources};
@@ -117,7 +115,7 @@ impl Job {
     pub fn from_file_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
         let path = path.as_ref();
         let mut job = Self::from_source(&Source::read(path)?, path.parent().unwrap_or(path), overrides)?;
-        Arc::make_mut(&mut job.0).files.extend(std::path::absolute(path).ok());
+        Arc::make_mut(&mut job.plan).files.extend(std::path::absolute(path).ok());
         Ok(job)
     }
 

@@ -193,6 +193,9 @@ pub struct Inspect {
     /// Print a job with every field and its type, in which only the keys have to be numbered
     #[arg(long)]
     pub print_job: bool,
+    /// Print the outline as JSON
+    #[arg(long, conflicts_with = "print_job")]
+    pub json: bool,
     #[command(flatten)]
     pub input: InputFlags,
 }

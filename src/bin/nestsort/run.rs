@@ -35,7 +35,11 @@ pub fn inspect(command: &Inspect, console: Console) -> Result<Exit> {
     let bar = ProgressBar::start(slice::from_ref(&command.file), &Monitor::new(), console.is_for_people());
     let outline = nestsort::inspect(&command.input.settings(), bar.input(&command.file))?;
     drop(bar);
-    streams::print(if command.print_job { outline.to_job() } else { outline.to_string() })?;
+    match (command.print_job, command.json) {
+        (true, _) => streams::print(outline.to_job())?,
+        (_, true) => streams::print_json(&outline)?,
+        _ => streams::print(outline.to_string())?,
+    }
     Ok(Exit::Done)
 }
 

@@ -3,4 +3,5 @@
 mod files;
 mod flags;
 mod released;
+mod schema_generator;
 mod schemas;

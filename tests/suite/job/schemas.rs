@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::{env, fs};
 
-use nestsort::{FieldSpec, Job, json_schemas};
+use nestsort::{FieldSpec, Job};
 use serde_json::{Value, json};
+
+use super::schema_generator::json_schemas;
 
 fn job_schema() -> Value {
     json_schemas().into_iter().find(|(name, _)| *name == "job.schema.json").unwrap().1
@@ -25,7 +27,7 @@ fn the_files_have_not_drifted() {
             fs::write(folder.join(name), &text).unwrap();
         }
         let committed = fs::read_to_string(folder.join(name)).unwrap();
-        assert!(committed == text, "schemas/{name} has drifted: run UPDATE_SCHEMAS=1 cargo test --test schemas");
+        assert!(committed == text, "schemas/{name} has drifted: run UPDATE_SCHEMAS=1 cargo test --test suite schemas");
     }
     assert_eq!(fs::read_dir(folder).unwrap().count(), json_schemas().len(), "schemas/ has a file that nothing makes");
 }

@@ -7,11 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{JobSpec, Nesting, words};
-use crate::error::Problem;
-use crate::key::{Direction, KeyType};
-use crate::message::Message;
-use crate::report::Report;
+use nestsort::{Direction, JobSpec, KeyType, Message, Nesting, Outline, Problem, Report};
 
 /// The JSON Schema of each file that nestsort reads or prints, with its name in `schemas/`.
 pub fn json_schemas() -> Vec<(&'static str, Value)> {
@@ -27,7 +23,7 @@ pub fn json_schemas() -> Vec<(&'static str, Value)> {
     vec![
         ("job.schema.json", job),
         ("complex-schema.schema.json", nesting),
-        ("outline.schema.json", printed::<crate::Outline>()),
+        ("outline.schema.json", printed::<Outline>()),
         ("problems.schema.json", problems),
         ("message.schema.json", printed::<Message>()),
         ("report.schema.json", printed::<Report>()),
@@ -57,9 +53,11 @@ fn settings() -> SchemaSettings {
 /// Lists the other words for each choice of `T`, which schemars leaves out.
 fn add_aliases<T: JsonSchema + Serialize + DeserializeOwned>(schema: &mut Value) {
     let Some(choices) = schema["definitions"][&*T::schema_name()]["oneOf"].as_array_mut() else { return };
-    for word in words::choices::<T>() {
-        let main = json!(words::parse::<T>(word).ok());
-        if main != *word {
+    // Only serde's message for a wrong word has them all.
+    let message = serde_json::from_value::<T>(json!("")).err().unwrap().to_string();
+    for word in message.split('`').skip(3).step_by(2) {
+        let main = json!(serde_json::from_value::<T>(json!(word)).unwrap());
+        if main != word {
             choices.push(json!({ "description": format!("The same as {main}."), "type": "string", "const": word }));
         }
     }
