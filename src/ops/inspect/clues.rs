@@ -20,8 +20,8 @@ pub(super) fn is_named_as_list(parent: &PathSummary, child: &PathSummary) -> boo
 /// Whether an element that never repeats here looks like a record that could in another file.
 pub(super) fn may_be_record(nodes: &[PathSummary], parent: &PathSummary, child: &PathSummary) -> bool {
     let is_only_element = parent.children.iter().filter(|&&sibling| nodes[sibling].name().is_some()).count() == 1;
-    let parts = child.children.len() + usize::from(child.values.sample.is_some());
-    child.name().is_some() && parts > 1 && (is_only_element || child.count <= FEW)
+    let (parts, has_text) = (child.children.len(), child.values.sample.is_some());
+    if is_only_element { parts + usize::from(has_text) > 1 } else { parts > 1 && !has_text && child.count <= FEW }
 }
 
 /// Whether the names in an object are data, such as ids or packages, rather than the names of fields.

@@ -21,6 +21,9 @@ const OPEN_PARENTS: &str = "\
 # For rows that only continue the row above them, remove their transaction, and add with = \"TYPE\" to the others.
 ";
 
+const MEMBERS: &str = "
+# To sort these members, remove the # at the start of each line below. Without keys, they sort by name.";
+
 /// Stands for a parent that the user has to state. No transaction gets this name, so the job does not validate.
 const OPEN_PARENT: &str = "?";
 
@@ -35,7 +38,10 @@ impl Outline {
         if !settings.is_empty() {
             file.text += &format!("\n[input]\n{}\n", settings.join("\n"));
         }
-        self.transactions().iter().for_each(|transaction| file.add(transaction, None));
+        match self.transactions() {
+            [only] => file.add(only, None),
+            several => several.iter().for_each(|transaction| file.offer(transaction, None)),
+        }
         [INTRODUCTION, if file.has_open_parents { OPEN_PARENTS } else { "" }, &file.text].concat()
     }
 }
@@ -48,6 +54,17 @@ struct JobFile {
 }
 
 impl JobFile {
+    /// Members are sorted even without keys, so their transaction is a comment until the user wants it.
+    fn offer(&mut self, transaction: &TransactionOutline, parent: Option<&str>) {
+        let start = self.text.len();
+        self.add(transaction, parent);
+        if transaction.members {
+            let table = self.text.split_off(start);
+            self.line(MEMBERS);
+            table.lines().filter(|line| !line.is_empty()).for_each(|line| self.line(format!("#{line}")));
+        }
+    }
+
     fn add(&mut self, transaction: &TransactionOutline, parent: Option<&str>) {
         let (mut name, mut number) = (transaction.name.clone(), 1);
         while !self.names.insert(name.clone()) {
@@ -75,7 +92,7 @@ impl JobFile {
         if transaction.is_incomplete {
             self.line("# It has more names than can be listed.");
         }
-        transaction.transactions.iter().for_each(|child| self.add(child, Some(&name)));
+        transaction.transactions.iter().for_each(|child| self.offer(child, Some(&name)));
     }
 
     fn add_parent(&mut self, others: &[String], parent: Option<&str>) {

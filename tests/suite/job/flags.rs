@@ -69,7 +69,8 @@ fn each_mistake_says_what_to_type() {
     ] {
         let error = builder.build().unwrap_err();
         assert_eq!((error.kind(), error.problems().len()), (ErrorKind::Job, 1), "{error}");
-        assert!(error.message().contains(says), "{error}");
+        assert!(crate::model::run::shown(&error).contains(says), "{error}");
+        assert!(!error.message().replace("-->", "").contains("--"), "the library names a flag: {error}");
     }
 }
 

@@ -23,7 +23,9 @@ fn sort(job: &Job, name: &str, data: &[u8]) -> Result<Vec<u8>, Error> {
 
 /// Numbers each field of the printed job in turn, and returns what each of those jobs makes of the data.
 fn sorted_by_each(outline: &Outline, name: &str, data: impl AsRef<[u8]>) -> Vec<Vec<u8>> {
-    let (printed, unnumbered) = (outline.to_job(), "{ sort-key = 0");
+    let lines: Vec<_> = outline.to_job().lines().filter(|line| !line.starts_with('#')).map(str::to_owned).collect();
+    // Any parent that is left open may be chosen as none.
+    let (printed, unnumbered) = (lines.join("\n").replace("parent = \"?\"", ""), "{ sort-key = 0");
     let keys = printed
         .match_indices(unnumbered)
         .filter(|(at, _)| !printed[*at..].starts_with("{ sort-key = 0, type = \"binary"));
@@ -216,9 +218,10 @@ fn an_object_whose_names_are_data_is_offered_by_its_members() {
     let package = r#"{"name": "app", "size": 3, "dependencies": {"zod": "^3", "axios": "^1"}}"#;
     let offered = outline("in.json", package);
     assert_eq!(headings(&offered), [".  (1 record)", "└─ dependencies  (2 members, perhaps a list)"]);
-    assert!(offered.to_job().contains("members = true"));
+    assert_eq!(sorted_by_each(&offered, "in.json", package), [package.as_bytes(); 4]);
+    let job = Job::from_toml(&offered.to_job().replace("\n# ", "\n## ").replace("\n#", "\n")).unwrap();
     let sorted = r#"{"name": "app", "size": 3, "dependencies": {"axios": "^1", "zod": "^3"}}"#;
-    assert_eq!(sorted_by_each(&offered, "in.json", package)[4], sorted.as_bytes());
+    assert_eq!(sort(&job, "in.json", package.as_bytes()).unwrap(), sorted.as_bytes());
 
     let stock: Vec<_> = (0..20).map(|id| format!(r#""p{id}": {{"qty": {}}}"#, 30.0 - f64::from(id) / 2.0)).collect();
     let stock = format!("{{{}}}", stock.join(","));
