@@ -129,6 +129,8 @@ impl Error {
             }];
         }
         let messages = self.problems().iter().map(|problem| Message {
+            hint: problem.hint.clone(),
+            file: problem.file.clone(),
             line: problem.line,
             column: problem.column,
             ..Message::new(Level::Error, MessageCode::Problem(problem.code), problem.message.clone())

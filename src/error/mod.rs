@@ -64,7 +64,11 @@ struct Wording {
 impl Wording {
     fn spell(&self, spelling: setting::Spelling<'_>) -> Self {
         let spell = |marked: &str| setting::spell(marked, spelling);
-        let problem = |problem: &Problem| Problem { message: spell(&problem.message), ..problem.clone() };
+        let problem = |problem: &Problem| Problem {
+            message: spell(&problem.message),
+            hint: problem.hint.as_deref().map(spell),
+            ..problem.clone()
+        };
         Self {
             message: spell(&self.message),
             hint: self.hint.as_deref().map(spell),

@@ -45,8 +45,14 @@ impl fmt::Display for ProblemCode {
 pub struct Problem {
     /// The kind of mistake.
     pub code: ProblemCode,
-    /// What is wrong, and how to mend it.
+    /// What is wrong.
     pub message: String,
+    /// How to mend it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// The name of the job or schema file, if the problem has a place in one.
+    #[serde(skip)]
+    pub file: Option<String>,
     /// The line in the job file, from 1. Null for a job that was not read from text.
     pub line: Option<u64>,
     /// The character within that line, from 1.

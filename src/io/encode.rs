@@ -188,5 +188,6 @@ fn read_only(charset: Charset) -> HashMap<char, Spelling> {
         let bytes = [prefix, &pair.to_be_bytes()].concat();
         Some((encoding.decode_without_bom_handling_and_without_replacement(&bytes)?.parse().ok()?, spelling(&bytes)))
     };
-    (0x8140..=0xfefe).filter_map(decoded).collect()
+    // Of two spellings, the first is kept.
+    (0x8140..=0xfefe).rev().filter_map(decoded).collect()
 }

@@ -14,6 +14,12 @@ pub(super) const MOST_SHOWN: usize = 100;
 /// The most bytes of a line shown on either side of a problem's start.
 const REACH: usize = 100;
 
+/// The words with which a mend begins.
+const MEND_OPENERS: [&str; 25] = [
+    "add", "change", "choose", "did", "do", "for", "give", "if", "is", "keep", "list", "make", "name", "number",
+    "open", "put", "remove", "rename", "renumber", "save", "set", "sort", "state", "use", "write",
+];
+
 impl Findings {
     /// The error that reports every finding, in the order of the file.
     pub fn into_error(self, source: Option<&Source>) -> Error {
@@ -22,17 +28,19 @@ impl Findings {
         let mut position = Position::default();
         let (mut problems, mut shown) = (Vec::new(), Vec::new());
         for finding in &findings {
-            let mut problem =
-                Problem { code: finding.code, message: finding.message.clone(), line: None, column: None, span: None };
+            let (message, hint) = split_mend(&finding.message);
+            let (file, line, column, span) = Default::default();
+            let mut problem = Problem { code: finding.code, message, hint, file, line, column, span };
             if let Some((source, span)) = source.zip(span_of(finding)) {
                 position.advance(&source.text, span.start);
+                problem.file = Some(source.name.clone());
                 problem.line = Some(position.line as u64 + 1);
                 problem.column = Some(position.column as u64 + 1);
                 let end = source.text.ceil_char_boundary(span.end).max(position.offset);
                 problem.span = Some(source.offset + position.offset..source.offset + end);
             }
             if shown.len() < MOST_SHOWN {
-                shown.push(render(finding, source, &position));
+                shown.push(render(&problem, &finding.site, source, &position));
             }
             problems.push(problem);
         }
@@ -41,6 +49,22 @@ impl Findings {
         }
         Error::job(shown.join("\n\n")).with_problems(problems)
     }
+}
+
+/// Parts a problem's text, which reads "what is wrong: mend", into those two. Users' text in quotes is passed over.
+fn split_mend(text: &str) -> (String, Option<String>) {
+    let mut is_quoted = false;
+    for (at, character) in text.char_indices() {
+        is_quoted ^= character == '"';
+        if !is_quoted
+            && let Some(rest) = [": ", "; ", ". "].iter().find_map(|joint| text[at..].strip_prefix(joint))
+            && let Some((word, after)) = rest.split_once(' ')
+            && let Some(opener) = MEND_OPENERS.iter().find(|opener| opener.eq_ignore_ascii_case(word))
+        {
+            return (text[..at].to_owned(), Some(format!("{opener} {after}")));
+        }
+    }
+    (text.to_owned(), None)
 }
 
 fn span_of(finding: &Finding) -> Option<&Span> {
@@ -69,9 +93,9 @@ impl Position {
     }
 }
 
-fn render(finding: &Finding, source: Option<&Source>, position: &Position) -> String {
+fn render(problem: &Problem, site: &Site, source: Option<&Source>, position: &Position) -> String {
     // The renderer would count the column in the shortened line, so the place is ours to write.
-    let (place, line) = match (&finding.site, source) {
+    let (place, line) = match (site, source) {
         (Site::Span(span), Some(source)) => (
             format!("{}:{}:{}: ", printable(&source.name), position.line + 1, position.column + 1),
             Some(snippet(&source.text, position.offset..span.end).line_start(position.line + 1)),
@@ -79,8 +103,9 @@ fn render(finding: &Finding, source: Option<&Source>, position: &Position) -> St
         (Site::Argument(text, at), _) => (String::new(), Some(snippet(text, *at..*at).line_numbering(false))),
         _ => (String::new(), None),
     };
-    let title = Level::ERROR.primary_title(&finding.message).id(finding.code.to_string());
-    place + &Renderer::plain().term_width(8 * REACH).render(&[title.elements(line)])
+    let title = Level::ERROR.primary_title(&problem.message).id(problem.code.to_string());
+    let report = place + &Renderer::plain().term_width(8 * REACH).render(&[title.elements(line)]);
+    problem.hint.iter().fold(report, |report, hint| format!("{report}\nhelp: {hint}"))
 }
 
 /// The line on which `span` starts, cut short and made printable, with the span marked.

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::process::ExitCode;
-use std::{env, io};
+use std::{env, io, panic};
 
 use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
@@ -50,6 +50,17 @@ impl Console {
         let wants_json = arguments.iter().any(|argument| argument == "--message-format=json")
             || arguments.windows(2).any(|pair| pair == ["--message-format", "json"]);
         Self::new(if wants_json { MessageFormat::Json } else { MessageFormat::Text }, false)
+    }
+
+    /// A program that reads JSON could make nothing of Rust's report of a bug.
+    pub fn report_panics(self) {
+        if !self.is_for_people() {
+            panic::set_hook(Box::new(move |panic| {
+                let error =
+                    Error::new(ErrorCode::Internal, format!("internal error: {}", panic.to_string().escape_debug()));
+                self.failure(&error.with_hint("discard the output, and report this as a bug"));
+            }));
+        }
     }
 
     pub fn is_for_people(self) -> bool {
@@ -119,6 +130,7 @@ fn usual_hint(error: &Error) -> Option<&'static str> {
         (ErrorCode::Malformed, _) => "mend the input at this place, or have it made again",
         (ErrorCode::BadEncoding, _) => "check that the file is whole, and that ⟦encoding⟧ names its encoding",
         (ErrorCode::PathNotFound | ErrorCode::FieldNotFound, _) => "`nestsort inspect` shows what a file holds",
+        (ErrorCode::LimitExceeded, _) => "check that the input is sound; docs/command-line.md lists the limits",
         (ErrorCode::OutOfMemory, _) => "allow more with ⟦memory⟧",
         (ErrorCode::Io, Some(NotFound)) => "check the spelling of the name, and the current folder",
         (ErrorCode::Io, Some(IsADirectory)) => "name a file in it",

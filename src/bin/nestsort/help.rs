@@ -1,4 +1,53 @@
-//! The parts of `--help` and the manual pages that belong to no flag.
+//! The parts of `--help` and the manual pages that belong to no flag, and the short form that `-h` prints.
+
+use std::env;
+
+use clap::error::ErrorKind;
+use clap::{Arg, Command, Parser};
+
+/// The flags that `-h` shows.
+const COMMON_FLAGS: &[&str] = &[
+    "at",
+    "by",
+    "unique",
+    "limit",
+    "group-by",
+    "id",
+    "parent",
+    "output",
+    "in-place",
+    "check",
+    "errors",
+    "job",
+    "format",
+    "encoding",
+    "delimiter",
+    "no-header",
+    "memory",
+    "against",
+    "json",
+    "print-job",
+    "help",
+];
+
+/// Parses the arguments. To `-h`, the answer has only the common flags.
+pub fn parse<T: Parser>() -> Result<T, clap::Error> {
+    T::try_parse().map_err(|answer| {
+        let is_short =
+            answer.kind() == ErrorKind::DisplayHelp && !env::args_os().any(|word| word == "--help" || word == "help");
+        is_short.then(|| shortened(T::command()).try_get_matches().err()).flatten().unwrap_or(answer)
+    })
+}
+
+fn shortened(program: Command) -> Command {
+    let is_rare = |flag: &Arg| flag.get_long().is_some_and(|name| !COMMON_FLAGS.contains(&name));
+    let hide_rare = |flag: Arg| if is_rare(&flag) { flag.hide(true) } else { flag };
+    program.mut_args(hide_rare).mut_subcommands(|command| {
+        let more = if command.get_after_help().is_some() { "flag, and the words that keys take" } else { "flag" };
+        let one_section = |flag: Arg| if flag.is_positional() { flag } else { hide_rare(flag).help_heading(None) };
+        command.mut_args(one_section).after_help(format!("--help shows every {more}."))
+    })
+}
 
 /// Puts the examples first.
 pub const TEMPLATE: &str =
@@ -25,17 +74,23 @@ pub const SORT_EXAMPLES: &str = "  \
     --at Orders/Order/Line --by 'Qty(d);Sku'
   nestsort sort orders.json --at orders/lines --by 'qty(d)' --limit 3
   nestsort sort monday.jsonl tuesday.jsonl --by placed -o week.jsonl.gz
+  nestsort sort feed.csv --by 'id(integer)' --errors bad.csv --reasons why.csv
   nestsort sort --check *.xml --job orders.toml";
 
 pub const KEY_WORDS: &str = "\
 Words in a key's brackets, as in 'Total(desc,number,nulls=last)':
   Direction  asc (a), desc (d)
-  Type       auto, text, natural, number, integer, double, float, datetime,
-             boolean
+  Type       auto, text, natural, number, integer, double, float, datetime, time,
+             version, boolean
   Nulls      nulls=smallest, nulls=largest, nulls=first, nulls=last
-  Text       trim, ignore-case, locale=fr, order=rush|normal|slow
-  Reading    decimal=comma, format=%d/%m/%Y, zone=Europe/Berlin, invalid=null
-  Values     min, max, sum, count, optional";
+  Text       trim, ignore-case, ignore-accents, locale=fr, split=/,
+             order=rush|normal|slow, order-file=FILE
+  Reading    decimal=comma, format=%d/%m/%Y, zone=Europe/Berlin, any-unit,
+             invalid=null
+  Deriving   extract=REGEX, default=TEXT, negative-if=[Kind=debit]
+  Values     min, max, sum, count, optional
+
+Fields: name, a/b, @attribute, #3, #5-12, #name, #position, a|b, a[-1], a[kind=x]/b";
 
 pub const COMPLEX_EXAMPLES: &str = "  \
   nestsort complex stream.csv --errors unmatched.csv --reasons why.csv

@@ -17,16 +17,40 @@ mod spelling;
 mod streams;
 mod validate;
 
-use clap::Parser;
+use std::process::ExitCode;
+use std::{panic, thread};
+
 use nestsort::Result;
 
 use commands::{Cli, Command};
 use console::{Console, Exit};
 
-fn main() -> std::process::ExitCode {
-    let (console, done) = match Cli::try_parse() {
+/// Enough for records that are nested as deeply as they may be.
+const STACK_SIZE: usize = 8 << 20;
+
+fn main() -> ExitCode {
+    if has_small_stack()
+        && let Ok(thread) = thread::Builder::new().stack_size(STACK_SIZE).spawn(run_command)
+    {
+        return thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+    }
+    run_command()
+}
+
+fn has_small_stack() -> bool {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Stack)
+        .current
+        .is_some_and(|size| size < STACK_SIZE as u64 / 2);
+    #[cfg(not(unix))]
+    true
+}
+
+fn run_command() -> ExitCode {
+    let (console, done) = match help::parse::<Cli>() {
         Ok(Cli { command, message_format }) => {
             let console = Console::new(message_format, command.has_job_file());
+            console.report_panics();
             (console, signals::survive_size_limit().and_then(|()| dispatch(command, console)))
         }
         Err(answer) => {

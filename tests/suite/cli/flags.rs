@@ -130,7 +130,7 @@ fn the_report_counts_each_transaction() {
     let flags = "--at orders --by id --at orders/lines --by 'qty(d)' --limit 2";
     folder.run(&format!("nestsort sort examples/orders.json {flags} --report report.json")).exits(0, &["dropped 2"]);
     let report: Value = serde_json::from_str(&folder.read("report.json")).unwrap();
-    assert_eq!(report["transactions"]["orders"], json!({ "read": 3, "moved": 0, "dropped": 0 }));
+    assert_eq!(report["transactions"]["orders"], json!({ "read": 3, "moved": 0, "dropped": 0, "set-aside": 0 }));
     let lines = &report["transactions"]["orders/lines"];
     assert_eq!([&lines["read"], &lines["dropped"]], [8, 2]);
     assert!(report["seconds"].is_number());

@@ -5,6 +5,7 @@ mod docs;
 mod flags;
 #[cfg(target_os = "linux")]
 mod memory;
+mod messages;
 mod saved_files;
 mod schemas;
 mod terminal;

@@ -112,7 +112,7 @@ fn gzip_is_read_and_written_by_name() {
         let expected = folder.run(&format!("nestsort sort examples/{name} {flags}"));
         let script =
             format!("gzip < examples/{name} > {name}.GZ && nestsort sort -i {name}.GZ {flags} && gunzip < {name}.GZ");
-        folder.run(&script).succeeds().prints(expected.stdout());
+        folder.run(&script).exits(0, &["changed"]).prints(expected.stdout());
         folder.run(&format!("nestsort sort {flags} < {name}.GZ")).exits(3, &["gzip"]);
     }
 }

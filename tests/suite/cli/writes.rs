@@ -234,7 +234,7 @@ fn descriptors_obey_the_rules_of_their_files() {
 
 #[test]
 fn records_that_are_set_aside_must_arrive() {
-    let folder = Folder::new(&[("a.csv", "id,up\na,\nx,gone\n"), ("schema.toml", "roots = []\n")]);
+    let folder = Folder::new(&[("a.csv", "id,up\na,\nx,gone\n"), ("schema.toml", "roots = ['A']\n")]);
     let (_, closed) = io::pipe().unwrap();
     let output =
         folder.shell("nestsort complex -i a.csv --id id --parent up --errors -").stdout(closed).output().unwrap();
@@ -247,4 +247,19 @@ fn records_that_are_set_aside_must_arrive() {
 fn a_limit_on_addresses_is_shared_among_fewer_threads() {
     let script = "ulimit -v 1000000; nestsort sort big.csv --by k --threads 16 -o out.csv.gz && gunzip < out.csv.gz";
     big_folder().run(script).succeeds().prints(&rows(0..20_000));
+}
+
+#[test]
+fn the_deepest_records_need_no_large_stack() {
+    let nested = |level: &str, end: &str| format!("<r>{}{}</r>", level.repeat(998), end.repeat(998));
+    let folder = Folder::new(&[("deep.xml", &nested("<a k='2'/><a k='1'>", "</a>"))]);
+    let sorted = nested("<a k='1'>", "</a><a k='2'/>");
+    folder.run("ulimit -s 256; nestsort sort deep.xml --at //a --by @k").succeeds().prints(&sorted);
+}
+
+#[test]
+fn many_gzip_outputs_are_compressed_once() {
+    let folder = big_folder();
+    folder.run("ulimit -d 60000; nestsort sort big.csv --by k --memory 1M --threads 2 -o{1..500}.gz").succeeds();
+    folder.run("cmp 1.gz 500.gz && gunzip < 500.gz").succeeds().prints(&rows(0..20_000));
 }
