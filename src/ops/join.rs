@@ -101,8 +101,9 @@ pub(super) fn sort<'a>(
 
     let mut survivors = Survivors::new(list.sorter, 1, plan)?;
     if let Some(base) = base {
-        base.remains
-            .surroundings
+        let mut surroundings = base.remains.surroundings;
+        surroundings.encoding = surroundings.encoding.for_joined_records();
+        surroundings
             .write_many(writer, list.count, |separator, most, output| survivors.write_many(separator, most, output))?;
     }
     reading.changes[joined] = survivors.finish(list.count)?;

@@ -130,3 +130,14 @@ fn a_file_cut_at_any_byte_leaves_the_output_as_it_was() {
         }
     }
 }
+
+#[test]
+fn xml_that_is_declared_ascii_takes_in_no_other_character() {
+    let xml = |encoding, items| format!("<?xml version='1.0' encoding='{encoding}'?><r>{items}</r>");
+    let (ascii, plain) = (xml("us-ascii", "<i>b</i>"), xml("utf-8", "<i>a</i>"));
+    let folder = Folder::new(&[("ascii.xml", &ascii), ("plain.xml", &plain), ("wide.xml", &xml("utf-8", "<i>é</i>"))]);
+    let join = |inputs| folder.run(&format!("nestsort sort {inputs} --by . --envelope first"));
+    join("ascii.xml wide.xml").exits(3, &["US-ASCII", "U+00E9"]).prints("");
+    join("wide.xml ascii.xml").succeeds().prints(&xml("utf-8", "<i>b</i><i>é</i>"));
+    join("ascii.xml plain.xml").succeeds().prints(&xml("us-ascii", "<i>a</i><i>b</i>"));
+}

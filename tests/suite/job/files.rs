@@ -68,10 +68,11 @@ fn a_gap_is_shown_under_its_line_with_the_mend() {
                b = { sort-key = 2, type = 'text' }\n\
                late = { sort-key = 4, type = 'text' }\n";
     let report = "\
-<job>:4:21: error[key-gap]: sort key 3 is missing from \"Order\": renumber \"late\" from 4 to 3
+<job>:4:21: error[key-gap]: sort key 3 is missing from \"Order\"
   |
 4 | late = { sort-key = 4, type = 'text' }
-  |                     ^";
+  |                     ^
+help: renumber \"late\" from 4 to 3";
     assert_eq!(Job::from_toml(job).unwrap_err().to_string(), report);
 }
 
@@ -163,7 +164,8 @@ fn one_mistake_is_one_problem() {
     ] {
         let error = Job::from_toml(&job).unwrap_err();
         assert!(matches!(places(&error)[..], [(found, ..)] if found == code), "{error}");
-        assert!(error.problems()[0].message.contains(says), "{error}");
+        let problem = &error.problems()[0];
+        assert!(problem.hint.iter().chain([&problem.message]).any(|text| text.contains(says)), "{error}");
     }
 }
 
