@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::hint::Hint;
 use crate::error::Error;
 use crate::format::Window;
+use crate::format::rows::count_characters;
 use crate::read::Document;
 use crate::read::batch::Batch;
 use crate::read::program::Program;
@@ -35,11 +36,14 @@ pub(super) struct Feed<'a, 'd> {
     number: Option<u64>,
     overlap: Vec<u8>,
     guess: Option<Arc<Hint>>,
+    /// How many characters are before the next chunk, if only that shows where records begin.
+    characters: Option<u64>,
 }
 
 impl<'a, 'd> Feed<'a, 'd> {
     pub fn new(document: &'a mut Document<'d>) -> Self {
-        Self { document, number: Some(0), overlap: Vec::new(), guess: None }
+        let characters = document.record_length.map(|_| 0);
+        Self { document, number: Some(0), overlap: Vec::new(), guess: None, characters }
     }
 
     /// Fills `buffer` with the next chunk, which has up to `size` new bytes.
@@ -54,8 +58,11 @@ impl<'a, 'd> Feed<'a, 'd> {
         let number = self.number?;
         let is_final = !self.document.read(buffer, self.overlap.len(), size);
         buffer[..self.overlap.len()].copy_from_slice(&self.overlap);
-        let found = hint.filter(|_| !is_final).and_then(|hint| Some((hint.find(program, buffer, spare)?, hint)));
+        let found = hint
+            .filter(|_| !is_final)
+            .and_then(|hint| Some((hint.find(program, buffer, self.characters.unwrap_or(0), spare)?, hint)));
         let (cut, next_guess) = found.map_or((buffer.len(), None), |(cut, hint)| (cut, Some(hint)));
+        self.characters = self.characters.map(|before| before + count_characters(&buffer[..cut]));
         buffer[cut..].clone_into(&mut self.overlap);
         self.number = (!is_final).then_some(number + 1);
         let failure = if is_final { self.document.take_failure() } else { None };

@@ -4,9 +4,10 @@
 
 use memchr::memmem;
 
+use crate::format::rows::{count_characters, starts_character};
 use crate::format::{Stop, Window, line_end_length};
 use crate::read::Scanner;
-use crate::read::batch::Batch;
+use crate::read::batch::{Batch, Role};
 use crate::read::program::Program;
 
 const LONGEST_PATTERN: usize = 48;
@@ -21,6 +22,8 @@ pub(super) struct Hint {
     pattern: Vec<u8>,
     /// How far apart they usually are.
     stride: usize,
+    /// What they are records of.
+    role: Role,
 }
 
 impl Hint {
@@ -56,22 +59,49 @@ impl Hint {
             pattern = &pattern[..line_end_length(pattern)];
         }
         let stride = span / (leads(list_parent).count() - 1);
-        (spare.length == first && !pattern.is_empty()).then(|| Self { scanner, pattern: pattern.to_vec(), stride })
+        let role = batch
+            .children(list_parent)
+            .map(|child| batch.nodes[child].role)
+            .find(|role| role.transaction().is_some())?;
+        let can_be_found = !pattern.is_empty() || scanner.record_length().is_some();
+        (spare.length == first && can_be_found).then(|| Self { scanner, pattern: pattern.to_vec(), stride, role })
     }
 
-    /// A likely start of a record near the end of `bytes`.
-    pub fn find(&self, program: &Program, bytes: &[u8], spare: &mut Batch) -> Option<usize> {
+    /// A likely start of a record near the end of `bytes`, which come after `characters` others if records have a
+    /// stated length.
+    pub fn find(&self, program: &Program, bytes: &[u8], characters: u64, spare: &mut Batch) -> Option<usize> {
         let reach = (2 * self.stride).max(SHORTEST_TRIAL).min(bytes.len() / 4);
-        let mut scans_well = |&at: &usize| {
+        let mut try_from = |at: usize| {
             let window = Window { bytes: &bytes[at..], until: reach, is_last: false };
             let stop = self.scanner.clone().scan(program, window, spare);
-            spare.fault.is_none() && stop != Stop::Finished
+            if spare.fault.is_some() || stop == Stop::Finished {
+                None
+            } else if self.scanner.has_rows() {
+                self.second_record(spare).map(|lead| at + lead)
+            } else {
+                Some(at)
+            }
         };
         // Records differ in size, so the search widens.
         [2 * reach, 8 * reach].into_iter().find_map(|back| {
             let from = bytes.len() - back.min(bytes.len() / 2);
-            let candidates = memmem::find_iter(&bytes[from..bytes.len() - reach], &self.pattern);
-            candidates.map(|offset| from + offset).take(MOST_TRIALS).find(&mut scans_well)
+            let searched = &bytes[from..bytes.len() - reach];
+            let Some(length) = self.scanner.record_length() else {
+                return memmem::find_iter(searched, &self.pattern).take(MOST_TRIALS).find_map(|at| try_from(from + at));
+            };
+            let past_start = (characters + count_characters(&bytes[..from])) % length as u64;
+            let starts = (0..searched.len()).filter(|&at| starts_character(searched[at]));
+            let records = starts.skip((length - past_start as usize) % length).step_by(length);
+            records.take(MOST_TRIALS).find_map(|at| try_from(from + at))
         })
+    }
+
+    /// Where a record begins that follows another of its list. A row's first bytes prove little, but after one whole
+    /// record even a scan from a wrong place is usually in step.
+    fn second_record(&self, trial: &Batch) -> Option<usize> {
+        let mut list_parents = (0..trial.nodes.len()).filter(|&index| trial.nodes[index].role.transaction().is_none());
+        let is_new_record = |&child: &usize| child >= trial.continued && trial.nodes[child].role == self.role;
+        let second = list_parents.find_map(|parent| trial.children(parent).filter(is_new_record).nth(1))?;
+        Some(trial.nodes[second].lead())
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{is_blank, line_end_length};
+use super::{csv, is_blank, line_end_length};
 
 /// The syntax of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -73,6 +73,8 @@ pub(crate) struct Descriptor {
     pub has_row_types: bool,
     /// It counts its own records, so none may be dropped, set aside or joined with those of another input.
     pub has_control_counts: bool,
+    /// A likelier mend than a key's own for a bad value in the record that a text begins with.
+    pub hint_for_record: fn(&[u8]) -> Option<&'static str>,
 }
 
 impl Format {
@@ -91,6 +93,7 @@ impl Format {
                 separator: Separator::Nothing,
                 has_row_types: false,
                 has_control_counts: false,
+                hint_for_record: |_| None,
             },
             Self::Json => &JSON,
             Self::Jsonl => &Descriptor { title: "JSON Lines", extensions: &["jsonl", "ndjson"], ..JSON },
@@ -103,6 +106,7 @@ impl Format {
                 separator: Separator::LineEnd,
                 has_row_types: false,
                 has_control_counts: false,
+                hint_for_record: csv::hint_for_row,
             },
             Self::Fixed => &Descriptor {
                 title: "fixed width",
@@ -114,6 +118,7 @@ impl Format {
                 separator: Separator::LineEnd,
                 has_row_types: false,
                 has_control_counts: false,
+                hint_for_record: |_| None,
             },
             Self::X12 => &Descriptor { title: "X12", ..EDI },
             Self::Edifact => &Descriptor { title: "EDIFACT", ..EDI },
@@ -145,6 +150,7 @@ const JSON: Descriptor = Descriptor {
     separator: Separator::Comma,
     has_row_types: false,
     has_control_counts: false,
+    hint_for_record: |_| None,
 };
 
 /// Both standards use the same extensions, so only the first segment tells them apart.
@@ -157,6 +163,7 @@ const EDI: Descriptor = Descriptor {
     separator: Separator::Nothing,
     has_row_types: true,
     has_control_counts: true,
+    hint_for_record: |_| None,
 };
 
 #[cfg(test)]

@@ -5,8 +5,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::csv::Rows;
+use super::csv::{CsvRows, CsvSyntax};
 use super::json::{Dialect, JsonScanner};
+use super::rows::{Rows, Symbol, before_ctrl_z};
 use super::xml::XmlScanner;
 use super::{Format, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Text, Verbatim, Window, is_blank};
 
@@ -113,7 +114,9 @@ impl Fingerprinter {
 
 /// Hashes the cells that are filled, with their columns. So blank rows and empty cells at the end do not count.
 fn hash_rows(window: Window<'_>, delimiter: u8, digest: &mut Digest) -> Scanned {
-    let (mut rows, mut decoded, mut at) = (Rows::new(window.bytes, 0, delimiter, window.is_last), Vec::new(), 0);
+    let syntax = CsvSyntax::new(Some(Symbol::byte(delimiter)).filter(|_| delimiter != 0), true);
+    let mut rows = CsvRows::new(before_ctrl_z(window.bytes), 0, syntax, window.is_last);
+    let (mut decoded, mut at) = (Vec::new(), 0);
     loop {
         at = match rows.next() {
             Ok(Some(row)) => row.end,
@@ -123,7 +126,7 @@ fn hash_rows(window: Window<'_>, delimiter: u8, digest: &mut Digest) -> Scanned 
         };
         for (index, column) in (0..rows.width()).filter(|&column| rows.is_filled(column)).enumerate() {
             digest.add((index, column));
-            digest.add_lines(rows.value(column, &mut decoded).trim_ascii());
+            digest.add_lines(rows.value(rows.cell(column), &mut decoded).trim_ascii());
             // Rows outside the list may have text after a closing quote.
             let cell = &window.bytes[rows.cell(column)];
             let stray = cell.strip_prefix(b"\"").and_then(|quoted| quoted.rsplit(|&byte| byte == b'"').next());

@@ -7,8 +7,12 @@
 
 pub(crate) mod csv;
 mod descriptor;
+pub(crate) mod edi;
 pub(crate) mod envelope;
+pub(crate) mod fixed;
 pub(crate) mod json;
+mod recognise;
+pub(crate) mod rows;
 pub(crate) mod xml;
 
 use std::ops::Range;
@@ -16,6 +20,7 @@ use std::ops::Range;
 use crate::error::{Error, ErrorCode, Fault};
 pub use descriptor::Format;
 pub(crate) use descriptor::{CharacterSet, Family, Separator};
+pub(crate) use recognise::unread_format;
 
 /// The most levels of nesting in XML or JSON.
 pub(crate) const DEEPEST: usize = 1000;
@@ -114,6 +119,18 @@ pub(crate) enum Text<'a> {
     Decoded(&'a [u8]),
     /// Text that cannot be known, and why.
     Unreadable(String),
+}
+
+impl<'a> Text<'a> {
+    /// Its bytes, given those of the window. Unreadable text has none.
+    #[inline(always)]
+    pub fn bytes(&self, window: &'a [u8]) -> &'a [u8] {
+        match *self {
+            Self::Plain(ref range) => &window[range.clone()],
+            Self::Decoded(bytes) => bytes,
+            Self::Unreadable(_) => &[],
+        }
+    }
 }
 
 /// What a sink wants of a child.

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{InputSettings, Nesting, Orphans, Resources};
+use super::{Format, InputSettings, Nesting, Orphans, Resources};
+use crate::error::{Error, Result};
 use crate::job::path::{Followers, Path, Select, Test};
 use crate::key::Encoder;
 
@@ -62,6 +63,27 @@ impl TransactionPlan {
     /// Whether its limit counts within each group.
     pub fn limits_groups(&self) -> bool {
         self.limit.is_some() && self.group_keys > 0
+    }
+
+    /// Refuses what a format that counts its records cannot have.
+    pub fn check_keeps_counts(&self, format: Format) -> Result<()> {
+        let title = format.descriptor().title;
+        let (problem, hint) = match self {
+            _ if !format.descriptor().has_control_counts => return Ok(()),
+            Self { unique: true, .. } => {
+                (format!("⟦unique⟧ would falsify the control counts of {title}"), "leave it out")
+            }
+            Self { limit: Some(_), .. } => {
+                (format!("⟦limit⟧ would falsify the control counts of {title}"), "leave it out")
+            }
+            Self { sections: true, .. } => (format!("{title} has no blank rows for ⟦sections⟧"), "leave it out"),
+            Self { with: Some(Followers::Any), .. } => (
+                format!("in {title} only a guide can tell where a loop ends, so ⟦with *⟧ could take too much"),
+                "name the segments, as in ⟦with PID|REF⟧. Without ⟦with⟧, the run lists them",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::job(problem).with_hint(hint))
     }
 
     /// Whether it may drop records.

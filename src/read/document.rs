@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use super::Position;
 use crate::error::text::printable;
-use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::error::{Error, ErrorCode, ErrorKind, Fault, Result};
 use crate::format::json::Dialect;
-use crate::format::{is_blank, line_end_length};
+use crate::format::{is_blank, line_end_length, unread_format};
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings};
 
@@ -19,13 +19,17 @@ pub(crate) struct Document<'a> {
     pub encoding: TextEncoding,
     pub format: Format,
     pub dialect: Dialect,
-    /// The first line end, or LF.
+    /// The first line end, or LF. It is empty if records have a stated length.
     pub line_end: &'static [u8],
+    /// How many characters each record has, if the job says.
+    pub record_length: Option<usize>,
     pub(super) is_named_tsv: bool,
     /// Nothing tells its format: no setting, no extension and no character.
     pub is_formless: bool,
     /// The number of columns in the header under which the rows of CSV will stand, if that is another input's.
     pub joined_width: Option<usize>,
+    /// The head shows no whole line end, so what is read is searched for the first.
+    seeks_line_end: bool,
     head: Vec<u8>,
     /// How much of the head has been passed on.
     taken: usize,
@@ -46,8 +50,10 @@ impl<'a> Document<'a> {
             dialect: Dialect::Document,
             line_end: b"\n",
             is_named_tsv: extension.as_deref() == Some("tsv"),
+            record_length: settings.record_length,
             is_formless: false,
             joined_width: None,
+            seeks_line_end: false,
             head: Vec::new(),
             taken: 0,
             rest: Some(source.reader),
@@ -57,18 +63,26 @@ impl<'a> Document<'a> {
         if let Some(failure) = document.failure.take_if(|failure| failure.kind() == ErrorKind::System) {
             return Err(failure);
         }
+        let unread = extension.as_deref().and_then(unread_format).filter(|_| settings.format.is_none());
+        if let Some(name) = unread {
+            let problem = format!("its extension says that this is {name}, which nestsort does not read");
+            let hint = "convert it to XML, JSON or CSV first. If it is one of those already, say which with ⟦format⟧";
+            let error = Error::new(ErrorCode::UnsupportedFormat, problem).with_hint(hint);
+            return Err(error.at(Position::default().in_file(&document.name)));
+        }
         let (stated, first_byte) = (stated_format(settings, extension.as_deref()), document.first_byte());
         document.is_formless = stated.is_none() && first_byte.is_none() && document.head().1;
-        (document.format, document.dialect) = match (stated, first_byte) {
-            (Some(Format::Jsonl), _) => (Format::Jsonl, Dialect::Lines),
-            (Some(format), _) => (format, Dialect::Document),
-            (None, Some(b'<')) => (Format::Xml, Dialect::Document),
-            (None, Some(b'[')) => (Format::Json, Dialect::Document),
-            (None, Some(b'{')) => (Format::Json, Dialect::Either),
-            (None, _) => (Format::Csv, Dialect::Document),
+        let shown = || Format::of_start(document.head.trim_ascii_start(), extension.as_deref());
+        document.format = stated.unwrap_or_else(shown);
+        document.dialect = match document.format {
+            Format::Jsonl => Dialect::Lines,
+            _ if stated.is_none() && first_byte == Some(b'{') => Dialect::Either,
+            _ => Dialect::Document,
         };
-        if let Some(at) = memchr::memchr2(b'\n', b'\r', &document.head).filter(|&at| document.head[at] == b'\r') {
-            document.line_end = &b"\r\n"[..line_end_length(&document.head[at..])];
+        match first_line_end(&document.head) {
+            _ if settings.record_length.is_some() => document.line_end = b"",
+            Some(line_end) => document.line_end = line_end,
+            None => {}
         }
         Ok(document)
     }
@@ -77,6 +91,25 @@ impl<'a> Document<'a> {
     pub fn conform(&mut self, format: Format, dialect: Dialect) {
         if self.is_formless {
             (self.format, self.dialect) = (format, if dialect == Dialect::Either { Dialect::Lines } else { dialect });
+        }
+    }
+
+    /// Makes [`Self::line_end`] right by the end of the input, even if the first line is longer than the head.
+    pub(super) fn seek_line_end(&mut self) {
+        let is_shown = first_line_end(&self.head[..self.head.len().saturating_sub(1)]).is_some();
+        if !is_shown && !self.line_end.is_empty() {
+            (self.seeks_line_end, self.line_end) = (true, b"\n");
+        }
+    }
+
+    fn note_line_end(&mut self, bytes: &[u8]) {
+        if self.line_end == b"\r" {
+            self.line_end = &b"\r\n"[..1 + usize::from(bytes.starts_with(b"\n"))];
+            self.seeks_line_end = false;
+        } else if let Some(line_end) = first_line_end(bytes) {
+            // A carriage return at the very end may be half of one.
+            self.seeks_line_end = memchr::memchr(b'\r', bytes) == Some(bytes.len() - 1) && line_end == b"\r";
+            self.line_end = line_end;
         }
     }
 
@@ -135,6 +168,9 @@ impl<'a> Document<'a> {
             }
         }
         buffer.truncate(filled);
+        if self.seeks_line_end {
+            self.note_line_end(&buffer[kept..]);
+        }
         self.rest.is_some() || self.taken < self.head.len()
     }
 
@@ -163,14 +199,17 @@ impl<'a> Document<'a> {
     }
 }
 
+fn first_line_end(bytes: &[u8]) -> Option<&'static [u8]> {
+    let at = memchr::memchr2(b'\n', b'\r', bytes)?;
+    Some(if bytes[at] == b'\n' { b"\n" } else { &b"\r\n"[..line_end_length(&bytes[at..])] })
+}
+
 /// The format that the settings or the extension state.
 fn stated_format(settings: &InputSettings, extension: Option<&str>) -> Option<Format> {
-    let formats = || Format::ALL.iter().copied();
-    let has_extension = |format: &Format| extension.is_some_and(|own| format.descriptor().extensions.contains(&own));
     let is_for = |format: Format| settings.for_some_formats().any(|name| format.descriptor().settings.contains(&name));
     settings
         .format
         .or(settings.record_length.map(|_| Format::Fixed))
-        .or_else(|| formats().find(has_extension))
+        .or_else(|| Format::of_extension(extension?))
         .or(is_for(Format::Csv).then_some(Format::Csv))
 }

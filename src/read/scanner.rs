@@ -1,7 +1,5 @@
 //! The scanner of any format, which fills batches.
 
-use std::sync::Arc;
-
 use super::characters::whole_characters;
 use super::document::Document;
 use super::matcher::{ExtractedSite, Matcher};
@@ -9,6 +7,7 @@ use super::rows::{Table, TableScanner};
 use crate::error::{Fault, Result};
 use crate::format::csv::Layout;
 use crate::format::json::JsonScanner;
+use crate::format::rows::Symbol;
 use crate::format::xml::XmlScanner;
 use crate::format::{Family, Stop, Window};
 use crate::job::{Comments, InputSettings};
@@ -19,7 +18,7 @@ use crate::read::program::Program;
 enum Syntax {
     Xml(XmlScanner, Matcher),
     Json(JsonScanner, Matcher),
-    Csv(TableScanner),
+    Rows(TableScanner),
 }
 
 /// A point between two tokens of an input. Scanners that are equal make the same of the same bytes.
@@ -32,12 +31,15 @@ pub(crate) struct Scanner {
 impl Scanner {
     /// A scanner at the start of `document`.
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
+        if program.extracted.is_some() {
+            document.seek_line_end();
+        }
         let syntax = match document.format.family() {
             Family::Xml => {
                 Syntax::Xml(XmlScanner::new(settings.comments != Some(Comments::Stay)), Matcher::new(program))
             }
             Family::Json => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
-            Family::Rows => Syntax::Csv(TableScanner::new(Arc::new(Table::new(document, program, settings)?))),
+            Family::Rows => Syntax::Rows(TableScanner::new(Table::new(document, program, settings)?)),
         };
         Ok(Self { syntax, open: Vec::new() })
     }
@@ -47,10 +49,7 @@ impl Scanner {
         let syntax = match &self.syntax {
             Syntax::Xml(scanner, _) => Syntax::Xml(scanner.clone(), Matcher::new(program)),
             Syntax::Json(scanner, _) => Syntax::Json(scanner.clone(), Matcher::new(program)),
-            Syntax::Csv(scanner) => {
-                let table = Table::with_layout(scanner.table.layout.clone(), program, settings)?;
-                Syntax::Csv(TableScanner::new(Arc::new(table)))
-            }
+            Syntax::Rows(scanner) => Syntax::Rows(TableScanner::new(scanner.table.for_program(program, settings)?)),
         };
         Ok(Self { syntax, open: Vec::new() })
     }
@@ -62,7 +61,7 @@ impl Scanner {
         let scanned = match &mut self.syntax {
             Syntax::Xml(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
             Syntax::Json(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
-            Syntax::Csv(scanner) => scanner.scan(program, window, batch),
+            Syntax::Rows(scanner) => scanner.scan(program, window, batch),
         };
         let (length, stop) = scanned.unwrap_or_else(|fault| {
             batch.refuse(fault);
@@ -81,30 +80,47 @@ impl Scanner {
     pub fn extracted_site(&self) -> ExtractedSite {
         match &self.syntax {
             Syntax::Xml(_, matcher) | Syntax::Json(_, matcher) => matcher.extracted_site.clone().unwrap_or_default(),
-            Syntax::Csv(_) => ExtractedSite { is_top: true, ..ExtractedSite::default() },
+            Syntax::Rows(_) => ExtractedSite { is_top: true, ..ExtractedSite::default() },
         }
     }
 
     /// The layout of CSV.
     pub fn layout(&self) -> Option<&Layout> {
-        if let Syntax::Csv(scanner) = &self.syntax { Some(&scanner.table.layout) } else { None }
+        self.table()?.layout()
     }
 
-    /// The delimiter of CSV.
+    fn table(&self) -> Option<&Table> {
+        if let Syntax::Rows(scanner) = &self.syntax { Some(&scanner.table) } else { None }
+    }
+
+    /// The first byte of the delimiter of CSV.
     pub fn delimiter(&self) -> Option<u8> {
-        self.layout().map(|layout| layout.delimiter)
+        self.layout()?.syntax.delimiter.map(Symbol::first)
     }
 
-    /// Whether a row of CSV can be of any kind.
+    /// Whether the format is made of rows.
+    pub fn has_rows(&self) -> bool {
+        self.table().is_some()
+    }
+
+    /// How many characters each record has, if nothing else shows where one ends.
+    pub fn record_length(&self) -> Option<usize> {
+        self.table()?.record_end()?.length()
+    }
+
+    /// Whether any row can begin a record.
     pub fn has_plain_rows(&self) -> bool {
-        matches!(&self.syntax, Syntax::Csv(scanner) if scanner.table.type_column.is_none())
+        self.table().is_some_and(Table::has_plain_rows)
     }
 
     /// What keeps the records that `other` has scanned from meaning the same in this scanner's input.
     pub fn difference(&self, other: &Self, both_have_records: bool) -> Option<&'static str> {
         match (&self.syntax, &other.syntax) {
-            (Syntax::Csv(own), Syntax::Csv(other)) => {
-                let (own, other) = (&own.table.layout, &other.table.layout);
+            (Syntax::Rows(own), Syntax::Rows(other)) => {
+                let Some((own, other)) = own.table.layout().zip(other.table.layout()) else {
+                    let ends_differ = own.table.record_end() != other.table.record_end();
+                    return (both_have_records && ends_differ).then_some("how its records end");
+                };
                 // Without a header or rows, a file shows no delimiter.
                 let shows_layout = both_have_records || own.header.is_some();
                 (shows_layout && !own.agrees_with(other)).then_some("its columns or delimiter")

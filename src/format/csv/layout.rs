@@ -1,71 +1,35 @@
 //! Finds a file's delimiter and header in its first rows.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use super::Rows;
-use super::rows::NO_DELIMITER;
-use crate::error::Fault;
-use crate::error::text::{nearest, quoted};
-use crate::format::{Halt, line_end_length};
+use super::sample::{Sample, SampledRow};
+use super::{CsvSyntax, Header};
+use crate::error::text::{likeness, nearest, quoted};
+use crate::error::{ErrorCode, Fault};
+use crate::format::Halt;
+use crate::format::rows::{Symbol, check_trail_bytes, may_be_trail_byte};
 
 /// Those that are recognised without being stated.
 pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
-const SAMPLED_ROWS: usize = 100;
+/// A column whose name is this much like a missing one is probably what was meant.
+const MISSPELT: f64 = 0.8;
 
 /// What the job says about a file.
 pub(crate) struct Wanted<'a> {
     pub delimiter: Option<u8>,
+    pub has_quotes: Option<bool>,
     pub skip: Option<usize>,
     pub has_header: bool,
-    /// The columns that the header must hold.
-    pub required: Vec<&'a str>,
-    /// For each of those, what to do if it is missing.
-    pub if_absent: Vec<&'a str>,
+    pub is_encoding_named: bool,
+    /// The columns that the header must hold, each with what to do if the file really lacks it.
+    pub required: Vec<(&'a str, &'a str)>,
     pub optional: Vec<&'a str>,
-}
-
-/// The names of the columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Header(pub Vec<Vec<u8>>);
-
-impl Header {
-    /// The columns with exactly this name; else the one that has it in another case or with blanks around it.
-    pub fn find(&self, name: &str) -> Vec<usize> {
-        let matching =
-            |test: &dyn Fn(&[u8]) -> bool| (0..self.0.len()).filter(|&at| test(&self.0[at])).collect::<Vec<_>>();
-        let exact = matching(&|column| column == name.as_bytes());
-        if !exact.is_empty() {
-            return exact;
-        }
-        let folded = fold(name.as_bytes());
-        Some(matching(&|column| fold(column) == folded)).filter(|loose| loose.len() == 1).unwrap_or_default()
-    }
-
-    /// Whether both name the same columns in the same order.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        self.named().iter().map(|name| fold(name)).eq(other.named().iter().map(|name| fold(name)))
-    }
-
-    /// The columns up to the last that has a name.
-    pub fn named(&self) -> &[Vec<u8>] {
-        &self.0[..self.0.iter().rposition(|name| !name.trim_ascii().is_empty()).map_or(0, |last| last + 1)]
-    }
-
-    fn is_utf8(&self) -> bool {
-        self.0.iter().all(|name| str::from_utf8(name).is_ok())
-    }
-}
-
-fn fold(name: &[u8]) -> Vec<u8> {
-    str::from_utf8(name)
-        .map_or_else(|_| name.trim_ascii().to_ascii_lowercase(), |name| name.trim().to_lowercase().into())
 }
 
 /// How a file is laid out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
-    pub delimiter: u8,
+    pub syntax: CsvSyntax,
     pub header: Option<Header>,
     /// The end of the last row above the data.
     pub preamble: usize,
@@ -73,106 +37,21 @@ pub(crate) struct Layout {
     pub titles: Option<usize>,
 }
 
-struct SampledRow {
-    /// How many rows are above it.
-    number: usize,
-    start: usize,
-    end: usize,
-    cells: Header,
-    filled: usize,
-    is_malformed: bool,
-}
-
-/// The first rows that are not blank or skipped, as one delimiter splits them.
-struct Sample {
-    delimiter: u8,
-    skipped: usize,
-    rows: Vec<SampledRow>,
-    /// Why there are fewer rows than wanted, unless the input ended.
-    halt: Option<Halt>,
-}
-
-impl Sample {
-    fn take(head: &[u8], is_last: bool, delimiter: u8, skip: usize) -> Self {
-        let mut sample = Self { delimiter, skipped: 0, rows: Vec::new(), halt: None };
-        let (mut rows, mut decoded) = (Rows::new(head, 0, delimiter, is_last), Vec::new());
-        // An empty first line is a row that the splitter takes for the line end before the second.
-        for number in usize::from(line_end_length(head) > 0)..skip.saturating_add(SAMPLED_ROWS) {
-            match rows.next() {
-                Ok(Some(row)) if number < skip => sample.skipped = row.end,
-                Ok(Some(row)) if rows.is_blank(row) => {}
-                Ok(Some(row)) => sample.rows.push(SampledRow {
-                    number,
-                    start: row.start,
-                    end: row.end,
-                    cells: Header((0..rows.width()).map(|column| rows.value(column, &mut decoded).to_vec()).collect()),
-                    filled: (0..rows.width()).filter(|&column| rows.is_filled(column)).count(),
-                    is_malformed: row.stray_text.is_some(),
-                }),
-                other => {
-                    sample.halt = other.err();
-                    break;
-                }
-            }
-        }
-        sample
-    }
-
-    /// The rows that could be the header: each has more filled cells than all above it.
-    fn candidates(&self, is_first_only: bool) -> impl Iterator<Item = &SampledRow> {
-        let mut most = None;
-        let rows = self.rows.iter().take(if is_first_only { 1 } else { SAMPLED_ROWS });
-        rows.filter(move |row| {
-            Some(row.filled) > most && most.replace(row.filled) != Some(row.filled) && !row.is_malformed
-        })
-    }
-
-    /// How many rows share the commonest width above 1, and that width.
-    fn commonest_width(&self) -> (usize, usize) {
-        let mut counts = BTreeMap::new();
-        for row in self.rows.iter().filter(|row| row.cells.0.len() > 1 && !row.is_malformed) {
-            *counts.entry(row.cells.0.len()).or_insert(0) += 1;
-        }
-        counts
-            .into_iter()
-            .map(|(width, count)| (count, width))
-            .max_by_key(|&(count, width)| (count, Reverse(width)))
-            .unwrap_or_default()
-    }
-
-    fn regularity(&self) -> usize {
-        self.commonest_width().0
-    }
-
-    /// How many rows are above the first that could name most rows' columns, unless that is the very first.
-    fn titles(&self) -> Option<usize> {
-        let (count, width) = self.commonest_width();
-        let header = self.candidates(false).find(|row| row.cells.0.len() >= width && 2 * row.filled >= width)?;
-        // A first row that names several columns, with one row too wide for it, is a fault rather than a title.
-        let first = self.rows.first().filter(|first| count > 1 && (first.filled == 1 || 2 * first.filled < width))?;
-        (header.number > first.number).then_some(header.number)
-    }
-}
-
 impl Layout {
     /// Reads the layout from the first bytes of a file. [`Halt::Starved`] asks for more of them.
     pub fn detect(head: &[u8], is_last: bool, wanted: &Wanted<'_>) -> Result<Self, Halt> {
-        // Excel's way to name the delimiter.
-        let announced = match head {
-            [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] if DELIMITERS.contains(delimiter) => {
-                Some(*delimiter)
-            }
-            _ => None,
-        };
-        let stated = wanted.delimiter.or(announced);
+        let announced = announced_delimiter(head);
+        let stated = wanted.delimiter.map(Symbol::byte).or(announced);
         let skip = wanted.skip.unwrap_or(usize::from(announced.is_some()));
-        let take = |delimiter| Sample::take(head, is_last, delimiter, skip);
-        let samples: Vec<_> = stated.map_or(DELIMITERS.to_vec(), |stated| vec![stated]).into_iter().map(take).collect();
-        let one_column = take(stated.unwrap_or(NO_DELIMITER));
+        let take = |delimiter, has_quotes| Sample::take(head, is_last, CsvSyntax::new(delimiter, has_quotes), skip);
+        let has_quotes = wanted.has_quotes.unwrap_or(true);
+        let delimiters = stated.map_or(DELIMITERS.map(Symbol::byte).to_vec(), |stated| vec![stated]);
+        let samples: Vec<_> = delimiters.into_iter().map(|delimiter| take(Some(delimiter), has_quotes)).collect();
+        let one_column = take(stated, has_quotes);
 
         let (sample, header) = match find_header(&samples, wanted)? {
-            Some((_, header)) if header.cells.0.len() == 1 => {
-                refuse_joined_names(&samples, header)?;
+            Some((sample, header)) if header.width == 1 => {
+                refuse_joined_names(&samples, &sample.cells(header), header)?;
                 (&one_column, Some(header))
             }
             Some((sample, header)) => (sample, Some(header)),
@@ -187,112 +66,148 @@ impl Layout {
                 (sample, sample.rows.first().filter(|_| wanted.has_header))
             }
         };
-        if let Some(header) = header.filter(|header| !header.cells.is_utf8())
-            && let Some(name) =
-                wanted.optional.iter().find(|name| !name.is_ascii() && header.cells.find(name).is_empty())
-        {
-            return Err(Fault::malformed(header.start, needs_encoding(name)).into());
+        let (mut syntax, names) = (sample.syntax, header.map(|header| sample.cells(header)));
+        // A stray quote can hide every tab from the sample.
+        let tab = Some(Symbol::byte(b'\t'));
+        if wanted.has_quotes.is_none() && (syntax.delimiter == tab || (syntax.delimiter, header.is_some()) == (None, false)) {
+            let width = header.map_or_else(|| take(tab, false).commonest_width().1, |header| header.width);
+            syntax.unquoted_width = Some(width).filter(|&width| width > 0);
         }
-        Ok(Self {
-            delimiter: sample.delimiter,
-            header: header.map(|header| header.cells.clone()),
-            preamble: header.map_or(sample.skipped, |header| header.end),
-            titles: sample.titles(),
-        })
+        syntax.may_split_characters =
+            !wanted.is_encoding_named && syntax.delimiter.is_some_and(|own| may_be_trail_byte(own.first()));
+        if let Some((SampledRow { row, .. }, names)) = header.zip(names.as_ref()).filter(|(_, names)| !names.is_utf8()) {
+            if let Some(name) = wanted.optional.iter().find(|name| !name.is_ascii() && names.find(name).is_empty()) {
+                return Err(needs_encoding(row.start, name).into());
+            }
+            if let Some(delimiter) = syntax.delimiter.filter(|_| syntax.may_split_characters) {
+                check_trail_bytes(head, row.start..row.end, delimiter.as_bytes())?;
+            }
+        }
+        let preamble = header.map_or(sample.skipped, |header| header.row.end);
+        Ok(Self { syntax, header: names, preamble, titles: sample.titles() })
     }
 
     /// The number of columns in the header, named or not.
     pub fn width(&self) -> Option<usize> {
-        self.header.as_ref().map(|header| header.0.len())
+        self.header.as_ref().map(Header::width)
     }
 
     /// Whether the rows of both files can stand in one.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let same_columns = self.header.iter().zip(&other.header).all(|(left, right)| left.agrees_with(right));
-        same_columns && self.delimiter == other.delimiter
+        same_columns && self.syntax.delimiter == other.syntax.delimiter
     }
 }
 
+/// The delimiter in Excel's first line `sep=;`, which may be quoted, and gains empty cells when it is saved again.
+fn announced_delimiter(head: &[u8]) -> Option<Symbol> {
+    let line = &head[..memchr::memchr2(b'\r', b'\n', head).unwrap_or(head.len())];
+    let (word, rest) = line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(4)?;
+    let delimiter = Symbol::read(rest).filter(|symbol| !b"\"\0".contains(&symbol.first()))?;
+    let is_empty_cell = |byte| DELIMITERS.contains(byte) || b"\" ".contains(byte) || delimiter.as_bytes().contains(byte);
+    (word.eq_ignore_ascii_case(b"sep=") && rest.iter().all(is_empty_cell)).then_some(delimiter)
+}
+
 /// The earliest row that holds the wanted names; if several delimiters give one, the widest.
-fn find_header<'a>(samples: &'a [Sample], wanted: &Wanted<'_>) -> Result<Option<(&'a Sample, &'a SampledRow)>, Fault> {
-    let holds_names = |row: &&SampledRow| {
-        let holds = |name: &&str| !row.cells.find(name).is_empty();
-        if wanted.required.is_empty() { wanted.optional.iter().any(holds) } else { wanted.required.iter().all(holds) }
+fn find_header<'s, 'a>(
+    samples: &'s [Sample<'a>],
+    wanted: &Wanted<'_>,
+) -> Result<Option<(&'s Sample<'a>, &'s SampledRow)>, Fault> {
+    let holds_names = |cells: Header| {
+        let holds = |name: &str| !cells.find(name).is_empty();
+        if wanted.required.is_empty() {
+            wanted.optional.iter().any(|name| holds(name))
+        } else {
+            wanted.required.iter().all(|(name, _)| holds(name))
+        }
     };
-    let candidates = |sample: &'a Sample| sample.candidates(wanted.skip.is_some()).filter(holds_names);
+    let candidates = |sample: &'s Sample<'a>| {
+        sample.candidates(wanted.skip.is_some()).filter(|row| holds_names(sample.cells(row)))
+    };
     let found = samples.iter().filter_map(|sample| Some((sample, candidates(sample).next()?)));
-    let Some((sample, header)) = found.min_by_key(|(_, row)| (row.start, Reverse(row.cells.0.len()))) else {
+    let Some((sample, header)) = found.min_by_key(|(_, header)| (header.row.start, Reverse(header.width))) else {
         return Ok(None);
     };
     // Under a title such as "Sales", a header with a column of that name would be sorted in among the data.
-    if let Some(rival) =
-        samples.iter().flat_map(candidates).find(|row| row.start > header.start && row.filled > header.filled)
-    {
-        let problem = format!(
-            "this row could be the header, and so could row {}; add --skip {} for this one, or --skip {} for that",
-            header.number + 1,
-            rival.number,
-            header.number
-        );
-        return Err(Fault::malformed(rival.start, problem));
+    let is_rival = |rival: &&SampledRow| rival.row.start > header.row.start && rival.filled > header.filled;
+    if let Some(rival) = samples.iter().flat_map(candidates).find(is_rival) {
+        let problem = format!("this row could be the header, and so could row {}", header.number + 1);
+        let mend = format!("add ⟦skip {}⟧ for this one, or ⟦skip {}⟧ for that", rival.number, header.number);
+        return Err(Fault::new(ErrorCode::AmbiguousLayout, rival.row.start, problem).with_hint(mend));
     }
     Ok(Some((sample, header)))
 }
 
-/// `--by a,b` on the columns `a` and `b` must not pass as the one column `a,b`, and order whole rows as text.
-fn refuse_joined_names(samples: &[Sample], header: &SampledRow) -> Result<(), Fault> {
-    let splits_header = |sample: &&Sample| sample.rows.iter().any(|row| row.start == header.start && row.filled > 1);
-    let Some(sample) = samples.iter().filter(splits_header).find(|sample| sample.regularity() > 1) else {
-        return Ok(());
-    };
-    let (name, delimiter) = (quoted(&header.cells.0[0]), quoted([sample.delimiter]));
-    let problem = format!(
-        "{name} could be one column, or several parted by {delimiter}. Part several keys with ; as in --by 'a;b', \
-         or for one column give a --delimiter that the file does not have"
-    );
-    Err(Fault::malformed(header.start, problem))
+/// The key `a,b` on the columns `a` and `b` must not pass as the one column `a,b`, and order whole rows as text.
+fn refuse_joined_names(samples: &[Sample<'_>], names: &Header, header: &SampledRow) -> Result<(), Fault> {
+    let is_split = |split: &SampledRow| split.row.start == header.row.start && split.filled > 1;
+    let rival = samples.iter().find(|sample| sample.rows.iter().any(is_split) && sample.regularity() > 1);
+    let Some(delimiter) = rival.and_then(|sample| sample.syntax.delimiter) else { return Ok(()) };
+    let (name, delimiter) = (quoted(names.names().next().unwrap_or_default()), quoted(delimiter.as_bytes()));
+    let problem = format!("{name} could be one column, or several parted by {delimiter}");
+    Err(Fault::new(ErrorCode::AmbiguousLayout, header.row.start, problem).with_hint(
+        "part several keys with ; as in ⟦by a;b⟧, or for one column set ⟦delimiter⟧ to a character that the file lacks",
+    ))
 }
 
-fn most_regular(samples: &[Sample]) -> Result<Option<&Sample>, Fault> {
+fn most_regular<'s, 'a>(samples: &'s [Sample<'a>]) -> Result<Option<&'s Sample<'a>>, Fault> {
     let best = samples.iter().map(Sample::regularity).max().filter(|&best| best > 0);
     let mut winners = samples.iter().filter(|sample| Some(sample.regularity()) == best);
     match (winners.next(), winners.next()) {
         (Some(first), Some(second)) => {
-            let (first, second) = (quoted([first.delimiter]), quoted([second.delimiter]));
-            Err(Fault::malformed(0, format!("the delimiter could be {first} or {second}; say which with --delimiter")))
+            let [first, second] =
+                [first, second].map(|sample| sample.syntax.delimiter.map(|own| quoted(own.as_bytes())).unwrap_or_default());
+            let problem = format!("the delimiter could be {first} or {second}");
+            Err(Fault::new(ErrorCode::AmbiguousLayout, 0, problem).with_hint("say which with ⟦delimiter⟧"))
         }
         (winner, _) => Ok(winner),
     }
 }
 
-fn needs_encoding(name: &str) -> String {
-    let name = quoted(name);
-    format!(
-        "the header is not UTF-8, so the column {name} cannot be found; name the encoding, such as --encoding windows-1252"
-    )
+fn needs_encoding(at: usize, name: &str) -> Fault {
+    let problem = format!("the header is not UTF-8, so the column {} cannot be found", quoted(name));
+    Fault::new(ErrorCode::BadEncoding, at, problem).with_hint("name the encoding, such as ⟦encoding windows-1252⟧")
 }
 
 /// Why no row is the header.
-fn no_header(mut samples: Vec<Sample>, head: &[u8], wanted: &Wanted<'_>) -> Halt {
-    let missing_in = |row: &SampledRow| wanted.required.iter().filter(|name| row.cells.find(name).is_empty()).count();
-    let candidates = samples.iter().flat_map(|sample| sample.candidates(wanted.skip.is_some()));
-    let Some(likeliest) = candidates.min_by_key(|row| (missing_in(row), Reverse(row.filled), row.start)) else {
-        let problem = "the input has no header row; if it needs none, add --no-header and name columns as #1, #2";
-        return samples.swap_remove(0).halt.unwrap_or_else(|| Fault::malformed(head.len(), problem).into());
+fn no_header(mut samples: Vec<Sample<'_>>, head: &[u8], wanted: &Wanted<'_>) -> Halt {
+    let missing_in = |cells: &Header| wanted.required.iter().filter(|(name, _)| cells.find(name).is_empty()).count();
+    let candidates =
+        samples.iter().flat_map(|sample| sample.candidates(wanted.skip.is_some()).map(|row| (sample.cells(row), row)));
+    let likeliest = candidates.min_by_key(|(cells, row)| (missing_in(cells), Reverse(row.filled), row.row.start));
+    let Some((cells, SampledRow { row, width, .. })) = likeliest else {
+        let no_rows = || Fault::malformed(head.len(), "the input has no header row").into();
+        return samples.swap_remove(0).halt.unwrap_or_else(no_rows);
     };
-    let mut required = wanted.required.iter().copied().zip(wanted.if_absent.iter().copied());
-    let (name, if_absent) = required.find(|(name, _)| likeliest.cells.find(name).is_empty()).unwrap_or_default();
-    if !name.is_ascii() && !likeliest.cells.is_utf8() {
-        return Fault::malformed(likeliest.start, needs_encoding(name)).into();
+    let (name, if_absent) =
+        wanted.required.iter().copied().find(|(name, _)| cells.find(name).is_empty()).unwrap_or_default();
+    if !name.is_ascii() && !cells.is_utf8() {
+        return needs_encoding(row.start, name).into();
     }
-    let columns: Vec<_> = likeliest.cells.0.iter().map(|column| String::from_utf8_lossy(column)).collect();
-    let near: Vec<_> = nearest(name, columns.iter().map(AsRef::as_ref), 5).into_iter().map(quoted).collect();
-    let elsewhere = match samples.iter().flat_map(|sample| &sample.rows).find(|row| missing_in(row) == 0) {
-        Some(row) => format!("if row {} is the header, add --skip {}", row.number + 1, row.number),
-        None if name.contains('/') => "a name with / goes in quotes, as in --by '\"In / Out\"'".to_owned(),
-        None => "if this row is not the header, use --skip, --delimiter or --no-header".to_owned(),
+    let columns: Vec<_> = cells.names().map(String::from_utf8_lossy).collect();
+    let near = nearest(name, columns.iter().map(AsRef::as_ref), 5);
+    let mut rows = samples.iter().flat_map(|sample| sample.rows.iter().map(move |row| (sample, row)));
+    // Only the likeliest mend is offered: each of the others would make the run pass with a wrong order.
+    let mend = if let Some((_, row)) = rows.find(|(sample, row)| missing_in(&sample.cells(row)) == 0) {
+        format!("if row {} is the header, add ⟦skip {}⟧", row.number + 1, row.number)
+    } else if *width == 1 && columns[0].contains(name) {
+        "if this row has several columns, say what parts them with ⟦delimiter⟧".to_owned()
+    } else if let Some(meant) = near.first().filter(|near| likeness(name, near) >= MISSPELT) {
+        format!("did you mean {}?", quoted(meant))
+    } else if name.contains(['/', '[', '|']) {
+        "a name with / [ or | goes in double quotes, as in ⟦by \"In / Out\"⟧".to_owned()
+    } else if columns.iter().any(|column| looks_like_data(column)) {
+        "if this row is data, add ⟦header false⟧ and name columns as #1, #2".to_owned()
+    } else {
+        if_absent.to_owned()
     };
-    let problem =
-        format!("there is no column {}; the nearest are {}. {if_absent}; {elsewhere}", quoted(name), near.join(", "),);
-    Fault::malformed(likeliest.start, problem).into()
+    let near: Vec<_> = near.into_iter().map(quoted).collect();
+    let problem = format!("there is no column {}; the nearest are {}", quoted(name), near.join(", "));
+    Fault::new(ErrorCode::FieldNotFound, row.start, problem).with_hint(mend).into()
+}
+
+/// Whether a cell is a number or a date, and no year, which often names a column.
+fn looks_like_data(cell: &str) -> bool {
+    let is_year = matches!(cell.trim().parse(), Ok(1900..2100));
+    cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic) && !is_year
 }

@@ -16,7 +16,8 @@ use super::findings::{Dialect, Findings, Pointer, Site};
 use super::{FieldSpec, InputSettings, JobSpec, Plan, TransactionSpec};
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Fault, ProblemCode};
-use crate::job::path::Path;
+use crate::format::edi::Standard;
+use crate::job::path::{Path, Select};
 
 /// What a job is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +75,7 @@ impl Checker<'_> {
             })
             .collect();
         let all_idle = idle.len() == transactions.len();
-        if self.dialect == Dialect::Flags && !idle.is_empty() && self.input.type_column.is_none() {
+        if self.dialect == Dialect::Flags && !idle.is_empty() && !self.may_have_row_types(transactions) {
             for (name, _) in idle {
                 let message = format!(
                     "⟦at {}⟧ has nothing to do: put ⟦by⟧, ⟦unique⟧ or ⟦limit⟧ after it, since each belongs to the \
@@ -87,6 +88,22 @@ impl Checker<'_> {
             self.no_keys(transactions);
         }
         all_idle
+    }
+
+    /// Whether a path may only be there to name a type of row. EDI is recognised only when it is read.
+    fn may_have_row_types(&self, transactions: &IndexMap<String, TransactionSpec>) -> bool {
+        let is_in_message = |(name, spec): (&String, &TransactionSpec)| {
+            Path::parse(spec.path.as_ref().unwrap_or(name)).is_ok_and(|path| self.may_be_in_message(&path))
+        };
+        self.input.has_row_types() || transactions.iter().all(is_in_message)
+    }
+
+    /// Whether the format is open, and a path starts as those of EDI do.
+    fn may_be_in_message(&self, path: &Path) -> bool {
+        let is_message =
+            |name: &str| [Standard::X12, Standard::Edifact].iter().any(|own| own.message_tags()[0] == name);
+        let first = path.steps.first().map(|step| &step.select);
+        self.input.format.is_none() && matches!(first, Some(Select::Name(name)) if is_message(name))
     }
 
     fn no_keys(&mut self, transactions: &IndexMap<String, TransactionSpec>) {

@@ -87,7 +87,8 @@ impl Checker<'_> {
         let (path, site) = self.path_or_name(stated, name, at)?;
         let has_wildcard = path.and_below || path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
         let value = path.steps.iter().find(|step| !matches!(step.select, Select::Name(_) | Select::Any));
-        let mistake = if let Some(mistake) = misplaced_filter(&path, stated.is_some(), has_parent) {
+        let has_types = self.input.has_row_types();
+        let mistake = if let Some(mistake) = misplaced_filter(&path, stated.is_some(), has_parent, has_types) {
             mistake.to_owned()
         } else if !path.fallbacks.is_empty() {
             "| is for fields; open a transaction for each path, or put a name with | in quotes".to_owned()
@@ -153,7 +154,7 @@ impl Checker<'_> {
                 if !known[index] {
                     continue;
                 }
-                if let Some(path) = below(&plans[parent], &plans[index].path) {
+                if let Some(path) = below(&plans[parent], &plans[index].path, self.input.has_row_types()) {
                     (plans[index].path, plans[index].from_top) = (path, plans[parent].from_top);
                 } else {
                     let message = format!(
@@ -230,7 +231,7 @@ impl Checker<'_> {
 }
 
 /// What is wrong with the square brackets in a transaction's own steps.
-fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool) -> Option<&'static str> {
+fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool, has_types: bool) -> Option<&'static str> {
     let outer = &path.steps[..path.steps.len().saturating_sub(usize::from(!path.and_below))];
     Some(if path.steps.iter().any(|step| step.filter.is_some() && step.test().is_none()) {
         "positions are for fields; remove the square brackets, or put the name in quotes"
@@ -238,7 +239,7 @@ fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool) -> Option<&'
         "a transaction's name takes no test; state it as the path"
     } else if path.start_test.is_some() && (has_parent || path.and_below || !path.steps.is_empty()) {
         "a dot takes a test only where it is the whole path"
-    } else if !outer.iter().filter_map(Step::test).all(Test::is_of_start_tag) {
+    } else if !has_types && !outer.iter().filter_map(Step::test).all(Test::is_of_start_tag) {
         "only the last step takes any test; the others can test an XML attribute, as in group[@kind=a]/item"
     } else {
         return None;
@@ -246,14 +247,14 @@ fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool) -> Option<&'
 }
 
 /// The path of a transaction whose own steps start at the records of `parent`, if those are known at their start.
-fn below(parent: &TransactionPlan, own: &Path) -> Option<Path> {
+fn below(parent: &TransactionPlan, own: &Path, has_types: bool) -> Option<Path> {
     let mut path = parent.path.clone();
     let mut any_depth = std::mem::replace(&mut path.and_below, own.and_below);
     if parent.members {
         path.steps.push(Step { any_depth: std::mem::take(&mut any_depth), ..Step::of(Select::Any) });
     }
     if let Some(test) = &parent.test {
-        let last = path.steps.last_mut().filter(|_| test.is_of_start_tag())?;
+        let last = path.steps.last_mut().filter(|_| has_types || test.is_of_start_tag())?;
         last.filter = Some(Filter::Test(Box::new(test.clone())));
     }
     let first = path.steps.len();

@@ -12,7 +12,6 @@ mod row_types;
 mod rows;
 mod survey;
 mod toml_text;
-mod windows;
 
 pub use outline::{FieldOutline, Outline, TransactionOutline};
 

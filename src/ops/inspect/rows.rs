@@ -2,22 +2,26 @@
 
 use super::row_types::RowTypes;
 use super::survey::{MOST_CHILDREN, Survey, TOP};
-use super::windows;
-use crate::error::{Fault, Result};
-use crate::format::csv::Layout;
+use crate::error::{Error, ErrorCode, Result};
+use crate::format::csv::{Header, Layout};
 use crate::job::path::Select;
 use crate::job::{Format, InputSettings, Job};
 use crate::key::{Value, ValueKind};
 use crate::read::batch::Batch;
 use crate::read::program::{Program, Purpose};
-use crate::read::{Document, Scanner};
+use crate::read::{Document, Reader, Scanner};
 
 const HEAVIEST_BATCH: usize = 512 << 10;
 
 /// Also adds to `settings` what a job would need in order to find the same columns.
 pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, survey: &mut Survey) -> Result<()> {
     let has_header = settings.has_header();
-    let mut plain = InputSettings { type_column: None, header: Some(has_header), ..settings.clone() };
+    let mut plain = InputSettings {
+        type_column: None,
+        header: Some(has_header),
+        footer: settings.footer.or(Some(0)),
+        ..settings.clone()
+    };
     let job = Job::builder().input(plain.clone()).by("*(count)").build()?;
     let program = Program::new(job.plan(), Format::Csv, Purpose::Sort)?;
     let mut scanner = Scanner::new(document, &program, &plain)?;
@@ -27,39 +31,39 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
         scanner = Scanner::new(document, &program, &plain)?;
     }
     if let Some(header) = scanner.layout().and_then(|layout| layout.header.as_ref()) {
-        name_columns(&header.0, survey);
+        name_columns(header, survey);
         if survey.nodes.iter().any(|node| matches!(node.select, Some(Select::Index(_)))) {
             (settings.header, settings.skip) = (plain.header, plain.skip);
         }
     }
 
     let (mut batch, mut types) = (Batch::new(&program, HEAVIEST_BATCH), RowTypes::default());
-    windows::scan(document, |window| {
-        let stop = scanner.scan(&program, window, &mut batch);
+    let mut reader = Reader::new(document, survey.monitor.clone());
+    while let Some(bytes) = reader.next_batch(&mut scanner, &program, &mut batch)? {
         let mut cells = Vec::new();
         for row in batch.nodes.iter().filter(|node| node.role.transaction().is_some()) {
             cells.clear();
-            cells.extend(batch.values(row, 0).map(|value| batch.text(value, window.bytes)));
+            cells.extend(batch.values(row, 0).map(|value| batch.text(value, bytes)));
             cells.reverse();
-            let node = match settings.type_column {
-                None => TOP,
-                Some(column) => {
-                    let name = cells.get(column - 1).map_or(&[][..], |cell| cell.trim_ascii());
-                    types.add(name, survey).map_err(|problem| Fault::malformed(row.start(), problem))?
+            let name =
+                settings.type_column.map(|column| cells.get(column - 1).map_or(&[][..], |cell| cell.trim_ascii()));
+            match name.map_or(Ok(TOP), |name| types.add(name, survey)) {
+                Ok(node) => add_row(node, &cells, has_header, survey),
+                Err(problem) => {
+                    let error = Error::new(ErrorCode::LimitExceeded, problem).with_hint("check ⟦type-column⟧");
+                    return Err(error.at(reader.place(row.start())));
                 }
-            };
-            add_row(node, &cells, has_header, survey);
+            }
         }
-        batch.fault.take().map_or(Ok((batch.length, stop)), Err)
-    })?;
+    }
     types.nest(survey);
     Ok(())
 }
 
 /// A column goes by its name if that finds it alone, and else by its position.
-fn name_columns(names: &[Vec<u8>], survey: &mut Survey) {
-    for (column, name) in names.iter().enumerate().take(MOST_CHILDREN + 1) {
-        let is_unique = || names.iter().filter(|other| *other == name).count() == 1;
+fn name_columns(header: &Header, survey: &mut Survey) {
+    for (column, name) in header.names().enumerate().take(MOST_CHILDREN + 1) {
+        let is_unique = || header.names().filter(|other| *other == name).count() == 1;
         let usable = str::from_utf8(name).ok().filter(|name| !name.trim().is_empty() && is_unique());
         let named = usable.and_then(|name| survey.add(TOP, name.as_bytes(), || Select::Name(name.to_owned())));
         if named.or_else(|| add_position(TOP, column, survey)).is_none() {

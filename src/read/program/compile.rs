@@ -8,6 +8,7 @@ use super::step::{Equals, NameTest};
 use super::{Axis, ExtractedList, Field, Program, Step, Take, Target, Then, Transaction};
 use crate::error::text::excerpt;
 use crate::error::{Error, Result};
+use crate::format::Family;
 use crate::format::csv::DELIMITERS;
 use crate::job::path::{self, Condition, Filter, Path, Select};
 use crate::job::{Format, InputSettings, KeyPlan, Plan, TransactionPlan};
@@ -53,7 +54,7 @@ impl Program {
             compiler.extract(ExtractedList { transaction, is_joined: false });
         }
         for transaction in &plan.transactions {
-            let may_be_deeper = transaction.path.steps.is_empty() && format != Format::Csv;
+            let may_be_deeper = transaction.path.steps.is_empty() && format.family() != Family::Rows;
             let keys = transaction.keys.iter().map(|key| key_field(key, may_be_deeper));
             compiler.transaction(transaction, keys, false)?;
         }
@@ -97,7 +98,8 @@ pub(super) fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
 
 impl Compiler<'_> {
     fn has_row_types(&self) -> bool {
-        self.program.format == Format::Csv && self.input.type_column.is_some()
+        let descriptor = self.program.format.descriptor();
+        descriptor.has_row_types || (descriptor.family == Family::Rows && self.input.type_column.is_some())
     }
 
     fn is_json(&self) -> bool {
@@ -149,7 +151,7 @@ impl Compiler<'_> {
             )));
         }
         let (index, first) = (self.program.transactions.len(), self.program.steps.len());
-        if self.is_json() || (self.program.format == Format::Csv && plan.from_top) {
+        if self.is_json() || (self.program.format.family() == Family::Rows && plan.from_top) {
             self.program.steps.push(Step::new(Axis::Item, NameTest::Any));
         } else if plan.from_top {
             let top = |level| Step { uniform_level: Some(level), ..Step::new(Axis::Named, NameTest::Any) };

@@ -1,7 +1,17 @@
-//! Scans formats that are made of rows, which need no matcher: a field is a cell, and a path is made of row types.
+//! Scans the formats that are made of rows. They need no matcher: a field is a cell, and a path is made of row types.
+//!
+//! In: a program and the rows of an input. Out: batches. A [`Table`] binds the program to one input, and a
+//! [`TableScanner`] finds each row's place among the open rows and reads its fields.
 
+mod advice;
+mod columns;
+mod footer;
+mod nesting;
+mod row_types;
 mod scanner;
+mod selector;
 mod table;
+mod values;
 
 pub(super) use scanner::TableScanner;
 pub(super) use table::Table;

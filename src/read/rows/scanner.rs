@@ -1,241 +1,364 @@
-//! Scans the rows of CSV into a batch. A token is a row with the line end before it.
+//! Scans rows into a batch. A token is a row with the line end before it.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::table::{Cells, Table};
-use crate::error::Fault;
-use crate::error::text::{excerpt, quoted};
-use crate::format::csv::{Row, Rows};
-use crate::format::{Halt, Scanned, Start, Stop, Text, Window};
-use crate::read::batch::{Batch, Found};
+use super::advice;
+use super::footer::Footer;
+use super::nesting::{MESSAGE, Nesting, OpenRow, Placement};
+use super::row_types::ROOT;
+use super::table::{RowSyntax, Table};
+use super::values::{FieldReader, Pending};
+use crate::error::{ErrorCode, Fault};
+use crate::format::csv::CsvRows;
+use crate::format::edi::{Interchange, Segments};
+use crate::format::fixed::FixedRows;
+use crate::format::rows::{LONGEST_GAP, Row, Rows, Standing, before_ctrl_z};
+use crate::format::{Halt, Scanned, Start, Stop, Window};
+use crate::read::batch::Batch;
 use crate::read::program::Program;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(in crate::read) struct TableScanner {
     pub table: Arc<Table>,
-    is_past_preamble: bool,
+    /// In EDI, the separators and envelopes once scanning has begun.
+    interchange: Option<Interchange>,
+    state: RowState,
+}
+
+impl PartialEq for TableScanner {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table) && self.interchange == other.interchange && self.state == other.state
+    }
+}
+
+/// The part of the input that scanning is in.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Part {
+    #[default]
+    Preamble,
+    Data,
+    /// After so many blank rows that all open rows were closed.
+    LongGap,
+    /// After a footer that was taken to be one because so many blank rows follow it.
+    End,
+}
+
+/// A sorted list of segments that has ended, and so may not go on.
+#[derive(Clone, PartialEq)]
+struct EndedList {
+    /// The depth of the open row that has it.
+    parent: usize,
+    row_type: usize,
+    /// The tag of the segment after it, padded with blanks.
+    next: [u8; 3],
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct RowState {
+    part: Part,
+    open: Vec<OpenRow>,
+    ended_lists: Vec<EndedList>,
+    pending: Pending,
+    /// After a full batch, how many more bytes are known to be above the footer. That keeps the time linear.
+    above_footer: usize,
 }
 
 /// One call of the scanner.
-struct Pass<'a> {
-    table: &'a Table,
-    program: &'a Program,
-    batch: &'a mut Batch,
-    rows: Rows<'a>,
+struct Pass<'p, R> {
+    table: &'p Table,
+    program: &'p Program,
+    batch: &'p mut Batch,
+    state: &'p mut RowState,
+    rows: &'p mut R,
     decoded: Vec<u8>,
 }
 
 impl TableScanner {
-    pub fn new(table: Arc<Table>) -> Self {
-        Self { table, is_past_preamble: false }
+    pub fn new(table: Table) -> Self {
+        let state = RowState { open: vec![OpenRow::default()], ..RowState::default() };
+        Self { table: Arc::new(table), interchange: None, state }
     }
 
     pub fn scan(&mut self, program: &Program, window: Window<'_>, batch: &mut Batch) -> Scanned {
-        let table = &*self.table;
-        let mut at = if self.is_past_preamble { 0 } else { table.layout.preamble };
-        if at > window.bytes.len() {
+        let (table, state, bytes) = (&*self.table, &mut self.state, before_ctrl_z(window.bytes));
+        let at = if state.part == Part::Preamble { table.preamble() } else { 0 };
+        if at > bytes.len() {
             return Ok((0, Stop::Starved));
         }
-        if !std::mem::replace(&mut self.is_past_preamble, true) {
-            table.headed.iter().for_each(|&field| batch.stats.fields[field] = true);
+        if state.part == Part::Preamble {
+            state.part = Part::Data;
+            table.known_fields.iter().for_each(|&field| batch.stats.fields[field] = true);
         }
-        let rows = || Rows::new(window.bytes, at, table.layout.delimiter, window.is_last);
-        let footer = if table.footer > 0 { start_of_footer(rows(), at, table.footer) } else { usize::MAX };
-        let mut pass = Pass { table, program, batch, rows: rows(), decoded: Vec::new() };
-        loop {
-            let row = match pass.rows.next() {
-                Ok(Some(row)) if row.lead < footer => row,
-                Err(Halt::Fault(fault)) => return Err(fault),
-                _ if !window.is_last => return Ok((at, Stop::Starved)),
-                _ => {
-                    pass.close_down_to(0, at);
-                    return Ok((window.bytes.len(), Stop::Finished));
-                }
-            };
-            let is_blank = pass.rows.is_blank(row);
-            // Whether blank rows move with the record above them shows only at the next row.
-            if is_blank && pass.batch.open.len() > 1 {
-                continue;
+        match &table.shown.syntax {
+            RowSyntax::Csv(layout) => {
+                let rows = &mut CsvRows::new(bytes, at, layout.syntax, window.is_last);
+                Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
             }
-            // Closing records before a pause makes the state there the same for all rows of one type.
-            let transaction = match table.type_column {
-                _ if is_blank => None,
-                Some(column) => Some(pass.find_parent(row, column, at)?),
-                None => table.top.first().copied(),
-            };
-            if at >= window.until || pass.batch.is_full() {
-                return Ok((at, Stop::Paused));
+            RowSyntax::Fixed { record_end, .. } => {
+                let rows = &mut FixedRows::new(bytes, at, *record_end, window.is_last);
+                Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
             }
-            if !is_blank {
-                pass.check(row)?;
+            RowSyntax::Edi(first) => {
+                let rows = &mut Segments::new(bytes, self.interchange.unwrap_or(*first), window.is_last);
+                let scanned = Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window);
+                self.interchange = Some(rows.accepted);
+                scanned
             }
-            if let Some(transaction) = transaction {
-                pass.record(row, transaction);
-            }
-            at = row.end;
         }
     }
 }
 
-/// Where the last `count` rows begin, not counting blank rows at the very end. More input can only move that on.
-fn start_of_footer(mut rows: Rows<'_>, mut start: usize, count: usize) -> usize {
-    let mut leads = VecDeque::new();
-    loop {
-        match rows.next() {
-            Ok(Some(row)) => {
-                if leads.len() == count {
-                    leads.pop_front();
-                }
-                leads.push_back(row.lead);
-                if !rows.is_blank(row) {
-                    start = leads[0];
-                }
-            }
-            Err(Halt::Fault(_)) => return usize::MAX,
-            Ok(None) | Err(Halt::Starved) => return start,
-        }
-    }
-}
-
-impl Pass<'_> {
-    #[inline(always)]
-    fn check(&self, row: Row) -> Result<(), Fault> {
-        if let Some(at) = row.stray_text {
-            return Err(Fault::malformed(
-                at,
-                "text follows a closing quote; a quote inside a quoted cell is written twice",
-            ));
-        }
-        let width = self.table.width;
-        match (width..self.rows.width()).find(|&column| self.rows.is_filled(column)) {
-            Some(column) => Err(self.beyond_header(column, width)),
-            None => Ok(()),
-        }
-    }
-
-    #[cold]
-    fn beyond_header(&self, column: usize, width: usize) -> Fault {
-        let value = quoted(self.rows.value(column, &mut Vec::new()));
-        let at = self.rows.cell(column).start;
-        if Some(column) < self.table.layout.width() {
-            let problem = format!(
-                "the cell {value} is in column {}, but the header that it is joined under has {width}; name this input first",
-                column + 1
-            );
-            return Fault::malformed(at, problem);
-        }
-        let titles = self.table.layout.titles.filter(|_| width == 1);
-        let titles = titles.map(|rows| format!(", or add --skip {rows} if the first row is a title"));
-        let problem = format!(
-            "the cell {value} is in column {}, but the header has {width}; put a cell that holds the delimiter in quotes{}",
-            column + 1,
-            titles.unwrap_or_default()
-        );
-        Fault::malformed(at, problem)
-    }
-
-    #[inline(always)]
-    fn record(&mut self, row: Row, transaction: usize) {
-        let (kind, batch) = (&self.table.kinds[transaction], &mut *self.batch);
-        // Open nodes are list parents and records by turns.
-        if batch.open.len().is_multiple_of(2) {
-            batch.open_list_parent(row.lead);
-        }
-        let (owner, width) = (batch.open.len(), self.rows.width());
-        let start = Start { lead: row.lead, at: row.start, is_lone: false };
-        batch.open_record(transaction, start, self.program.transactions[transaction].fields.len());
-        for &(field, slot, cells) in &kind.cells {
-            let columns = match cells {
-                Cells::One(column) => column..width.min(column + 1),
-                Cells::WholeRow if width > 1 => {
-                    batch.add_value(owner, slot, Found::Text, Text::Plain(row.start..row.end), row.start);
-                    continue;
-                }
-                Cells::Each | Cells::WholeRow => 0..width,
-            };
-            for column in columns {
-                batch.stats.fields[field] = true;
-                let text = self.rows.text(column, &mut self.decoded);
-                batch.add_value(owner, slot, Found::Text, text, self.rows.cell(column).start);
-            }
-        }
-        if kind.children.is_empty() {
-            batch.close(row.end);
-        }
-    }
-
-    /// The transaction of a typed row. Closes, at `end`, the records that it does not belong to.
-    fn find_parent(&mut self, row: Row, column: usize, end: usize) -> Result<usize, Fault> {
-        let (table, mut decoded) = (self.table, std::mem::take(&mut self.decoded));
-        let type_name =
-            if column < self.rows.width() { self.rows.value(column, &mut decoded).trim_ascii() } else { b"" };
-        for depth in (0..=self.batch.open.len() / 2).rev() {
-            let parent = depth.checked_sub(1).and_then(|outer| self.open_record(outer));
-            let siblings = parent.map_or(&table.top, |parent| &table.kinds[parent].children);
-            if let Some(&transaction) = siblings.iter().find(|&&kind| table.kinds[kind].type_name == type_name) {
-                if let Some(rival) =
-                    self.open_record(depth).filter(|kind| table.kinds[transaction].rivals.contains(kind))
-                {
-                    return Err(may_change_parent(row, type_name, &table.kinds[rival].type_name));
-                }
-                self.note_type(transaction, siblings, type_name);
-                self.close_down_to(2 * depth + 1, end);
-                self.decoded = decoded;
-                return Ok(transaction);
-            }
-        }
-        let shown = quoted(type_name);
-        let problem = match table
-            .kinds
-            .iter()
-            .find(|kind| kind.children.iter().any(|&child| table.kinds[child].type_name == type_name))
-        {
-            Some(parent) => format!(
-                "this row of type {shown} belongs to no row of type {}: there is none above it, or an unrelated row stands between",
-                quoted(&parent.type_name)
-            ),
-            None if type_name.is_empty() => {
-                format!("this row has no type in column {}; check --type-column and --delimiter", column + 1)
-            }
-            None => format!(
-                "no path names the row type {shown}; add --at {0} if such rows stand alone, or --at PARENT/{0} if they \
-                 belong to another. A title or a total needs --skip or --footer",
-                excerpt(type_name)
-            ),
+impl<'a, R: Rows<'a>> Pass<'_, R> {
+    /// Scans the rows after `at`.
+    fn scan(&mut self, mut at: usize, window: Window<'_>) -> Scanned {
+        let known = std::mem::take(&mut self.state.above_footer);
+        let footer = match self.table.footer {
+            _ if known > 0 => Footer { start: known, presumed_end: None },
+            count if count > 0 && self.state.part != Part::End => Footer::find(self.rows.clone(), at, count),
+            _ => Footer { start: usize::MAX, presumed_end: None },
         };
-        Err(Fault::malformed(row.start, problem))
+        match self.scan_data(&mut at, footer.start, window.until) {
+            Ok(Stop::Paused) => {
+                if self.table.footer > 0 && at < window.until {
+                    self.state.above_footer = footer.start - at;
+                }
+                Ok((at, Stop::Paused))
+            }
+            Err(Halt::Fault(fault)) => Err(fault),
+            // Only a new search tells whether this is the footer.
+            Ok(_) if known > 0 => Ok((at, Stop::Paused)),
+            Ok(_) if let Some(end) = footer.presumed_end => {
+                self.close_all(at);
+                self.state.part = Part::End;
+                Ok((end, Stop::Paused))
+            }
+            Ok(_) if window.is_last => {
+                self.close_all(at);
+                Ok((window.bytes.len(), Stop::Finished))
+            }
+            Ok(_) | Err(Halt::Starved) => Ok((at, Stop::Starved)),
+        }
     }
 
-    /// The transaction of the record that is open at this depth.
-    fn open_record(&self, depth: usize) -> Option<usize> {
-        self.batch.nodes[*self.batch.open.get(2 * depth + 1)?].role.transaction()
+    /// Moves `at` past each row that is done, up to the `footer`. Returns [`Stop::Finished`] if no more rows are above that.
+    #[inline(always)]
+    fn scan_data(&mut self, at: &mut usize, footer: usize, until: usize) -> Result<Stop, Halt> {
+        let (table, mut name) = (self.table, Vec::new());
+        while let Some(row) = self.rows.next()?.filter(|row| row.lead < footer) {
+            let must_pause = *at >= until || self.batch.is_full();
+            if self.rows.is_blank(row) {
+                // Whether blank rows move with the row above them shows only at the next row.
+                if self.state.open.len() > 1 {
+                    if row.end - *at <= LONGEST_GAP {
+                        continue;
+                    }
+                    self.close_below(0, *at);
+                    self.state.part = Part::LongGap;
+                }
+                if must_pause {
+                    return Ok(Stop::Paused);
+                }
+                if table.types[ROOT].has_sections {
+                    self.close_all(*at);
+                }
+            } else if let Some(transaction) = table.plain {
+                if must_pause {
+                    return Ok(Stop::Paused);
+                }
+                self.check(row)?;
+                self.open_record(transaction, row, 0);
+                self.reader().read_record(transaction, row, 1);
+                self.check_width(true);
+                self.batch.close(row.end);
+            } else if !self.nest(row, *at, must_pause, &mut name)? {
+                return Ok(Stop::Paused);
+            }
+            *at = row.end;
+        }
+        Ok(Stop::Finished)
     }
 
-    fn note_type(&mut self, transaction: usize, siblings: &[usize], type_name: &[u8]) {
-        let (program, stats) = (self.program, &mut self.batch.stats);
-        program.transactions[transaction].steps.clone().for_each(|step| stats.choose(program, step));
-        for &sibling in siblings {
-            if let Some(step_stats) = stats.of_waiting(program, program.transactions[sibling].steps.start) {
-                step_stats.had_choice = true;
-                step_stats.note(type_name);
+    /// Refuses a row that makes the whole input doubtful.
+    #[inline(always)]
+    fn check(&self, row: Row) -> Result<(), Halt> {
+        self.rows.check(row)?;
+        if self.state.part == Part::End {
+            return Err(advice::after_long_gap(row).into());
+        }
+        if self.table.refuses_marks
+            && matches!(self.rows.bytes()[row.start..], [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+        {
+            return Err(advice::byte_order_mark(row).into());
+        }
+        if self.table.refuses_total && self.rows.is_final_total(row)? {
+            return Err(advice::total(row).into());
+        }
+        Ok(())
+    }
+
+    /// Notes a row with too many cells, which makes the record around it bad.
+    #[inline(always)]
+    fn check_width(&mut self, is_in_record: bool) {
+        if let Some((column, cell)) = self.rows.surplus(self.table.width) {
+            let fault = advice::beyond_header(self.table, self.rows, column, cell);
+            if is_in_record && fault.error().code() == ErrorCode::Malformed {
+                self.batch.refuse_record(fault);
+            } else {
+                self.batch.refuse(fault);
             }
         }
     }
 
-    fn close_down_to(&mut self, open: usize, end: usize) {
-        while self.batch.open.len() > open {
+    /// Puts a row under the open row that it belongs to, and returns true. The rows that it ends are closed at `end`
+    /// even if it `must_pause`, which makes the state at a pause the same before all records of one list.
+    #[inline(always)]
+    fn nest(&mut self, row: Row, end: usize, must_pause: bool, name: &mut Vec<u8>) -> Result<bool, Halt> {
+        let (table, program, rows) = (self.table, self.program, &*self.rows);
+        self.check(row)?;
+        let name = table.type_pick.map_or(&[][..], |pick| rows.value(rows.type_part(row, pick), name).trim_ascii());
+        let (open, is_after_blank) = (&self.state.open[..], row.lead > end);
+        let placed = Nesting { table, program, open, rows, row, name, is_after_blank }.place(&mut self.decoded);
+        if self.state.part == Part::LongGap && !matches!(placed, Ok(Placement { transaction: Some(_), .. })) {
+            return Err(advice::after_long_gap(row).into());
+        }
+        let (placement, standing) = (placed?, rows.standing());
+        let Placement { parent, row_type, transaction, late_test, passed, is_unnamed } = placement;
+        let sibling = self.state.open.get(parent + 1).map(|open| open.row_type);
+        self.close_below(parent, end);
+        let above = self.state.open[parent];
+        if standing == Standing::Envelope || (is_after_blank && table.types[above.row_type].has_sections) {
+            self.close_nodes(above.nodes(), end);
+        }
+        if must_pause {
+            return Ok(false);
+        }
+        self.state.part = Part::Data;
+        if R::HAS_MESSAGES && parent >= MESSAGE {
+            self.check_contiguous(row, name, placement, sibling)?;
+        }
+        if standing != Standing::Envelope {
+            self.note_type(above.row_type, row_type, name);
+        }
+        let outer_nodes = match transaction {
+            Some(transaction) => self.open_record(transaction, row, above.nodes()),
+            None => self.batch.open.len(),
+        };
+        if !self.state.pending.is_empty() {
+            self.reader().show(row, name, parent + 1, !is_unnamed);
+        }
+        if let Some(transaction) = transaction {
+            self.reader().read_record(transaction, row, parent + 1);
+        }
+        if let Some(test) = late_test {
+            self.reader().test_record(test, row, parent + 1);
+        }
+        self.check_width(transaction.is_some() || above.nodes() > 0);
+        match row_type.filter(|&own| R::HAS_MESSAGES || table.types[own].stays_open) {
+            Some(row_type) => {
+                self.state.open.push(OpenRow { row_type, transaction, passed, outer_nodes, sorted_list: None })
+            }
+            None => self.close_row(parent + 1, outer_nodes, row.end),
+        }
+        if standing == Standing::MessageEnd {
+            self.close_below(0, row.end);
+        }
+        self.rows.accept();
+        Ok(true)
+    }
+
+    /// Opens a record in the list parent that comes after `parent_nodes` open nodes. Returns how many are around it.
+    #[inline(always)]
+    fn open_record(&mut self, transaction: usize, row: Row, parent_nodes: usize) -> usize {
+        if self.batch.open.len() == parent_nodes {
+            self.batch.open_list_parent(row.lead);
+        }
+        let start = Start { lead: row.lead, at: row.start, is_lone: false };
+        self.batch.open_record(transaction, start, self.program.transactions[transaction].fields.len());
+        parent_nodes + 1
+    }
+
+    #[inline(always)]
+    fn reader(&mut self) -> FieldReader<'_, R> {
+        let (table, program, pending) = (self.table, self.program, &mut self.state.pending);
+        FieldReader { table, program, rows: self.rows, batch: self.batch, pending, decoded: &mut self.decoded }
+    }
+
+    /// Refuses a sorted segment whose list has ended. `sibling` is the type of the loop that it follows.
+    #[inline(always)]
+    fn check_contiguous(
+        &mut self,
+        row: Row,
+        name: &[u8],
+        placement: Placement,
+        sibling: Option<usize>,
+    ) -> Result<(), Fault> {
+        let Placement { parent, row_type, transaction, .. } = placement;
+        let RowState { open, ended_lists, .. } = &mut *self.state;
+        let list = &mut open[parent].sorted_list;
+        if *list == row_type {
+            return Ok(());
+        }
+        if let Some(row_type) = list.take() {
+            let next = std::array::from_fn(|at| name.get(at).copied().unwrap_or(b' '));
+            ended_lists.push(EndedList { parent, row_type, next });
+        }
+        let Some(own) = row_type.filter(|_| transaction.is_some_and(|own| self.program.transactions[own].moves)) else {
+            return Ok(());
+        };
+        if let Some(ended) = ended_lists.iter().find(|ended| ended.row_type == own) {
+            let between = sibling.filter(|&sibling| sibling != own).map(|sibling| &self.table.types[sibling].name[..]);
+            return Err(advice::parted_list(self.table, row, own, between.unwrap_or(ended.next.trim_ascii())));
+        }
+        *list = Some(own);
+        Ok(())
+    }
+
+    /// Notes which paths a row of type `own` under one of type `parent` matches, so that a misspelt one can be told.
+    #[inline(always)]
+    fn note_type(&mut self, parent: usize, own: Option<usize>, name: &[u8]) {
+        let (program, types, stats) = (self.program, &self.table.types, &mut self.batch.stats);
+        for &sibling in &types[parent].children {
+            for candidate in &types[sibling].candidates {
+                let steps = &program.transactions[candidate.transaction].steps;
+                let Some(last) = steps.clone().next_back().filter(|&last| !stats.steps[last].has_chosen) else {
+                    continue;
+                };
+                (steps.start..last + usize::from(own == Some(sibling))).for_each(|step| stats.choose(program, step));
+                if let Some(waiting) = stats.of_waiting(program, last) {
+                    waiting.had_choice = true;
+                    waiting.note(name);
+                }
+            }
+        }
+    }
+
+    /// Closes, at `end`, the open rows below the one at `depth`.
+    #[inline(always)]
+    fn close_below(&mut self, depth: usize, end: usize) {
+        if let Some(&OpenRow { outer_nodes, .. }) = self.state.open.get(depth + 1) {
+            self.state.open.truncate(depth + 1);
+            while self.state.ended_lists.pop_if(|ended| ended.parent > depth).is_some() {}
+            self.close_row(depth + 1, outer_nodes, end);
+        }
+    }
+
+    #[inline(always)]
+    fn close_row(&mut self, depth: usize, outer_nodes: usize, end: usize) {
+        if !self.state.pending.is_empty() {
+            self.reader().close(depth, end);
+        }
+        self.close_nodes(outer_nodes, end);
+    }
+
+    #[inline(always)]
+    fn close_nodes(&mut self, kept: usize, end: usize) {
+        while self.batch.open.len() > kept {
             self.batch.close(end);
         }
     }
-}
 
-#[cold]
-fn may_change_parent(row: Row, own_type: &[u8], type_above: &[u8]) -> Fault {
-    let (own_type, type_above) = (quoted(own_type), quoted(type_above));
-    let problem = format!(
-        "this row of type {own_type} could change its parent: the job sorts the {type_above} above it, which may \
-         then end in a row that takes rows of type {own_type}. Give the two kinds of row different types"
-    );
-    Fault::malformed(row.start, problem)
+    fn close_all(&mut self, end: usize) {
+        self.close_below(0, end);
+        self.close_nodes(0, end);
+    }
 }

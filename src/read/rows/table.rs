@@ -1,219 +1,330 @@
-//! Binds a program's transactions and fields to the rows and columns of one CSV file.
+//! Binds a program's transactions and fields to the rows of one input.
 
-use crate::error::text::{excerpt, quoted};
-use crate::error::{Error, Fault, Result};
-use crate::format::Halt;
-use crate::format::csv::{Layout, Wanted};
+use super::columns;
+use super::row_types::{ROOT, RowTypes};
+use super::selector::Selectors;
+use crate::error::text::excerpt;
+use crate::error::{Error, ErrorCode, ErrorKind, Fault, Result};
+use crate::format::csv::Layout;
+use crate::format::edi::{Interchange, Standard};
+use crate::format::fixed::{FixedRows, RecordEnd};
+use crate::format::rows::{Pick, Rows};
+use crate::format::{Format, Halt, line_end_length};
 use crate::job::InputSettings;
-use crate::job::path::{Filter, Path, Select, Step};
-use crate::read::Document;
+use crate::job::path::{Followers, Select};
+use crate::key::{Encoder, KeyType};
 use crate::read::program::{Field, Program};
+use crate::read::{Document, Position};
 
-/// The part of a row that a field takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::read) enum Cells {
-    One(usize),
-    Each,
-    WholeRow,
+/// How the rows of an input are split.
+#[derive(Clone, Debug)]
+pub(in crate::read) enum RowSyntax {
+    Csv(Layout),
+    Fixed {
+        record_end: RecordEnd,
+        preamble: usize,
+    },
+    /// With the state at the start of the input.
+    Edi(Interchange),
 }
 
-/// What one transaction makes of its rows.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(in crate::read) struct RowKind {
-    /// The text in the type column.
-    pub type_name: Vec<u8>,
-    /// The transactions of the rows that belong to such a row.
-    pub children: Vec<usize>,
-    /// The sorted siblings that can end in a row to which a row of this type would belong.
-    pub rivals: Vec<usize>,
-    /// Each field's index in the program, its slot, and its cells.
-    pub cells: Vec<(usize, usize, Cells)>,
+/// What the start of an input shows, for any program.
+#[derive(Clone, Debug)]
+pub(in crate::read) struct Shown {
+    pub syntax: RowSyntax,
+    /// The format that it more likely has, if it is read as CSV.
+    likelier_format: Option<Format>,
+    has_byte_order_mark: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// Where the values of a field are.
+#[derive(Debug)]
+pub(super) struct Binding {
+    pub selector: usize,
+    /// Set if the selector is no more than that.
+    pub pick: Option<Pick>,
+    pub slot: usize,
+    /// Its key reads numbers, and leaves their decimal mark to the input.
+    pub is_numeric: bool,
+}
+
+#[derive(Debug)]
 pub(in crate::read) struct Table {
-    pub layout: Layout,
+    pub shown: Shown,
     /// No cell past this many may be filled.
-    pub width: usize,
-    pub footer: usize,
-    /// From 0.
-    pub type_column: Option<usize>,
-    /// One for each transaction.
-    pub kinds: Vec<RowKind>,
-    /// The transactions of the rows that belong to no other.
-    pub top: Vec<usize>,
-    /// The fields that the header shows to exist.
-    pub headed: Vec<usize>,
+    pub(super) width: usize,
+    pub(super) footer: usize,
+    /// Where a row has its type, if rows have types.
+    pub(super) type_pick: Option<Pick>,
+    pub(super) types: RowTypes,
+    pub(super) selectors: Selectors,
+    /// One for each field of the program, and for each transaction the fields whose values are read.
+    pub(super) bindings: Vec<Binding>,
+    pub(super) read_fields: Vec<Vec<usize>>,
+    /// The fields that exist whatever the rows hold.
+    pub(super) known_fields: Vec<usize>,
+    /// The transaction of every row, if rows neither nest nor take tests.
+    pub(super) plain: Option<usize>,
+    pub(super) refuses_total: bool,
+    /// A row could come to stand where a byte order mark would.
+    pub(super) refuses_marks: bool,
+    /// Tells which values are null.
+    pub(super) nulls: Encoder,
 }
 
-/// What a field's path means in a row.
-enum Column {
-    Named { name: String, position: Option<usize> },
-    Unnamed(Cells),
-}
-
-impl Column {
-    fn of(path: &Path) -> Self {
-        let named = |name, position| Self::Named { name, position };
-        match path.steps.as_slice() {
-            [] => Self::Unnamed(Cells::WholeRow),
-            [Step { select: Select::Any, filter: None, .. }] => Self::Unnamed(Cells::Each),
-            [Step { select: Select::Index(number), filter: None, .. }] => Self::Unnamed(Cells::One(number - 1)),
-            [Step { select: Select::Name(name), filter: None, .. }] => named(name.clone(), None),
-            [Step { select: Select::Name(name), filter: Some(Filter::Position(at)), .. }] => {
-                named(name.clone(), Some(at - 1))
-            }
-            // A row has no depth, so this can only be a name that lacks its quotes.
-            _ => named(path.to_string(), None),
-        }
-    }
-
-    fn name(&self) -> Option<&str> {
-        if let Self::Named { name, .. } = self { Some(name) } else { None }
-    }
+/// The part of a table that does not depend on the input.
+struct Bound {
+    types: RowTypes,
+    selectors: Selectors,
+    /// For each field.
+    field_selectors: Vec<usize>,
 }
 
 impl Table {
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
-        let layout = detect(document, program, settings)?;
-        let mut table = Self::with_layout(layout, program, settings).map_err(|fault| document.refuse(fault))?;
+        let likelier_format = Format::mistaken_for_csv(document.head().0)
+            .filter(|_| document.format == Format::Csv && settings.format.is_none() && settings.delimiter.is_none());
+        Self::of_document(document, program, settings, likelier_format).map_err(|error| {
+            let error = advise(error, likelier_format);
+            if error.code() == ErrorCode::InvalidJob {
+                error
+            } else {
+                error.or_at(|| Position::default().in_file(&document.name))
+            }
+        })
+    }
+
+    fn of_document(
+        document: &mut Document<'_>,
+        program: &Program,
+        settings: &InputSettings,
+        likelier_format: Option<Format>,
+    ) -> Result<Self> {
+        let bound = Bound::new(program, settings)?;
+        let syntax = match (program.format, standard_of(program.format)) {
+            (_, Some(standard)) => RowSyntax::Edi(Interchange::new(standard, document.encoding.is_named())),
+            (Format::Fixed, _) => columns::from_head(document, |head, is_last| fixed_syntax(head, is_last, settings))?,
+            _ => {
+                let fields = program.fields.iter().zip(&bound.field_selectors);
+                let unread: Vec<_> = fields.filter(|(field, _)| !is_read(field)).map(|(_, &own)| own).collect();
+                RowSyntax::Csv(columns::detect(document, &bound.selectors, &unread, settings)?)
+            }
+        };
+        let shown = Shown { syntax, likelier_format, has_byte_order_mark: !document.encoding.bom().is_empty() };
+        let mut table = Self::assemble(shown, bound, program, settings).map_err(|fault| document.refuse(fault))?;
         // Headers may differ in unnamed columns at their ends. Any other difference is refused later, as such.
-        if let Some((joined, header)) = document.joined_width.zip(table.layout.header.as_ref()) {
-            table.width = table.width.min(joined.max(header.named().len()));
+        if let Some((joined, header)) = document.joined_width.zip(table.layout().and_then(|own| own.header.as_ref())) {
+            table.width = table.width.min(joined.max(header.named_width()));
         }
         Ok(table)
     }
 
-    pub fn with_layout(layout: Layout, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
-        let type_column = settings.type_column.map(|number| number - 1);
-        let kinds = program.transactions.iter().map(|_| RowKind::default()).collect();
-        let (footer, top, headed) = (settings.footer.unwrap_or(0), Vec::new(), Vec::new());
-        let width = layout.width().unwrap_or(usize::MAX);
-        let mut table = Self { layout, width, footer, type_column, kinds, top, headed };
-        for (index, transaction) in program.transactions.iter().enumerate() {
-            table.place(program, index)?;
-            for field in transaction.fields.clone() {
-                table.bind(index, field, &program.fields[field])?;
-            }
-        }
-        table.find_rivals(program);
+    /// The table of another program over the same input.
+    pub fn for_program(&self, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
+        let bound = Bound::new(program, settings).map_err(|error| error.at_offset(0))?;
+        Self::assemble(self.shown.clone(), bound, program, settings)
+    }
+
+    fn assemble(shown: Shown, bound: Bound, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
+        let Bound { types, mut selectors, field_selectors } = bound;
+        let layout = if let RowSyntax::Csv(layout) = &shown.syntax { Some(layout) } else { None };
+        let header = layout.and_then(|layout| layout.header.as_ref());
+        columns::bind(&mut selectors, header)?;
+        let bind = |(field, &selector): (&Field, &usize)| Binding {
+            selector,
+            pick: selectors.plain_pick(selector),
+            slot: field.slot,
+            is_numeric: field.encoder.as_deref().is_some_and(takes_decimal_mark),
+        };
+        let read_of = |fields: std::ops::Range<usize>| fields.filter(|&own| is_read(&program.fields[own])).collect();
+        let is_known = |&field: &usize| columns::is_known(&selectors.all[field_selectors[field]], header);
+        let type_pick = match (&shown.syntax, settings.type_column) {
+            (RowSyntax::Edi(_), _) => Some(Pick::Nth(0)),
+            (RowSyntax::Csv(_), column) => column.map(|number| Pick::Nth(number - 1)),
+            (RowSyntax::Fixed { .. }, column) => column
+                .map(|first| Pick::Characters(first - 1, (first - 1).saturating_add(settings.type_width.unwrap_or(1)))),
+        };
+        let only_type = types.child(ROOT, b"").map(|own| &types[own]).filter(|_| type_pick.is_none());
+        let is_sorted = program.extracted.is_none_or(|extracted| extracted.is_joined);
+        let mut table = Self {
+            width: layout.and_then(Layout::width).unwrap_or(usize::MAX),
+            footer: settings.footer.filter(|_| !matches!(shown.syntax, RowSyntax::Edi(_))).unwrap_or(0),
+            type_pick,
+            bindings: program.fields.iter().zip(&field_selectors).map(bind).collect(),
+            read_fields: program.transactions.iter().map(|transaction| read_of(transaction.fields.clone())).collect(),
+            known_fields: (0..program.fields.len()).filter(is_known).collect(),
+            plain: only_type.filter(|own| own.tests.is_empty()).map(|own| own.candidates[0].transaction),
+            refuses_total: only_type.is_some() && is_sorted && settings.footer.is_none(),
+            refuses_marks: !shown.has_byte_order_mark || program.extracted.is_some(),
+            nulls: Encoder::label(settings.null.clone()),
+            shown,
+            types,
+            selectors,
+        };
+        table.refuses_marks &= table.preamble() == 0;
         Ok(table)
     }
 
-    /// A transaction and all below it.
-    fn family(&self, transaction: usize) -> Vec<usize> {
-        self.kinds[transaction].children.iter().flat_map(|&child| self.family(child)).chain([transaction]).collect()
+    /// The layout of CSV.
+    pub fn layout(&self) -> Option<&Layout> {
+        if let RowSyntax::Csv(layout) = &self.shown.syntax { Some(layout) } else { None }
     }
 
-    fn find_rivals(&mut self, program: &Program) {
-        let lists: Vec<_> = self.kinds.iter().map(|kind| kind.children.clone()).chain([self.top.clone()]).collect();
-        for (siblings, &rival) in lists.iter().flat_map(|list| list.iter().map(move |rival| (list, rival))) {
-            let family = self.family(rival);
-            let moves = family.iter().any(|&kind| program.transactions[kind].moves);
-            for &own in siblings {
-                let is_namesake =
-                    |&kind: &usize| kind != rival && self.kinds[kind].type_name == self.kinds[own].type_name;
-                if moves && family.iter().any(is_namesake) {
-                    self.kinds[own].rivals.push(rival);
-                }
-            }
+    /// Where a fixed-width record ends.
+    pub fn record_end(&self) -> Option<RecordEnd> {
+        if let RowSyntax::Fixed { record_end, .. } = self.shown.syntax { Some(record_end) } else { None }
+    }
+
+    /// Whether any row can begin a record.
+    pub fn has_plain_rows(&self) -> bool {
+        self.type_pick.is_none()
+    }
+
+    /// The end of the last row above the data.
+    pub(super) fn preamble(&self) -> usize {
+        match &self.shown.syntax {
+            RowSyntax::Csv(layout) => layout.preamble,
+            RowSyntax::Fixed { preamble, .. } => *preamble,
+            RowSyntax::Edi(_) => 0,
         }
     }
 
-    /// Enters a transaction under its parent.
-    fn place(&mut self, program: &Program, index: usize) -> Result<(), Fault> {
-        let plan = &program.transactions[index].plan;
-        let Some((last, above)) = plan.path.steps.split_last() else {
-            self.top.push(index);
-            return Ok(());
-        };
-        match (&last.select, self.type_column) {
-            (Select::Name(name), Some(_)) => {
-                self.kinds[index].type_name = name.trim().into();
-                let parent = program.transactions.iter().position(|other| other.plan.path.steps == above);
-                parent.map_or(&mut self.top, |parent| &mut self.kinds[parent].children).push(index);
-                Ok(())
-            }
-            _ if plan.optional => Ok(()),
-            _ => Err(Fault::malformed(
-                0,
-                format!(
-                    "the path {} matches nothing: this is read as CSV, whose rows have the path \".\". For rows of several \
-                 types, add --type-column; for another format, --format; if it may be absent, --optional",
-                    excerpt(plan.path.to_string())
-                ),
-            )),
-        }
-    }
-
-    fn bind(&mut self, transaction: usize, index: usize, field: &Field) -> Result<(), Fault> {
-        let header = self.layout.header.as_ref();
-        let (cells, is_headed) = match &Column::of(&field.path) {
-            Column::Unnamed(Cells::One(at)) => {
-                (vec![Cells::One(*at)], header.is_some_and(|header| *at < header.0.len()))
-            }
-            Column::Unnamed(cells) => (vec![*cells], true),
-            Column::Named { name, position } => {
-                let mut found = header.map(|header| header.find(name)).unwrap_or_default();
-                if let Some(position) = position {
-                    found = found.get(*position).into_iter().copied().collect();
-                }
-                if found.is_empty() && !field.optional {
-                    let problem = format!("there is no column {}. {}", quoted(&field.name), field.if_absent);
-                    return Err(Fault::malformed(0, problem));
-                }
-                (found.iter().copied().map(Cells::One).collect(), !found.is_empty())
-            }
-        };
-        self.headed.extend(is_headed.then_some(index));
-        let cells = cells.into_iter().filter(|_| field.encoder.is_some());
-        self.kinds[transaction].cells.extend(cells.map(|cells| (index, field.slot, cells)));
-        Ok(())
+    /// `fault`, with a better mend if the input is probably not CSV.
+    #[cold]
+    pub(super) fn advised(&self, fault: Fault) -> Fault {
+        let at = fault.at;
+        advise(fault.into_error(), self.shown.likelier_format).at_offset(at)
     }
 }
 
-fn detect(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Layout> {
-    let columns: Vec<_> = program.fields.iter().map(|field| Column::of(&field.path)).collect();
-    let has_header = settings.has_header();
-    let names = |wanted: fn(&Field) -> bool| {
-        let chosen = program.fields.iter().zip(&columns).filter(|(field, _)| wanted(field));
-        chosen.filter_map(|(_, column)| column.name()).collect::<Vec<_>>()
+/// Names the likelier format in place of the mend.
+fn advise(error: Error, likelier_format: Option<Format>) -> Error {
+    let Some(format) = likelier_format.filter(|_| error.kind() != ErrorKind::System) else { return error };
+    let or_else = if error.code() == ErrorCode::InvalidJob {
+        ". If it is CSV, add ⟦header true⟧ or ⟦header false⟧"
+    } else {
+        ""
     };
-    if let Some(name) = names(|field| !field.optional).first().filter(|_| !has_header) {
-        let name = quoted(name);
-        return Err(Error::job(format!("with no header row there is no column {name}; name columns as #1, #2")));
+    let title = format.descriptor().title;
+    error.with_hint(format!("this is read as CSV, but looks like {title}: add ⟦format {format}⟧{or_else}"))
+}
+
+fn is_read(field: &Field) -> bool {
+    field.encoder.is_some()
+}
+
+fn takes_decimal_mark(encoder: &Encoder) -> bool {
+    use KeyType::{Auto, Double, Float, Integer, Number};
+    let spec = encoder.spec();
+    matches!(encoder.key_type(), Auto | Number | Integer | Double | Float)
+        && spec.decimal.is_none()
+        && spec.extract.is_none()
+}
+
+fn standard_of(format: Format) -> Option<Standard> {
+    match format {
+        Format::X12 => Some(Standard::X12),
+        Format::Edifact => Some(Standard::Edifact),
+        Format::Xml | Format::Json | Format::Jsonl | Format::Csv | Format::Fixed => None,
     }
-    let is_header_unsaid = has_header && settings.header.is_none() && !columns.is_empty() && names(|_| true).is_empty();
-    let unsaid = || {
-        Error::job("the job names no column, so it is not certain whether there is a header row")
-            .with_hint("add ⟦header true⟧ or ⟦header false⟧")
-    };
-    if is_header_unsaid && columns.iter().all(|column| matches!(column, Column::Unnamed(Cells::One(_)))) {
-        return Err(unsaid());
+}
+
+fn fixed_syntax(head: &[u8], is_last: bool, settings: &InputSettings) -> Result<RowSyntax, Halt> {
+    let record_end = RecordEnd::of(head, settings.record_length);
+    let (mut rows, mut preamble) = (FixedRows::new(head, 0, record_end, is_last), 0);
+    // An empty first line is a row that the splitter takes for the line end before the second.
+    for _ in usize::from(line_end_length(head) > 0)..settings.skip.unwrap_or(0) {
+        let Some(row) = rows.next()? else { break };
+        preamble = row.end;
     }
-    let has_tabs = document.is_named_tsv && document.head().0.contains(&b'\t');
-    let is_key = |field: &Field| !field.optional && field.encoder.is_some();
-    let named_keys =
-        program.fields.iter().zip(&columns).filter(|(field, column)| is_key(field) && column.name().is_some());
-    let wanted = Wanted {
-        delimiter: settings.delimiter.map(|delimiter| delimiter.byte()).or(has_tabs.then_some(b'\t')),
-        skip: settings.skip,
-        has_header,
-        required: names(is_key),
-        if_absent: named_keys.map(|(field, _)| field.if_absent).collect(),
-        optional: if has_header { names(|field| field.optional) } else { Vec::new() },
-    };
-    loop {
-        let (head, is_last) = document.head();
-        let fault = match Layout::detect(head, is_last, &wanted) {
-            Ok(_) if is_header_unsaid => return Err(unsaid()),
-            Ok(layout) => return Ok(layout),
-            Err(Halt::Fault(fault)) => fault,
-            Err(Halt::Starved) if document.grow_head() => continue,
-            Err(Halt::Starved) => {
-                Fault::malformed(0, "no row ends within the limit of 16 MiB for the first: is a quote left open?")
+    Ok(RowSyntax::Fixed { record_end, preamble })
+}
+
+impl Bound {
+    fn new(program: &Program, settings: &InputSettings) -> Result<Self> {
+        let standard = standard_of(program.format);
+        let has_types = standard.is_some() || settings.type_column.is_some();
+        let (mut types, mut selectors) = (RowTypes::new(), Selectors::new(program.format, has_types));
+        let mut placed = Vec::new();
+        if let Some(standard) = standard {
+            check_messages(program, standard)?;
+            types.ensure(ROOT, standard.message_tags()[0].as_bytes());
+        }
+        for index in 0..program.transactions.len() {
+            if has_types || is_of_untyped_rows(program, index)? {
+                placed.push((index, types.place(program, index, &mut selectors)?));
             }
-        };
-        return Err(document.refuse(fault));
+        }
+        let add = |field: &Field| selectors.add(&field.path, (!field.optional).then_some(field.if_absent));
+        let field_selectors = program.fields.iter().map(add).collect::<Result<Vec<_>>>()?;
+        for &(index, own) in &placed {
+            types.add_list_settings(program, index, own)?;
+        }
+        // In EDI a segment needs no name, and only the job can say which loop has it.
+        for &(index, own) in placed.iter().filter(|_| standard.is_none()) {
+            for field in program.transactions[index].fields.clone() {
+                types.add_reached(own, field_selectors[field], &selectors);
+            }
+            let late_tests: Vec<_> = types[own].candidates.iter().filter_map(|candidate| candidate.late_test).collect();
+            for &selector in late_tests.iter().flat_map(|&test| &selectors.tests[test].alternatives) {
+                types.add_reached(own, selector, &selectors);
+            }
+        }
+        types.find_captured(program);
+        Ok(Self { types, selectors, field_selectors })
     }
+}
+
+/// Whether rows without types can be the records of a transaction. Fails if they cannot, but must.
+fn is_of_untyped_rows(program: &Program, transaction: usize) -> Result<bool> {
+    let (plan, title) = (&program.transactions[transaction].plan, program.format.descriptor().title);
+    if matches!(plan.with, Some(Followers::Named(_))) && plan.is_top_list() {
+        return Err(Error::job("⟦with⟧ names row types, and these rows have none")
+            .with_hint("add ⟦type-column⟧, or use ⟦with *⟧ with a test, as in ⟦at .[Title]⟧"));
+    }
+    if plan.is_top_list() || plan.optional {
+        return Ok(plan.is_top_list());
+    }
+    let path = excerpt(plan.path.to_string());
+    let problem = format!("the path {path} matches nothing: this is read as {title}, whose rows have the path \".\"");
+    Err(Error::new(ErrorCode::PathNotFound, problem)
+        .with_hint("for rows of several types, add ⟦type-column⟧; for another format, ⟦format⟧"))
+}
+
+/// Refuses what would make the messages of an interchange false.
+fn check_messages(program: &Program, standard: Standard) -> Result<()> {
+    let (title, [message, _]) = (program.format.descriptor().title, standard.message_tags());
+    if program.max_errors.is_some() {
+        return Err(
+            Error::job(format!("⟦errors⟧ would falsify the control counts of {title}")).with_hint("leave it out")
+        );
+    }
+    if program.extracted.is_some() {
+        return Err(Error::job(format!(
+            "{title} has control counts, which joining inputs or relinking records would falsify"
+        ))
+        .with_hint("sort each input on its own"));
+    }
+    for plan in program.transactions.iter().filter(|own| !own.is_implicit).map(|own| &own.plan) {
+        let name = |select: &Select| if let Select::Name(name) = select { Some(name.trim().to_owned()) } else { None };
+        let mut names = plan.path.steps.iter().map(|step| name(&step.select));
+        if names.next().flatten().as_deref() != Some(message) && !(plan.optional && !plan.is_top_list()) {
+            let path = excerpt(plan.path.to_string());
+            let inner = if plan.is_top_list() { "NAME" } else { &path };
+            return Err(Error::new(
+                ErrorCode::PathNotFound,
+                format!("the path {path} matches nothing: in {title}, paths start at {message}"),
+            )
+            .with_hint(format!("use ⟦at {message}⟧ for the messages, or ⟦at {message}/{inner}⟧ for a loop in each")));
+        }
+        plan.check_keeps_counts(program.format)?;
+        let followers = if let Some(Followers::Named(names)) = &plan.with { &names[..] } else { &[] };
+        if let Some(tag) =
+            names.flatten().chain(followers.iter().cloned()).find(|tag| standard.is_envelope(tag.as_bytes()))
+        {
+            return Err(Error::job(format!("{} is part of an envelope, and cannot be in a loop", excerpt(tag)))
+                .with_hint("leave it out: it stays in its place"));
+        }
+    }
+    Ok(())
 }

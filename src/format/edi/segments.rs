@@ -1,0 +1,298 @@
+//! Splits bytes into segments, elements and components.
+//!
+//! A row is a segment with its terminator. Line breaks stay in place, also where they are the terminator.
+
+use std::ops::Range;
+
+use super::Standard;
+use super::envelope::Envelopes;
+use super::separators::{Separators, wrapped};
+use crate::error::Fault;
+use crate::error::text::quoted;
+use crate::format::rows::{Marks, Pick, Row, Rows, Standing, Symbol, check_trail_bytes, may_be_trail_byte};
+use crate::format::{Halt, Text};
+
+/// All that is remembered between two segments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interchange {
+    pub standard: Standard,
+    is_encoding_named: bool,
+    separators: Separators,
+    envelopes: Envelopes,
+}
+
+impl Interchange {
+    /// The state at the start of an input.
+    pub fn new(standard: Standard, is_encoding_named: bool) -> Self {
+        Self { standard, is_encoding_named, separators: Separators::usual(standard), envelopes: Envelopes::default() }
+    }
+
+    /// The first bytes of the separators that an unnamed encoding could have within its characters.
+    fn doubtful_bytes(&self) -> Vec<u8> {
+        let bytes = self.separators.all().map(Symbol::first);
+        bytes.filter(|&byte| !self.is_encoding_named && may_be_trail_byte(byte)).collect()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Segments<'a> {
+    marks: Marks<'a>,
+    is_last: bool,
+    /// The end of the last segment.
+    at: usize,
+    /// The state after the last segment that was read.
+    state: Interchange,
+    /// The state after the last segment that was accepted.
+    pub accepted: Interchange,
+    doubtful_bytes: Vec<u8>,
+    /// Of the last segment: where its tag ends, where its terminator begins, and where it stands.
+    tag_end: usize,
+    content_end: usize,
+    standing: Standing,
+}
+
+impl<'a> Segments<'a> {
+    pub fn new(bytes: &'a [u8], state: Interchange, is_last: bool) -> Self {
+        Self {
+            marks: Marks::new(bytes, 0, [state.separators.terminator.first(); 2]),
+            is_last,
+            at: 0,
+            state,
+            accepted: state,
+            doubtful_bytes: state.doubtful_bytes(),
+            tag_end: 0,
+            content_end: 0,
+            standing: Standing::Envelope,
+        }
+    }
+
+    fn seek(&mut self, at: usize) {
+        self.marks = Marks::new(self.marks.bytes, at, [self.state.separators.terminator.first(); 2]);
+    }
+
+    #[inline(always)]
+    fn read(&mut self, start: usize) -> Result<usize, Halt> {
+        let (bytes, standard, envelopes) = (self.marks.bytes, self.state.standard, self.state.envelopes);
+        let declared_end = if envelopes.are_closed() { self.begin_afresh(start)? } else { None };
+        self.tag_end = if declared_end.is_some() { start + 3 } else { self.end_of_tag(start)? };
+        let tag = &bytes[start..self.tag_end];
+        self.content_end = match (declared_end, standard, tag) {
+            (Some(end), ..) => end,
+            (_, Standard::X12, b"BIN") => self.end_of_binary(1)?,
+            (_, Standard::X12, b"BDS") => self.end_of_binary(2)?,
+            _ => self.find_terminator(start)?,
+        };
+        self.standing = self.state.envelopes.enter(standard, tag, start)?;
+        if self.standing == Standing::Envelope && tag == b"UNB" {
+            let mut version = 0..0;
+            self.pick(0, 0..0, Pick::Nth(0), |syntax| self.pick(1, syntax, Pick::Nth(1), |found| version = found));
+            self.state.separators.set_syntax_version(&bytes[version], envelopes.is_advised);
+        }
+        let terminator = self.state.separators.terminator;
+        Ok(self.content_end + if terminator.is_line_break() { 0 } else { terminator.length() })
+    }
+
+    /// Takes on the separators of the segment at `start`. Returns where its terminator is, if it declares them.
+    fn begin_afresh(&mut self, start: usize) -> Result<Option<usize>, Halt> {
+        let (separators, end) = self.state.separators.renewed(self.state.standard, self.marks.bytes, start)?;
+        if separators != self.state.separators {
+            self.state.separators = separators;
+            self.doubtful_bytes = self.state.doubtful_bytes();
+            self.seek(start);
+        }
+        Ok(end)
+    }
+
+    #[inline(always)]
+    fn end_of_tag(&self, start: usize) -> Result<usize, Halt> {
+        let (bytes, Separators { terminator, element, component, .. }) = (self.marks.bytes, self.state.separators);
+        for end in start..=start + 3 {
+            let byte = *bytes.get(end).ok_or(Halt::Starved)?;
+            let is_break = matches!(byte, b'\r' | b'\n');
+            let ends = || terminator.is_at(bytes, end) || component.is_at(bytes, end) || is_break && terminator.is_line_break();
+            if end >= start + 2 && (element.is_at(bytes, end) || ends()) {
+                return Ok(end);
+            } else if is_break {
+                return Err(wrapped(end).into());
+            } else if !(byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+                break;
+            }
+        }
+        Err(no_tag(bytes, start, element).into())
+    }
+
+    #[inline(always)]
+    fn find_terminator(&mut self, start: usize) -> Result<usize, Halt> {
+        let (bytes, separators) = (self.marks.bytes, &self.state.separators);
+        while let Some(at) = self.marks.next() {
+            if at < start {
+                continue;
+            }
+            if matches!(bytes[at], b'\r' | b'\n') {
+                return if separators.terminator.is_line_break() { Ok(at) } else { Err(wrapped(at).into()) };
+            }
+            if separators.terminator.is_at(bytes, at) && !separators.releases_next(&bytes[start..at]) {
+                return Ok(at);
+            }
+        }
+        // Editors drop a file's last line end. The nine digits of its control number show that an IEA is whole.
+        let control_number = bytes[start..].rsplit(|&byte| byte == separators.element.first()).next();
+        let is_whole = bytes[start..].starts_with(b"IEA") && control_number.is_some_and(|number| number.len() == 9);
+        (self.is_last && separators.terminator.is_line_break() && is_whole).then_some(bytes.len()).ok_or(Halt::Starved)
+    }
+
+    /// The end of a segment whose element `number` counts the bytes of the next, which may hold any separator.
+    #[cold]
+    fn end_of_binary(&mut self, number: usize) -> Result<usize, Halt> {
+        let (bytes, separators) = (self.marks.bytes, self.state.separators);
+        let mut count = self.tag_end..self.tag_end;
+        for _ in 0..number {
+            let start = count.end + separators.element.length();
+            count = start..separators.find(separators.element, bytes, start);
+            if count.end == bytes.len() {
+                return Err(Halt::Starved);
+            }
+        }
+        let length = str::from_utf8(&bytes[count.clone()]).ok().and_then(|digits| digits.parse::<u32>().ok());
+        match length.map(|length| count.end + separators.element.length() + length as usize) {
+            Some(end) if end >= bytes.len() => Err(Halt::Starved),
+            Some(end) if separators.terminator.is_at(bytes, end) => {
+                self.seek(end);
+                Ok(end)
+            }
+            _ => Err(Fault::malformed(count.start, "this is not the length of the binary data that follows").into()),
+        }
+    }
+
+    /// Calls `found` with the parts of `within` between separators, or with only one of them.
+    #[inline(always)]
+    fn split(&self, within: Range<usize>, separator: Symbol, pick: Pick, mut found: impl FnMut(Range<usize>)) {
+        let (text, mut start) = (&self.marks.bytes[..within.end], within.start);
+        for index in 0.. {
+            if start > text.len() {
+                return;
+            }
+            let end = self.state.separators.find(separator, text, start);
+            if pick == Pick::Each || pick == Pick::Nth(index) {
+                found(start..end);
+                if pick != Pick::Each {
+                    return;
+                }
+            }
+            start = end + separator.length();
+        }
+    }
+
+    #[cold]
+    fn cut_short(&self, at: usize) -> Halt {
+        let terminator = quoted(self.state.separators.terminator.as_bytes());
+        let lack = self.state.envelopes.lack(self.state.standard).map(|lack| format!(", and without {lack}"));
+        let problem = format!("the input ends within this segment, before its {terminator}{}", lack.unwrap_or_default());
+        Fault::malformed(at, problem).into()
+    }
+}
+
+#[cold]
+fn no_tag(bytes: &[u8], start: usize, element: Symbol) -> Fault {
+    let element = quoted(element.as_bytes());
+    let first = quoted(Symbol::read(&bytes[start..]).unwrap_or(Symbol::byte(b' ')).as_bytes());
+    let problem = format!("what begins with {first} is no segment: that has two or three capitals or digits, and {element}");
+    Fault::malformed(start, problem)
+}
+
+impl<'a> Rows<'a> for Segments<'a> {
+    const HAS_MESSAGES: bool = true;
+
+    #[inline(always)]
+    fn bytes(&self) -> &'a [u8] {
+        self.marks.bytes
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Result<Option<Row>, Halt> {
+        let (bytes, lead) = (self.marks.bytes, self.at);
+        let start = lead + bytes[lead..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r' | b' ' | b'\t' | 0)).count();
+        if start == bytes.len() {
+            return match self.state.envelopes.lack(self.state.standard) {
+                _ if !self.is_last => Err(Halt::Starved),
+                Some(lack) => Err(Fault::malformed(start, format!("the input ends without {lack}")).into()),
+                None => Ok(None),
+            };
+        }
+        self.at = match self.read(start) {
+            Err(Halt::Starved) if self.is_last => return Err(self.cut_short(start)),
+            end => end?,
+        };
+        Ok(Some(Row { lead, start, end: self.at }))
+    }
+
+    #[inline(always)]
+    fn is_blank(&self, _row: Row) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn check(&self, row: Row) -> Result<(), Fault> {
+        let is_binary = || matches!(&self.marks.bytes[row.start..self.tag_end], b"BIN" | b"BDS");
+        if self.doubtful_bytes.is_empty() || is_binary() {
+            return Ok(());
+        }
+        check_trail_bytes(self.marks.bytes, row.start..row.end, &self.doubtful_bytes)
+    }
+
+    /// Each repetition of an element is a value of its own.
+    #[inline(always)]
+    fn pick(&self, depth: usize, within: Range<usize>, pick: Pick, mut found: impl FnMut(Range<usize>)) {
+        let separators @ Separators { element, component, repetition, .. } = &self.state.separators;
+        if depth > 0 {
+            return self.split(within, *component, pick, found);
+        }
+        let first = separators.find(*element, &self.marks.bytes[..self.content_end], self.tag_end) + element.length();
+        self.split(first..self.content_end, *element, pick, |element| match repetition {
+            Some(repetition) => self.split(element, *repetition, Pick::Each, &mut found),
+            None => found(element),
+        });
+    }
+
+    #[inline(always)]
+    fn text<'d>(&self, part: Range<usize>, decoded: &'d mut Vec<u8>) -> Text<'d> {
+        let text = &self.marks.bytes[part.clone()];
+        let Some(release) = self.state.separators.release.filter(|own| text.contains(&own.first())) else {
+            return Text::Plain(part);
+        };
+        decoded.clear();
+        let mut at = 0;
+        while at < text.len() {
+            at += if release.is_at(text, at) { release.length() } else { 0 };
+            decoded.extend(text.get(at));
+            at += 1;
+        }
+        Text::Decoded(decoded)
+    }
+
+    fn whole<'d>(&self, row: Row, _decoded: &'d mut Vec<u8>) -> Text<'d> {
+        Text::Plain(row.start..self.content_end)
+    }
+
+    #[inline(always)]
+    fn type_part(&self, row: Row, _pick: Pick) -> Range<usize> {
+        row.start..self.tag_end
+    }
+
+    #[inline(always)]
+    fn standing(&self) -> Standing {
+        self.standing
+    }
+
+    #[inline(always)]
+    fn accept(&mut self) {
+        if !matches!(self.standing, Standing::Free | Standing::Summary) {
+            self.accepted = self.state;
+        }
+    }
+
+    #[inline(always)]
+    fn is_decimal_mark(&self, byte: u8) -> bool {
+        self.state.separators.decimal_marks.contains(&byte)
+    }
+}

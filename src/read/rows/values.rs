@@ -1,0 +1,377 @@
+//! Reads the values of fields from rows.
+//!
+//! A field that reaches into later rows leaves a *watch* on the open row, which each row below it is shown to. Values
+//! that count only if a later row says so, as under `[-1]` or a test of a detail, wait in a *hold* until their row closes.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::selector::{CellStep, Keep, Target};
+use super::table::{Binding, Table};
+use crate::format::rows::{Row, Rows};
+use crate::format::{Text, same_bytes};
+use crate::key::{LONGEST_VALUE, Value, ValueKind};
+use crate::read::batch::{Batch, Found};
+use crate::read::program::Program;
+
+/// Where the values of a selector go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Receiver {
+    /// A field of the record that is number `owner` among the open nodes.
+    Field { field: usize, owner: usize },
+    /// No values, but the record with this number among the open nodes is none unless the hold's test passes.
+    Record(usize),
+    /// The values of a hold.
+    Held(usize),
+    /// One alternative of a hold's test.
+    Tested { hold: usize, alternative: usize },
+}
+
+/// A step that waits for the rows below the open row at `depth`.
+#[derive(Clone, Copy, PartialEq)]
+struct Watch {
+    depth: usize,
+    selector: usize,
+    step: usize,
+    /// How many rows it has found, up to one past the position that it wants.
+    seen: usize,
+    receiver: Receiver,
+}
+
+/// What the values of one alternative of a test have shown.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Evidence {
+    has_value: bool,
+    is_met: bool,
+}
+
+/// Values that wait for the open row at `depth` to close.
+#[derive(Clone, PartialEq)]
+struct Hold {
+    depth: usize,
+    /// [`Keep::FromEnd`] or [`Keep::Passing`].
+    keep: Keep,
+    /// The values of each of the last rows, or under a test of the one row.
+    rows: VecDeque<Vec<Vec<u8>>>,
+    evidence: Vec<Evidence>,
+    receiver: Receiver,
+}
+
+/// What is remembered of fields between two rows. Both lists are in order of depth.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Pending {
+    watches: Vec<Watch>,
+    holds: Vec<Hold>,
+}
+
+impl Pending {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.watches.is_empty() && self.holds.is_empty()
+    }
+}
+
+/// Evaluates what needs only the last row.
+pub(super) struct Cells<'p, R> {
+    pub table: &'p Table,
+    pub rows: &'p R,
+    pub row: Row,
+}
+
+impl<'a, R: Rows<'a>> Cells<'_, R> {
+    /// Whether the row passes a local test.
+    pub fn row_passes(&self, test: usize, decoded: &mut Vec<u8>) -> bool {
+        self.passes(test, 0, self.row.start..self.row.end, decoded)
+    }
+
+    fn passes(&self, test: usize, depth: usize, within: Range<usize>, decoded: &mut Vec<u8>) -> bool {
+        let selectors = &self.table.selectors;
+        let evidence = selectors.tests[test].alternatives.iter().map(|&alternative| {
+            let (selector, mut evidence) = (&selectors.all[alternative], Evidence::default());
+            if selector.start_test.is_none_or(|inner| self.passes(inner, depth, within.clone(), decoded)) {
+                self.values(&selector.target, depth, within.clone(), decoded, &mut |text, _| {
+                    evidence.add(self.table, test, text.bytes(self.rows.bytes()));
+                });
+            }
+            evidence
+        });
+        verdict(self.table, test, evidence)
+    }
+
+    /// Calls `found` with each value of a target, and where it is.
+    fn values(
+        &self,
+        target: &Target,
+        depth: usize,
+        within: Range<usize>,
+        decoded: &mut Vec<u8>,
+        found: &mut dyn FnMut(Text<'_>, usize),
+    ) {
+        match (target, self.table.type_pick) {
+            (Target::Whole, _) if depth == 0 => found(self.rows.whole(self.row, decoded), within.start),
+            (Target::Whole, _) => self.parts(&[], depth, within, decoded, found),
+            (Target::Cells(steps), _) => self.parts(steps, depth, within, decoded, found),
+            (Target::Type, Some(pick)) => {
+                let name = self.rows.value(self.rows.type_part(self.row, pick), decoded);
+                found(Text::Decoded(name.trim_ascii()), self.row.start);
+            }
+            (Target::Type | Target::Nothing, _) => {}
+        }
+    }
+
+    fn parts(
+        &self,
+        steps: &[CellStep],
+        depth: usize,
+        within: Range<usize>,
+        decoded: &mut Vec<u8>,
+        found: &mut dyn FnMut(Text<'_>, usize),
+    ) {
+        let Some((step, rest)) = steps.split_first() else {
+            return found(self.rows.text(within.clone(), decoded), within.start);
+        };
+        let mut count = 0;
+        if let Keep::FromEnd(_) = step.keep {
+            step.picks.iter().for_each(|&pick| self.rows.pick(depth, within.clone(), pick, |_| count += 1));
+        }
+        let mut position = 0;
+        for &pick in &step.picks {
+            self.rows.pick(depth, within.clone(), pick, |part| {
+                position += 1;
+                let is_kept = match step.keep {
+                    Keep::All => true,
+                    Keep::Position(wanted) => position == wanted,
+                    Keep::FromEnd(wanted) => count + 1 - position == wanted,
+                    Keep::Passing(test) => self.passes(test, depth + 1, part.clone(), decoded),
+                };
+                if is_kept {
+                    self.parts(rest, depth + 1, part, decoded, found);
+                }
+            });
+        }
+    }
+}
+
+impl Evidence {
+    fn add(&mut self, table: &Table, test: usize, bytes: &[u8]) {
+        let is_null = table.nulls.takes_as_null(Value { kind: ValueKind::Text, bytes });
+        self.has_value |= !is_null;
+        self.is_met |= table.selectors.tests[test].condition.is_met_by(bytes, is_null);
+    }
+}
+
+/// Whether a test passes. The first alternative with a value decides, or else the last.
+fn verdict(table: &Table, test: usize, alternatives: impl Iterator<Item = Evidence>) -> bool {
+    let deciding = alternatives.reduce(|first, next| if first.has_value { first } else { next });
+    table.selectors.tests[test].condition.passes(deciding.is_some_and(|evidence| evidence.is_met))
+}
+
+/// Adds the values of the last row to a batch.
+pub(super) struct FieldReader<'p, R> {
+    pub table: &'p Table,
+    pub program: &'p Program,
+    pub rows: &'p R,
+    pub batch: &'p mut Batch,
+    pub pending: &'p mut Pending,
+    pub decoded: &'p mut Vec<u8>,
+}
+
+impl<'a, R: Rows<'a>> FieldReader<'_, R> {
+    /// Reads the fields of the innermost open record, which is `row` and is open at `depth`.
+    #[inline(always)]
+    pub fn read_record(&mut self, transaction: usize, row: Row, depth: usize) {
+        let (table, rows, owner) = (self.table, self.rows, self.batch.open.len() - 1);
+        for &field in &table.read_fields[transaction] {
+            let binding = &table.bindings[field];
+            match binding.pick {
+                Some(pick) => rows.pick(0, row.start..row.end, pick, |part| {
+                    let at = part.start;
+                    add(self.batch, rows, (field, binding), owner, rows.text(part, self.decoded), at);
+                }),
+                None => self.start(binding.selector, Receiver::Field { field, owner }, row, depth),
+            }
+        }
+    }
+
+    /// Makes the innermost open record, which is `row`, stay in place unless the rows below it pass `test`.
+    pub fn test_record(&mut self, test: usize, row: Row, depth: usize) {
+        self.guard(test, Receiver::Record(self.batch.open.len() - 1), row, depth);
+    }
+
+    /// Shows a row of type `name`, which opens at `depth`, to the watches above it. A row that the job does not place
+    /// could belong to any open row, so all of them see it.
+    pub fn show(&mut self, row: Row, name: &[u8], depth: usize, is_placed: bool) {
+        for index in 0..self.pending.watches.len() {
+            let watch = &mut self.pending.watches[index];
+            let step = &self.table.selectors.all[watch.selector].rows[watch.step];
+            if watch.depth + 1 != depth && is_placed && !step.any_depth {
+                continue;
+            }
+            let is_match = step.name.as_ref().is_none_or(|own| same_bytes(own, name));
+            if let (true, Keep::Position(wanted)) = (is_match, step.keep) {
+                watch.seen = watch.seen.min(wanted) + 1;
+            }
+            let watch = *watch;
+            if let Receiver::Field { field, .. } = watch.receiver
+                && !self.batch.stats.fields[field]
+            {
+                self.note_step(field, watch.step, name, is_match);
+            }
+            let receiver = match (step.keep, watch.receiver) {
+                _ if !is_match => None,
+                (Keep::Position(wanted), receiver) => (watch.seen == wanted).then_some(receiver),
+                (Keep::Passing(test), receiver) => self.guard(test, receiver, row, depth),
+                (Keep::FromEnd(count), Receiver::Held(hold)) => {
+                    let rows = &mut self.pending.holds[hold].rows;
+                    rows.drain(..usize::from(rows.len() == count));
+                    rows.push_back(Vec::new());
+                    Some(watch.receiver)
+                }
+                (Keep::All | Keep::FromEnd(_), receiver) => Some(receiver),
+            };
+            if let Some(receiver) = receiver {
+                self.follow(watch.selector, watch.step + 1, receiver, row, depth);
+            }
+        }
+    }
+
+    /// Ends the watches and holds of the rows at `depth` and below, which end at `end`.
+    pub fn close(&mut self, depth: usize, end: usize) {
+        while self.pending.watches.pop_if(|watch| watch.depth >= depth).is_some() {}
+        while let Some(mut hold) = self.pending.holds.pop_if(|hold| hold.depth >= depth) {
+            let counts = match hold.keep {
+                Keep::Passing(test) => verdict(self.table, test, hold.evidence.into_iter()),
+                keep => keep == Keep::FromEnd(hold.rows.len()),
+            };
+            if let (Receiver::Record(owner), false) = (hold.receiver, counts) {
+                self.batch.leave_in_place(self.batch.open[owner]);
+            }
+            for value in hold.rows.pop_front().filter(|_| counts).unwrap_or_default() {
+                self.deliver(hold.receiver, Text::Decoded(&value), end);
+            }
+        }
+    }
+
+    fn start(&mut self, selector: usize, receiver: Receiver, row: Row, depth: usize) {
+        let receiver = match self.table.selectors.all[selector].start_test {
+            Some(test) => self.guard(test, receiver, row, depth),
+            None => Some(receiver),
+        };
+        if let Some(receiver) = receiver {
+            self.follow(selector, 0, receiver, row, depth);
+        }
+    }
+
+    /// Where the values from a row that must pass `test` go, unless it is known to fail.
+    fn guard(&mut self, test: usize, receiver: Receiver, row: Row, depth: usize) -> Option<Receiver> {
+        let (table, hold) = (self.table, self.pending.holds.len());
+        let own = &table.selectors.tests[test];
+        if own.is_local {
+            return Cells { table, rows: self.rows, row }.row_passes(test, self.decoded).then_some(receiver);
+        }
+        let evidence = vec![Evidence::default(); own.alternatives.len()];
+        self.pending.holds.push(Hold {
+            depth,
+            keep: Keep::Passing(test),
+            rows: [Vec::new()].into(),
+            evidence,
+            receiver,
+        });
+        for (alternative, &selector) in own.alternatives.iter().enumerate() {
+            self.start(selector, Receiver::Tested { hold, alternative }, row, depth);
+        }
+        Some(Receiver::Held(hold))
+    }
+
+    /// Goes on with a selector whose steps before `step` have led to `row`.
+    fn follow(&mut self, selector: usize, step: usize, receiver: Receiver, row: Row, depth: usize) {
+        let (table, rows) = (self.table, self.rows);
+        let own = &table.selectors.all[selector];
+        let receiver = match own.rows.get(step).map(|step| step.keep) {
+            None => {
+                let mut decoded = std::mem::take(self.decoded);
+                let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, at);
+                Cells { table, rows, row }.values(&own.target, 0, row.start..row.end, &mut decoded, deliver);
+                *self.decoded = decoded;
+                return;
+            }
+            Some(keep @ Keep::FromEnd(_)) => {
+                self.pending.holds.push(Hold { depth, keep, rows: VecDeque::new(), evidence: Vec::new(), receiver });
+                Receiver::Held(self.pending.holds.len() - 1)
+            }
+            Some(_) => receiver,
+        };
+        self.pending.watches.push(Watch { depth, selector, step, seen: 0, receiver });
+    }
+
+    fn deliver(&mut self, receiver: Receiver, text: Text<'_>, at: usize) {
+        match receiver {
+            Receiver::Field { field, owner } => {
+                add(self.batch, self.rows, (field, &self.table.bindings[field]), owner, text, at)
+            }
+            Receiver::Record(_) => {}
+            Receiver::Held(hold) => {
+                let value = text.bytes(self.rows.bytes());
+                let values = self.pending.holds[hold].rows.back_mut();
+                values.into_iter().for_each(|values| values.push(value[..value.len().min(LONGEST_VALUE + 1)].to_vec()));
+            }
+            Receiver::Tested { hold, alternative } => {
+                if let Hold { keep: Keep::Passing(test), evidence, .. } = &mut self.pending.holds[hold] {
+                    evidence[alternative].add(self.table, *test, text.bytes(self.rows.bytes()));
+                }
+            }
+        }
+    }
+
+    /// Notes what a step of a field that no record has yet has met, for the message if none ever does.
+    #[cold]
+    fn note_step(&mut self, field: usize, step: usize, name: &[u8], is_match: bool) {
+        let (program, stats) = (self.program, &mut self.batch.stats);
+        let mut steps = program.fields[field].steps.clone().skip(step);
+        let Some(own) = steps.next() else { return };
+        if let Some(own) = stats.of_waiting(program, own) {
+            own.had_choice = true;
+            own.note(name);
+        }
+        if let Some(next) = steps.next().filter(|_| is_match) {
+            stats.choose(program, own);
+            stats.steps[next].had_choice = true;
+        }
+    }
+}
+
+/// Adds a value to a field of the record that is number `owner` among the open nodes.
+#[inline(always)]
+fn add<'a, R: Rows<'a>>(
+    batch: &mut Batch,
+    rows: &R,
+    (field, binding): (usize, &Binding),
+    owner: usize,
+    text: Text<'_>,
+    at: usize,
+) {
+    batch.stats.fields[field] = true;
+    let value = text.bytes(rows.bytes());
+    match (R::HAS_MESSAGES && binding.is_numeric).then(|| decimal_mark(value)).flatten() {
+        // As a number of JSON, it has only one reading.
+        Some(mark) if rows.is_decimal_mark(value[mark]) => {
+            let with_point;
+            let text = if value[mark] == b'.' {
+                text
+            } else {
+                with_point = [&value[..mark], b".", &value[mark + 1..]].concat();
+                Text::Decoded(&with_point)
+            };
+            batch.add_value(owner, binding.slot, Found::Number, text, at);
+        }
+        _ => batch.add_value(owner, binding.slot, Found::Text, text, at),
+    }
+}
+
+/// Where the one mark of a number such as `-12,5` is.
+#[inline]
+fn decimal_mark(value: &[u8]) -> Option<usize> {
+    let sign = usize::from(value.first() == Some(&b'-'));
+    let mark = sign + value[sign..].iter().position(|byte| !byte.is_ascii_digit())?;
+    (mark + 1 < value.len() && value[mark + 1..].iter().all(u8::is_ascii_digit)).then_some(mark)
+}
