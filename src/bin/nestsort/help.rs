@@ -6,29 +6,8 @@ use clap::error::ErrorKind;
 use clap::{Arg, Command, Parser};
 
 /// The flags that `-h` shows.
-const COMMON_FLAGS: &[&str] = &[
-    "at",
-    "by",
-    "unique",
-    "limit",
-    "group-by",
-    "id",
-    "parent",
-    "output",
-    "in-place",
-    "check",
-    "errors",
-    "job",
-    "format",
-    "encoding",
-    "delimiter",
-    "no-header",
-    "memory",
-    "against",
-    "json",
-    "print-job",
-    "help",
-];
+const COMMON_FLAGS: &str = "at by unique limit group-by id parent output in-place check errors job format encoding \
+                            delimiter no-header memory against json print-job help";
 
 /// Parses the arguments. To `-h`, the answer has only the common flags.
 pub fn parse<T: Parser>() -> Result<T, clap::Error> {
@@ -40,7 +19,8 @@ pub fn parse<T: Parser>() -> Result<T, clap::Error> {
 }
 
 fn shortened(program: Command) -> Command {
-    let is_rare = |flag: &Arg| flag.get_long().is_some_and(|name| !COMMON_FLAGS.contains(&name));
+    let is_rare =
+        |flag: &Arg| flag.get_long().is_some_and(|name| !COMMON_FLAGS.split(' ').any(|common| common == name));
     let hide_rare = |flag: Arg| if is_rare(&flag) { flag.hide(true) } else { flag };
     program.mut_args(hide_rare).mut_subcommands(|command| {
         let more = if command.get_after_help().is_some() { "flag, and the words that keys take" } else { "flag" };
