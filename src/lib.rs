@@ -88,8 +88,8 @@ pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::{Level, Message, MessageCode, NoticeCode};
 pub use monitor::{Monitor, Phase, Progress};
 pub use ops::{
-    ComplexOutputs, FieldOutline, Files, Outcome, Outline, Reason, TransactionOutline, check, complex, emit_keys,
-    inspect, inspect_with_monitor, sort, sort_inputs,
+    ComplexOutputs, FieldOutline, Files, Outcome, Outline, Reason, SortOutputs, TransactionOutline, check, complex,
+    emit_keys, inspect, inspect_with_monitor, sort, sort_apart, sort_inputs,
 };
 pub use report::{Counts, Report};
 

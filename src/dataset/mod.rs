@@ -28,6 +28,7 @@ use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
 use crate::order::store::Destination;
 use crate::read::Keyed;
+use crate::read::batch::Spanning;
 use crate::report::Report;
 use crate::write::arrange::{Arrangement, SmallListLimits};
 use crate::write::assemble::write_out;
@@ -101,12 +102,8 @@ impl Dataset {
         } else {
             let keyed = Keyed { bytes: &content.text, batch: &content.batch, keys: &content.keys };
             let mut arrangement = Arrangement::default();
-            arrangement.fill(
-                &content.program,
-                keyed,
-                SmallListLimits { most_bytes: usize::MAX, too_many_records: usize::MAX },
-            );
-            for (counts, changes) in report.transactions.values_mut().zip(&arrangement.changes) {
+            arrangement.fill(&content.program, keyed, SmallListLimits::NONE);
+            for (counts, changes) in report.transactions.values_mut().zip(&arrangement.changes[Spanning::WHOLE]) {
                 (counts.moved, counts.dropped) = (changes.moved, changes.dropped);
             }
             Order::Sorted(arrangement)

@@ -80,6 +80,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             small: consumer.sorts().then_some(SmallListLimits {
                 most_bytes: allowance.page_size,
                 too_many_records: allowance.max_records,
+                leaves_outermost: program.splits(),
             }),
             is_last_input,
             threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },

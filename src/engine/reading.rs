@@ -4,6 +4,7 @@ use super::Run;
 use super::pipeline::Pipeline;
 use super::worker::Consumer;
 use crate::error::Result;
+use crate::order::store::Rope;
 use crate::read::program::Program;
 use crate::read::{Document, Scanner, Validator};
 use crate::report::{Counts, Report};
@@ -16,6 +17,8 @@ pub(crate) struct Reading<'p, 's> {
     pub validator: Validator<'p>,
     /// For each transaction.
     pub changes: Vec<Changes>,
+    /// The rows for the records that were set aside, if the run wants them.
+    pub reasons: Option<Rope<'s>>,
     /// The bytes of the inputs that have been read.
     offset: u64,
 }
@@ -36,7 +39,7 @@ impl Remains<'_> {
 impl<'p, 's> Reading<'p, 's> {
     pub fn new(run: &'s Run<'s>, program: &'p Program) -> Self {
         let changes = vec![Changes::default(); program.transactions.len()];
-        Self { run, program, validator: Validator::new(program), changes, offset: 0 }
+        Self { run, program, validator: Validator::new(program), changes, reasons: None, offset: 0 }
     }
 
     /// Takes an input through `consumer`, and returns the scanner at its end. `is_last` says that no other follows.
@@ -55,9 +58,12 @@ impl<'p, 's> Reading<'p, 's> {
         collector: Option<&mut dyn Collector>,
         is_last: bool,
     ) -> Result<Scanner> {
-        let mut assembler = Assembler::new(self.program, &self.run.store, outlet, collector.map(|own| own as _));
+        let mut reasons = self.reasons.take();
+        let mut assembler =
+            Assembler::new(self.program, &self.run.store, outlet, collector.map(|own| own as _), reasons.as_mut());
         let scanner = self.read(document, &mut assembler, is_last)?;
-        self.changes.iter_mut().zip(assembler.changes).for_each(|(all, own)| all.add(own));
+        Changes::add_all(&mut self.changes, &assembler.changes);
+        self.reasons = reasons;
         Ok(scanner)
     }
 

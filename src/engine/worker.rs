@@ -34,8 +34,7 @@ impl<O: Outlet + Send> Consumer for Assembler<'_, '_, O> {
     }
 
     fn absorb(&mut self, prepared: Prepared<'_>, validator: &Validator<'_>) -> Result<()> {
-        self.changes.iter_mut().zip(&prepared.arrangement.changes).for_each(|(all, own)| all.add(*own));
-        self.follow(prepared.output_ops, prepared.keyed, validator, prepared.sound)
+        self.follow((prepared.output_ops, prepared.arrangement), prepared.keyed, validator, prepared.sound)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use super::SortOutputs;
 use crate::engine::{Reading, Remains, Run};
 use crate::error::text::{excerpt, printable};
 use crate::error::{Error, ErrorCode, Result};
@@ -9,18 +10,18 @@ use crate::format::envelope::Fingerprint;
 use crate::format::json::Dialect;
 use crate::io::Input;
 use crate::job::{Envelope, Format, RecordOrdering};
-use crate::order::Sorter;
+use crate::order::Body;
 use crate::order::store::{Destination, Rope, RopeReader};
-use crate::read::program::{Program, Purpose};
+use crate::read::program::{Asides, Program, Purpose};
 use crate::read::{CharacterSet, Document, Position, Repertoire, has_second_value};
 use crate::report::Report;
-use crate::write::assemble::{Arrival, Collector, Survivors};
+use crate::write::assemble::{Arrival, Collector, List, RecordQueue, Surroundings};
 
 /// The program that joins inputs of which this is the first. Fails if the job cannot order the joined list.
-pub(super) fn program<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<Program> {
+fn program<'a>(run: &'a Run<'_>, first: &mut Document<'a>, asides: Asides) -> Result<Program> {
     let job = run.job;
-    let purpose = if joins_top_list(run, first)? { Purpose::JoinTop } else { Purpose::JoinOutermost };
-    let program = Program::new(job.plan(), first.format, purpose)?;
+    let purpose = if has_top_list(run, first)? { Purpose::JoinTop } else { Purpose::JoinOutermost };
+    let program = Program::with_asides(job.plan(), first.format, purpose, asides, purpose == Purpose::JoinTop)?;
     let plan = &program.transactions[program.extracted.map_or(0, |extracted| extracted.transaction)].plan;
     match job.input().record_ordering {
         Some(ordering) if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() => Err(Error::job(format!(
@@ -34,11 +35,11 @@ pub(super) fn program<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<
 
 /// Fails as a join would, so that a job that is wrong for several files does not pass on a day with only one.
 pub(super) fn check_ordering<'a>(run: &'a Run<'_>, only: &mut Document<'a>) -> Result<()> {
-    run.job.input().record_ordering.map_or(Ok(()), |_| program(run, only).map(drop))
+    run.job.input().record_ordering.map_or(Ok(()), |_| program(run, only, Asides::default()).map(drop))
 }
 
-/// Whether the top list is the one to join. An XML root or a single object only surrounds it.
-fn joins_top_list<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<bool> {
+/// Whether the outermost records are those of the top list. An XML root or a single object only surrounds them.
+pub(super) fn has_top_list<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<bool> {
     let plan = run.job.plan();
     if !first.begins_with_object() || plan.transactions.iter().any(|transaction| transaction.path.steps.is_empty()) {
         return Ok(first.format != Format::Xml);
@@ -65,7 +66,7 @@ pub(super) fn sort<'a>(
     run: &'a Run<'_>,
     mut first: Document<'a>,
     others: impl ExactSizeIterator<Item = Input<'a>>,
-    writer: &mut (dyn Write + Send),
+    mut outputs: SortOutputs<'_>,
 ) -> Result<Report> {
     let (settings, last) = (run.job.input(), others.len());
     let (mut others, mut formless) = (others.map(|input| Document::open(input, settings)), Vec::new());
@@ -74,7 +75,8 @@ pub(super) fn sort<'a>(
     {
         formless.push(Ok(std::mem::replace(&mut first, next?)));
     }
-    let (program, dialect, leader) = (program(run, &mut first)?, first.dialect, first.name.clone());
+    let (program, dialect, leader) =
+        (program(run, &mut first, outputs.asides(run.job)?)?, first.dialect, first.name.clone());
     let joined = program.extracted.map_or(0, |extracted| extracted.transaction);
     let plan = &program.transactions[joined].plan;
     let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
@@ -82,7 +84,8 @@ pub(super) fn sort<'a>(
     let mut reading = Reading::new(run, &program);
     reading.validator.may_drop_envelopes = settings.envelope == Some(Envelope::First);
     let takes_turns = settings.record_ordering == Some(RecordOrdering::FirstRecord);
-    let mut list = JoinedList { sorter: Sorter::new(&run.store), takes_turns, count: 0, before_input: 0 };
+    let mut list = JoinedList { list: List::new(&run.store, joined), takes_turns, before_input: 0 };
+    reading.reasons = outputs.reasons.is_some().then(|| Rope::new(&run.store));
     let mut base = None::<Base<'_>>;
     let documents = formless.into_iter().chain([Ok(first)]).chain(others);
     for (index, document) in documents.enumerate() {
@@ -92,22 +95,29 @@ pub(super) fn sort<'a>(
         expect_format(&mut document, &leader, program.format, joins_within_object)?;
         reading.validator.repertoire =
             (CharacterSet::of(&document) == CharacterSet::AnyBytes).then(Repertoire::default);
-        list.before_input = list.count;
+        list.before_input = list.list.count;
         let remains = reading.extract(&mut document, &mut list, index == last)?;
         let next =
             Base::new(document.name, remains, reading.validator.repertoire, settings.envelope.unwrap_or_default())?;
         base = Some(if let Some(base) = base { base.merge(next)? } else { next });
     }
 
-    let mut survivors = Survivors::new(list.sorter, 1, plan)?;
-    if let Some(base) = base {
-        let mut surroundings = base.remains.surroundings;
-        surroundings.encoding = surroundings.encoding.for_joined_records();
-        surroundings
-            .write_many(writer, list.count, |separator, most, output| survivors.write_many(separator, most, output))?;
-    }
-    reading.changes[joined] = survivors.finish(list.count)?;
+    let Some(mut surroundings) = base.map(|base| base.remains.surroundings) else { return Ok(reading.report()) };
+    surroundings.encoding = surroundings.encoding.for_joined_records();
+    let (count, (mut sorted, set_aside)) = (list.list.count, list.list.finish(&program, 1)?);
+    let copy = |writer: &Option<_>| writer.as_ref().map(|_| surroundings.duplicate()).transpose();
+    let (around_dropped, around_errors) = (copy(&outputs.dropped)?, copy(&outputs.errors)?);
+    surroundings.write_many(outputs.sorted, count, |separator, most, output| sorted.write(separator, most, output))?;
+    write_aside(around_dropped.zip(outputs.dropped.take()), sorted.finish(&mut reading.changes)?)?;
+    write_aside(around_errors.zip(outputs.errors.take()), set_aside)?;
+    outputs.write_reasons(reading.reasons.take())?;
     Ok(reading.report())
+}
+
+fn write_aside(output: Option<(Surroundings<'_>, &mut (dyn Write + Send))>, records: RecordQueue<'_>) -> Result<()> {
+    let Some((surroundings, writer)) = output else { return Ok(()) };
+    let (count, mut records) = (records.count, records.into_reader());
+    surroundings.write_many(writer, count, |separator, most, output| records.write(separator, most, output))
 }
 
 /// Checks an input against the `leader`, from which the format and the joined list were judged.
@@ -136,29 +146,30 @@ fn differs(name: &str, other: &str, what: &str, mend: &str) -> Error {
 }
 
 struct JoinedList<'s> {
-    sorter: Sorter<'s>,
+    list: List<'s>,
     /// The key of each record is its place in its own input.
     takes_turns: bool,
-    count: u64,
     before_input: u64,
 }
 
 impl Collector for JoinedList<'_> {
     fn take(&mut self, Arrival { mut block, count, .. }: Arrival) -> Result<()> {
-        let first = self.count;
-        self.count += count;
         if self.takes_turns {
-            block = block.rekeyed(|ordinal| (first - self.before_input + ordinal).to_be_bytes());
+            block = block.rekeyed(|ordinal| (self.list.count - self.before_input + ordinal).to_be_bytes());
         }
-        self.sorter.push_block(block, first)
+        self.list.add(block, count)
+    }
+
+    fn set_aside(&mut self, record: Body<'_>) -> Result<()> {
+        self.list.set_aside.push(record)
     }
 
     fn held(&self) -> usize {
-        self.sorter.held()
+        self.list.held()
     }
 
     fn spill(&mut self) -> Result<()> {
-        self.sorter.spill()
+        self.list.spill()
     }
 }
 

@@ -9,10 +9,12 @@ mod files;
 mod inspect;
 mod join;
 mod sort;
+mod sort_outputs;
 
 pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
 pub use emit_keys::emit_keys;
 pub use files::{Files, Outcome};
 pub use inspect::{FieldOutline, Outline, TransactionOutline, inspect, inspect_with_monitor};
-pub use sort::{sort, sort_inputs};
+pub use sort::{sort, sort_apart, sort_inputs};
+pub use sort_outputs::SortOutputs;

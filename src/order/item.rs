@@ -29,6 +29,13 @@ impl<'a> Body<'a> {
         }
     }
 
+    pub fn length(self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Pages(_) => self.pages().map(|page| page.len() as u64).sum(),
+        }
+    }
+
     pub fn release(self, store: &Store) {
         self.pages().for_each(|page| drop(store.release(page)));
     }

@@ -1,5 +1,51 @@
 //! The CSV file that says why each record was set aside.
 
+use std::io::Write;
+
+use crate::error::{Error, Result};
+use crate::order::store::{Destination, Rope};
+use crate::read::program::Program;
+use crate::read::{SetAside, Validator};
+
+/// The header of the reasons of a sort.
+pub(crate) const BAD_RECORDS_HEADER: &[u8] = b"file,line,record,field,value,reason\n";
+
+/// Adds a row for each bad record that the current batch closes.
+pub(crate) fn write_bad_records(program: &Program, validator: &Validator<'_>, rows: &mut Rope<'_>) -> Result<()> {
+    let (file, mut row) = (validator.location.file.as_bytes(), Vec::new());
+    for SetAside { record, position, number } in validator.set_aside() {
+        let (line, number) = (position.line.to_string(), number.to_string());
+        let field = record.field.map_or("", |field| &program.fields[field].name);
+        row.clear();
+        write_row(
+            &[
+                file,
+                line.as_bytes(),
+                number.as_bytes(),
+                field.as_bytes(),
+                &record.value,
+                record.reason.as_str().as_bytes(),
+            ],
+            &mut row,
+        );
+        rows.put(&row)?;
+    }
+    Ok(())
+}
+
+/// Writes the whole file. The rows wait in a rope until then, since a run that fails writes nothing.
+pub(crate) fn write_file(header: &[u8], rows: Rope<'_>, writer: &mut dyn Write) -> Result<()> {
+    let failure = |cause| Error::from_io("cannot write the reasons", cause);
+    writer.write_all(header).map_err(failure)?;
+    let mut rows = rows.into_reader();
+    while let page @ [_, ..] = rows.fill()? {
+        writer.write_all(page).map_err(failure)?;
+        let length = page.len();
+        rows.consume(length);
+    }
+    writer.flush().map_err(failure)
+}
+
 /// Appends a row of cells, each of which a spreadsheet shows as the text that it is.
 pub(crate) fn write_row(cells: &[&[u8]], out: &mut Vec<u8>) {
     for (index, cell) in cells.iter().enumerate() {

@@ -7,7 +7,7 @@ mod clashes;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::{ComplexOutputs, complex, emit_keys, sort_inputs};
+use super::{ComplexOutputs, SortOutputs, complex, emit_keys, sort_apart};
 use crate::engine::Run;
 use crate::error::{Error, Result};
 use crate::io::{FanOut, Input, Outputs, Sink};
@@ -109,7 +109,7 @@ impl<'a> Files<'a> {
         Self { report: Some(sink), ..self }
     }
 
-    /// Sorts, as [`sort_inputs`] does.
+    /// Sorts, as [`sort_apart, SortOutputs`] does.
     ///
     /// # Errors
     ///
@@ -211,10 +211,10 @@ impl Operation {
         sorted: &mut FanOut<'_>,
         side: &mut SideOutputs<'_>,
     ) -> Result<Report> {
-        let [errors, reasons] = [&mut side.errors, &mut side.reasons]
+        let [errors, reasons, dropped] = [&mut side.errors, &mut side.reasons, &mut side.dropped]
             .map(|writer| writer.as_mut().map(|writer| writer as &mut (dyn Write + Send)));
         match self {
-            Self::Sort => sort_inputs(job, inputs, sorted),
+            Self::Sort => sort_apart(job, inputs, SortOutputs { sorted, errors, reasons, dropped }),
             Self::Complex => complex(job, inputs.remove(0), ComplexOutputs { sorted, errors, reasons }),
             Self::EmitKeys => emit_keys(job, inputs, sorted),
         }

@@ -1,5 +1,6 @@
 //! A job's plan bound to one format: its transactions, their fields, and the steps that find both.
 
+mod asides;
 mod compile;
 mod link_fields;
 mod step;
@@ -11,6 +12,7 @@ use crate::error::text::excerpt;
 use crate::job::path::Path;
 use crate::job::{Format, TransactionPlan};
 use crate::key::Encoder;
+pub(crate) use asides::Asides;
 pub(crate) use compile::Purpose;
 pub(crate) use step::{Axis, Step, Target, Then, local_name};
 

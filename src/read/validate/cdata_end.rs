@@ -21,10 +21,18 @@ impl CdataEndCheck {
     pub fn check(&mut self, program: &Program, bytes: &[u8], batch: &Batch) -> Option<Fault> {
         let set_aside =
             program.extracted.filter(|extracted| !extracted.is_joined).map(|extracted| extracted.transaction);
-        if program.format != Format::Xml || !(program.has_cuts || set_aside.is_some()) || batch.length == 0 {
+        if program.format != Format::Xml
+            || !(program.has_cuts || program.max_errors.is_some() || set_aside.is_some())
+            || batch.length == 0
+        {
             return None;
         }
-        let may_go = |transaction| set_aside == Some(transaction) || program.transactions[transaction].plan.cuts();
+        let may_go = |transaction| {
+            program.max_errors.is_some()
+                || program.keeps_dropped
+                || set_aside == Some(transaction)
+                || program.transactions[transaction].plan.cuts()
+        };
         let records = || batch.nodes.iter().filter(|node| node.role.transaction().is_some_and(may_go));
 
         // A text is in one token with the markup after it, so no batch begins inside it or at its end.

@@ -7,7 +7,7 @@ use super::cdata_end::CdataEndCheck;
 use super::location::Location;
 use super::open_records::OpenRecords;
 use crate::error::text::excerpt;
-use crate::error::{Error, ErrorCode, Fault, Place, Result};
+use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
 use crate::job::Format;
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
 use crate::read::keys::{Keyed, Keys, Site};
@@ -130,6 +130,12 @@ impl<'p> Validator<'p> {
     /// The bad records that this batch closes, in input order.
     pub fn set_aside(&self) -> &[SetAside] {
         &self.bad.ended
+    }
+
+    /// Why a record that this batch closes is set aside, if it is.
+    pub fn reason(&self, node: usize) -> Option<Reason> {
+        let index = self.bad.ended.binary_search_by_key(&node, |bad| bad.record.node).ok()?;
+        Some(self.bad.ended[index].record.reason)
     }
 
     /// For each transaction, the records of all inputs that were set aside.

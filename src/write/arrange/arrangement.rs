@@ -1,9 +1,11 @@
 //! The order of the lists inside settled nodes.
 
+use std::ops::Range;
+
 use super::Cut;
 use crate::machine::prefetch;
 use crate::order::KeySorter;
-use crate::read::batch::Batch;
+use crate::read::batch::{Batch, Verdict};
 use crate::read::program::Program;
 use crate::read::{Keyed, Keys};
 
@@ -24,6 +26,11 @@ impl Changes {
         self.moved += other.moved;
         self.dropped += other.dropped;
     }
+
+    /// Adds those of each transaction.
+    pub fn add_all(all: &mut [Self], others: &[Self]) {
+        all.iter_mut().zip(others).for_each(|(own, other)| own.add(*other));
+    }
 }
 
 /// How small a settled node is.
@@ -32,6 +39,13 @@ pub(crate) struct SmallListLimits {
     pub most_bytes: usize,
     /// Each of its lists is shorter than this.
     pub too_many_records: usize,
+    /// The lists that lie in no record are left to the assembler, which shares them out among several outputs.
+    pub leaves_outermost: bool,
+}
+
+impl SmallListLimits {
+    /// Every node is small.
+    pub const NONE: Self = Self { most_bytes: usize::MAX, too_many_records: usize::MAX, leaves_outermost: false };
 }
 
 #[derive(Default)]
@@ -39,10 +53,11 @@ pub(crate) struct Arrangement {
     /// For each node, the node that takes its place.
     placed: Vec<u32>,
     is_settled: Vec<bool>,
-    /// For each transaction.
-    pub changes: Vec<Changes>,
+    /// For each [part](crate::read::batch::Spanning::part) of the batch, and each transaction.
+    pub changes: [Vec<Changes>; 3],
     order: KeySorter,
     siblings: Vec<u32>,
+    sound: Vec<u32>,
 }
 
 impl Arrangement {
@@ -52,17 +67,40 @@ impl Arrangement {
         self.placed.extend(0..batch.nodes.len() as u32);
         self.is_settled.clear();
         self.is_settled.resize(batch.nodes.len(), false);
-        self.changes.clear();
-        self.changes.resize(program.transactions.len(), Changes::default());
-        for (index, node) in batch.nodes.iter().enumerate().rev() {
-            self.is_settled[index] = batch.is_whole(index)
-                && node.end() - node.start() <= small.most_bytes
-                && (node.after() == index + 1 || self.settle(program, keyed, index, small.too_many_records));
+        for changes in &mut self.changes {
+            changes.clear();
+            changes.resize(program.transactions.len(), Changes::default());
         }
+        let (spanning, mut rest) = (batch.spanning(program), batch.nodes.len());
+        let settle = |this: &mut Self, nodes: Range<usize>, has_lists: bool| {
+            for (index, node) in
+                batch.nodes[nodes.clone()].iter().enumerate().rev().map(|(offset, node)| (nodes.start + offset, node))
+            {
+                let is_small = batch.is_whole(index) && node.end() - node.start() <= small.most_bytes;
+                let is_leaf = node.after() == index + 1;
+                this.is_settled[index] = is_small
+                    && (is_leaf
+                        || has_lists
+                            && this.settle(program, keyed, (index, spanning.part(index)), small.too_many_records));
+            }
+        };
+        if batch.sets_aside || small.leaves_outermost {
+            for record in batch.outermost_records(program).collect::<Vec<_>>().into_iter().rev() {
+                let nodes = record..batch.nodes[record].after();
+                settle(self, nodes.end..std::mem::replace(&mut rest, record), !small.leaves_outermost);
+                if batch.nodes[record].verdict == Verdict::SetAside && batch.is_whole(record) {
+                    // It is written as it was read.
+                    self.is_settled[record] = true;
+                } else {
+                    settle(self, nodes, true);
+                }
+            }
+        }
+        settle(self, 0..rest, !small.leaves_outermost);
     }
 
     /// Sorts the lists directly in `parent`, unless something keeps it from being settled.
-    fn settle(&mut self, program: &Program, keyed: Keyed<'_>, parent: usize, too_many: usize) -> bool {
+    fn settle(&mut self, program: &Program, keyed: Keyed<'_>, (parent, part): (usize, usize), too_many: usize) -> bool {
         self.siblings.clear();
         for child in keyed.batch.children(parent) {
             let transaction = keyed.batch.nodes[child].role.transaction();
@@ -76,14 +114,26 @@ impl Arrangement {
         if self.siblings.len() >= too_many {
             return false;
         }
-        for (transaction, places) in lists(keyed.batch, &mut self.siblings).filter(|(_, places)| places.len() > 1) {
-            let mut kept = kept_in_order(&mut self.order, program, keyed.keys, transaction, places);
-            let changes = &mut self.changes[transaction];
-            for &place in places {
-                let record = kept.next().map_or(EMPTIED, |ordinal| places[ordinal]);
-                self.placed[place as usize] = record;
-                changes.dropped += u64::from(record == EMPTIED);
-                changes.moved += u64::from(record != EMPTIED && record != place);
+        let batch = keyed.batch;
+        for (transaction, places) in
+            lists(batch, &mut self.siblings).filter(|(_, places)| places.len() > 1 || batch.sets_aside)
+        {
+            let records = if batch.sets_aside {
+                self.sound.clear();
+                self.sound
+                    .extend(places.iter().filter(|&&record| batch.nodes[record as usize].verdict == Verdict::Sort));
+                &self.sound
+            } else {
+                places
+            };
+            let cut = Cut::new(&program.transactions[transaction].plan);
+            let mut kept = kept_in_order(&mut self.order, cut, keyed.keys, records);
+            let changes = &mut self.changes[part][transaction];
+            for (index, &place) in places.iter().enumerate() {
+                let ordinal = kept.next();
+                self.placed[place as usize] = ordinal.map_or(EMPTIED, |ordinal| records[ordinal]);
+                changes.dropped += u64::from(ordinal.is_none() && index < records.len());
+                changes.moved += u64::from(ordinal.is_some_and(|ordinal| ordinal != index));
             }
         }
         true
@@ -160,12 +210,11 @@ pub(super) fn lists<'a>(batch: &'a Batch, records: &'a mut [u32]) -> impl Iterat
 #[inline]
 pub(super) fn kept_in_order<'a>(
     order: &'a mut KeySorter,
-    program: &Program,
+    mut cut: Cut,
     keys: &'a Keys,
-    transaction: usize,
     list: &'a [u32],
 ) -> impl Iterator<Item = usize> + use<'a> {
-    let (mut cut, mut previous) = (Cut::new(&program.transactions[transaction].plan), None);
+    let mut previous = None;
     let sorted = order.sort(0..list.len() as u32, &keys.arena, |ordinal| keys.range(list[ordinal as usize] as usize));
     sorted.map(|ordinal| ordinal as usize).filter(move |&ordinal| {
         let key = keys.of(list[ordinal] as usize);

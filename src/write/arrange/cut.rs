@@ -41,14 +41,13 @@ impl Cut {
         is_kept
     }
 
-    /// Whether the list, or the current group, has all the records that it may keep.
     pub fn is_unique(&self) -> bool {
         self.unique
     }
 
-    /// How many more records may be kept.
+    /// How many more records may be kept without a look at their keys.
     pub fn room(&self) -> u64 {
-        self.room
+        if self.group.is_some() { 0 } else { self.room }
     }
 
     /// Keeps `count` records without a look at them. There must be room, and with `unique` none may repeat a key.
@@ -56,6 +55,7 @@ impl Cut {
         self.room -= count;
     }
 
+    /// Whether the list, or the current group, has all the records that it may keep.
     pub fn is_full(&self) -> bool {
         self.room == 0
     }

@@ -1,7 +1,7 @@
 //! Does all the sorting that one batch allows, on any thread.
 //!
 //! A *settled* node lies whole in the batch and is small: its lists are sorted on the spot, by an [`Arrangement`].
-//! What is around such nodes becomes a [`OutputOps`] for the assembler.
+//! What is around such nodes becomes [`OutputOps`] for the assembler.
 
 mod arrangement;
 mod cut;
@@ -9,4 +9,4 @@ mod ops;
 
 pub(crate) use arrangement::{Arrangement, Changes, SmallListLimits};
 pub(crate) use cut::Cut;
-pub(crate) use ops::{OutputOp, OutputOps};
+pub(crate) use ops::{OutputOp, OutputOps, Places};

@@ -1,18 +1,28 @@
-//! A batch as a few ops: text, places, and sorted blocks of the records that fill them.
+//! A batch as a few operations: text, places, and sorted blocks of the records that fill them.
 
 use std::ops::Range;
 
-use super::Arrangement;
 use super::arrangement::{kept_in_order, lists};
+use super::{Arrangement, Cut};
 use crate::format::same_bytes;
 use crate::order::store::{Slabs, Store};
 use crate::order::{Block, BlockBuilder, KeySorter};
 use crate::read::Keyed;
 use crate::read::Position;
+use crate::read::batch::Verdict;
 use crate::read::program::Program;
 
-/// Text up to this length is copied next to its neighbours, to save an op.
+/// Text up to this length is copied next to its neighbours, to save an operation.
 const LONGEST_COPIED: usize = 1024;
+
+/// Places that follow each other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Places {
+    pub transaction: usize,
+    pub count: u64,
+    /// The one place stands where no second could.
+    pub is_lone: bool,
+}
 
 pub(crate) enum OutputOp {
     /// Bytes of the batch that stay where they are.
@@ -21,19 +31,22 @@ pub(crate) enum OutputOp {
     Made(Range<usize>),
     OpenParent,
     CloseParent,
-    /// Places of records in the innermost list parent, each after a separator like this one.
-    Places {
-        transaction: usize,
-        separator: Range<usize>,
-        count: u64,
-    },
+    /// Places of records in the innermost list parent, each after a separator like that in this range.
+    Places(Places, Range<usize>),
     /// What is left of the next `count` records of a list in the innermost list parent.
     Records {
         transaction: usize,
         block: Block,
         count: u64,
+        /// In a list that is extracted in input order: the index in the block, and the node, of each bad record.
+        bad: Vec<(usize, usize)>,
     },
-    /// A record that moves, and is not settled. Its place has been given.
+    /// A bad record of any other list. Its place has been given.
+    SetAside {
+        transaction: usize,
+        record: Range<usize>,
+    },
+    /// A record that moves, and is not settled. The separator before it is part of this.
     OpenRecord {
         node: usize,
     },
@@ -53,7 +66,7 @@ pub(crate) struct OutputOps {
     slabs: Slabs,
 }
 
-/// Writes the output_ops of one batch.
+/// Writes the operations of one batch.
 struct OutputOpsBuilder<'a> {
     output_ops: &'a mut OutputOps,
     program: &'a Program,
@@ -70,7 +83,7 @@ impl OutputOps {
         Self { slabs: Slabs::new(store), ..Self::default() }
     }
 
-    /// Writes the output_ops for the records that end by the offset `sound`, which is past all unless there is a fault.
+    /// Lists the operations for the records that end by the offset `sound`, which is past all unless there is a fault.
     pub fn fill(&mut self, program: &Program, keyed: Keyed<'_>, arrangement: &Arrangement, sound: usize) {
         self.ops.clear();
         self.made.clear();
@@ -129,8 +142,9 @@ impl OutputOpsBuilder<'_> {
         if index < self.keyed.batch.continued {
             return;
         }
-        if let Some(transaction) = self.moving(index) {
-            self.place(index, transaction);
+        if self.moving(index).is_some() {
+            self.text_up_to(node.lead());
+            self.at = node.start();
             self.output_ops.ops.push(OutputOp::OpenRecord { node: index });
         } else if node.role.transaction().is_none() {
             self.text_up_to(node.start());
@@ -158,12 +172,15 @@ impl OutputOpsBuilder<'_> {
         let before = node.lead()..node.start();
         self.at = node.start();
         match self.output_ops.ops.last_mut() {
-            Some(OutputOp::Places { transaction, separator, count })
+            Some(OutputOp::Places(Places { transaction, count, .. }, separator))
                 if *transaction == own && same_bytes(&bytes[separator.clone()], &bytes[before.clone()]) =>
             {
                 *count += 1;
             }
-            _ => self.output_ops.ops.push(OutputOp::Places { transaction: own, separator: before, count: 1 }),
+            _ => self
+                .output_ops
+                .ops
+                .push(OutputOp::Places(Places { transaction: own, count: 1, is_lone: node.is_lone }, before)),
         }
     }
 
@@ -193,27 +210,37 @@ impl OutputOpsBuilder<'_> {
     fn make_blocks(&mut self) {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
         let OutputOps { ops, waiting, order, block, slabs, .. } = &mut *self.output_ops;
+        let (program, is_bad) = (self.program, |record: u32| batch.nodes[record as usize].verdict == Verdict::SetAside);
+        let in_input_order =
+            program.extracted.filter(|extracted| !extracted.is_joined).map(|extracted| extracted.transaction);
+        if batch.sets_aside && in_input_order.is_none() {
+            for record in waiting.extract_if(.., |record| is_bad(*record)).map(|record| &batch.nodes[record as usize]) {
+                let transaction = record.role.transaction().unwrap_or(0);
+                ops.push(OutputOp::SetAside { transaction, record: record.start()..record.end() });
+            }
+        }
         for (transaction, list) in lists(batch, waiting) {
-            let records = || list.iter().map(|&record| (record as usize, &batch.nodes[record as usize]));
+            let mut bad = Vec::new();
             let mut push =
                 |index, ordinal| block.push(keys.of(index), ordinal, |out| arrangement.write(bytes, batch, index, out));
-            let block = if self
-                .program
-                .extracted
-                .is_some_and(|extracted| extracted.transaction == transaction && !extracted.is_joined)
-            {
-                for (index, node) in records() {
-                    self.located = (node.start(), self.located.1.after(&bytes[self.located.0..node.start()]));
-                    push(index, self.located.1.to_ordinal());
+            let block = if in_input_order == Some(transaction) {
+                for (index, &record) in list.iter().enumerate() {
+                    let start = batch.nodes[record as usize].start();
+                    self.located = (start, self.located.1.after(&bytes[self.located.0..start]));
+                    push(record as usize, self.located.1.to_ordinal());
+                    bad.extend(is_bad(record).then_some((index, record as usize)));
                 }
                 block.finish()
             } else {
-                for ordinal in kept_in_order(order, self.program, keys, transaction, list) {
+                // What one batch would drop is dropped from the whole list too, so it need not be kept until then.
+                let cut =
+                    if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
+                for ordinal in kept_in_order(order, cut, keys, list) {
                     push(list[ordinal] as usize, ordinal as u64);
                 }
                 block.finish_in(slabs)
             };
-            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64 });
+            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64, bad });
         }
         waiting.clear();
     }

@@ -1,33 +1,42 @@
 //! The stack of frames, and the budget.
 
 use super::extracted::OneList;
+use super::list::List;
 use super::list_parent::ListParent;
 use super::{Arrival, Collector, Outlet};
 use crate::error::{Error, Result};
 use crate::order::store::{Destination, Rope, Store};
 use crate::order::{Block, Body, Item};
-use crate::read::Position;
+use crate::read::batch::Verdict;
 use crate::read::program::Program;
-use crate::read::{Keyed, Validator};
-use crate::write::arrange::{Changes, OutputOp, OutputOps};
+use crate::read::{Keyed, Position, Validator};
+use crate::write::arrange::{Arrangement, Changes, OutputOp, OutputOps, Places};
+use crate::write::reasons;
 
 enum Frame<'s> {
-    Record(Rope<'s>),
+    Record(OpenRecord<'s>),
     ListParent(ListParent<'s>),
+}
+
+/// A record that moves, with the lists that have ended in it sorted. Its place is given once its verdict is known.
+struct OpenRecord<'s> {
+    body: Rope<'s>,
+    separator: Vec<u8>,
+    is_lone: bool,
 }
 
 impl Frame<'_> {
     fn held(&self) -> usize {
         match self {
-            Self::Record(rope) => rope.held(),
-            Self::ListParent(list_parent) => list_parent.held(),
+            Self::Record(record) => record.body.held(),
+            Self::ListParent(parent) => parent.held(),
         }
     }
 
     fn spill(&mut self) -> Result<()> {
         match self {
-            Self::Record(rope) => rope.spill(),
-            Self::ListParent(list_parent) => list_parent.spill(),
+            Self::Record(record) => record.body.spill(),
+            Self::ListParent(parent) => parent.spill(),
         }
     }
 }
@@ -36,7 +45,7 @@ impl Frame<'_> {
 macro_rules! innermost {
     ($assembler:ident, $outlet:ident => $action:expr) => {
         match $assembler.frames.last_mut() {
-            Some(Frame::Record($outlet)) => $action,
+            Some(Frame::Record(OpenRecord { body: $outlet, .. })) => $action,
             Some(Frame::ListParent(ListParent { template: $outlet, .. })) => $action,
             None => {
                 let $outlet = &mut *$assembler.outlet;
@@ -46,18 +55,32 @@ macro_rules! innermost {
     };
 }
 
+/// An outermost record that spans batches, and so may yet turn out bad.
+struct Undecided<'s> {
+    /// Its bytes from earlier batches.
+    as_read: Rope<'s>,
+    /// Where it begins in the current batch.
+    start: usize,
+}
+
 pub(crate) struct Assembler<'a, 's, O> {
     program: &'a Program,
     store: &'s Store,
     outlet: &'a mut O,
     collector: Option<&'a mut dyn Collector>,
+    /// Receives a row for each record that is set aside.
+    reasons: Option<&'a mut Rope<'s>>,
     frames: Vec<Frame<'s>>,
     /// The open list parents, with a frame or not.
     depth: usize,
+    open_records: usize,
     extracted: OneList,
     is_in_extracted_record: bool,
+    undecided: Option<Undecided<'s>>,
     /// For each transaction.
     pub changes: Vec<Changes>,
+    /// The same within the undecided record, which count only if that is sound.
+    undecided_changes: Vec<Changes>,
 }
 
 impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
@@ -67,42 +90,68 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         store: &'s Store,
         outlet: &'a mut O,
         collector: Option<&'a mut dyn Collector>,
+        reasons: Option<&'a mut Rope<'s>>,
     ) -> Self {
         let changes = vec![Changes::default(); program.transactions.len()];
-        let (frames, extracted) = Default::default();
-        Self { program, store, outlet, collector, frames, depth: 0, extracted, is_in_extracted_record: false, changes }
+        Self {
+            program,
+            store,
+            outlet,
+            collector,
+            reasons,
+            frames: Vec::new(),
+            depth: 0,
+            open_records: 0,
+            extracted: OneList::default(),
+            is_in_extracted_record: false,
+            undecided: None,
+            undecided_changes: changes.clone(),
+            changes,
+        }
     }
 
-    /// Follows a output_ops, as far as the records go that end by the offset `sound`.
+    /// Carries out the operations of a batch, as far as the records go that end by the offset `sound`.
     pub fn follow(
         &mut self,
-        output_ops: &mut OutputOps,
+        (ops, arrangement): (&mut OutputOps, &Arrangement),
         keyed: Keyed<'_>,
         validator: &Validator<'_>,
         sound: usize,
     ) -> Result<()> {
-        for op in output_ops.ops.drain(..) {
+        let Keyed { bytes, batch, .. } = keyed;
+        let [continued, whole, opened] = &arrangement.changes;
+        Changes::add_all(&mut self.changes, whole);
+        Changes::add_all(&mut self.undecided_changes, continued);
+        for op in ops.ops.drain(..) {
             match op {
-                OutputOp::Input(range) => self.text(&keyed.bytes[range])?,
-                OutputOp::Made(range) => self.text(&output_ops.made[range])?,
+                OutputOp::Input(range) => self.text(&bytes[range])?,
+                OutputOp::Made(range) => self.text(&ops.made[range])?,
                 OutputOp::OpenParent => self.depth += 1,
                 OutputOp::CloseParent => self.close_list_parent()?,
-                OutputOp::Places { transaction, separator, count } => {
+                OutputOp::Places(places, separator) => {
                     let at = separator.end;
-                    let placed = |error: Error| error.or_at(|| validator.location.place(keyed.bytes, at));
-                    self.places(transaction, &keyed.bytes[separator], count).map_err(placed)?;
+                    let placed = |error: Error| error.or_at(|| validator.location.place(bytes, at));
+                    self.places(places, &bytes[separator]).map_err(placed)?;
                 }
-                OutputOp::Records { transaction, block, count } => {
-                    self.records(transaction, Arrival { block, origin: validator.location.position, count })?;
+                OutputOp::Records { transaction, block, count, bad } => {
+                    let bad =
+                        bad.into_iter().filter_map(|(index, node)| Some((index, validator.reason(node)?))).collect();
+                    self.records(transaction, Arrival { block, origin: validator.location.position, count, bad })?;
                 }
-                OutputOp::OpenRecord { node } => {
-                    let transaction = keyed.batch.nodes[node].role.transaction();
-                    self.is_in_extracted_record |= transaction.is_some_and(|index| self.program.extracts(index));
-                    self.frames.push(Frame::Record(Rope::new(self.store)));
+                OutputOp::SetAside { transaction, record } => {
+                    self.set_aside(transaction, Body::Bytes(&bytes[record]))?
                 }
-                OutputOp::CloseRecord { node } if keyed.batch.nodes[node].end() > sound => break,
+                OutputOp::OpenRecord { node } => self.open_record(keyed, node),
+                OutputOp::CloseRecord { node } if batch.nodes[node].end() > sound => break,
                 OutputOp::CloseRecord { node } => self.close_record(keyed, validator, node)?,
             }
+        }
+        Changes::add_all(&mut self.undecided_changes, opened);
+        if let Some(Undecided { as_read, start }) = &mut self.undecided {
+            as_read.put(&bytes[std::mem::take(start)..batch.length])?;
+        }
+        if let Some(rows) = &mut self.reasons {
+            reasons::write_bad_records(self.program, validator, rows)?;
         }
         self.keep_to_budget()
     }
@@ -114,61 +163,108 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         innermost!(self, outlet => outlet.put(text))
     }
 
-    fn places(&mut self, transaction: usize, separator: &[u8], count: u64) -> Result<()> {
+    fn places(&mut self, places: Places, separator: &[u8]) -> Result<()> {
+        let Places { transaction, count, .. } = places;
         if let Some(extracted) = self.program.extracted.filter(|extracted| extracted.transaction == transaction) {
             self.extracted.add_places(self.depth, extracted.is_joined)?;
             return innermost!(self, outlet => outlet.put_places(transaction, separator, count));
         }
+        if let Some(lists) = self.outlet.outermost_lists().filter(|_| self.frames.is_empty()) {
+            return lists.add_places(self.depth, places, separator);
+        }
         if !self.is_in_extracted_record {
             self.extracted.add_other_record();
         }
-        if !matches!(self.frames.last(), Some(Frame::ListParent(list_parent)) if list_parent.depth == self.depth) {
+        if !matches!(self.frames.last(), Some(Frame::ListParent(parent)) if parent.depth == self.depth) {
             self.frames.push(Frame::ListParent(ListParent::new(self.store, self.depth)));
         }
         innermost!(self, outlet => outlet.put_places(transaction, separator, count))
     }
 
     fn records(&mut self, transaction: usize, arrival: Arrival) -> Result<()> {
-        match (&mut self.collector, self.frames.last_mut()) {
-            (Some(collector), _) if self.program.extracts(transaction) => collector.take(arrival),
-            (_, Some(Frame::ListParent(list_parent))) => {
-                let list = list_parent.list(transaction);
-                list.count += arrival.count;
-                list.sorter.push_block(arrival.block, list.count - arrival.count)
+        match (&mut self.collector, self.frames.last_mut(), self.outlet.outermost_lists()) {
+            (Some(collector), ..) if self.program.extracts(transaction) => collector.take(arrival),
+            (_, Some(Frame::ListParent(parent)), _) => {
+                List::among(&mut parent.lists, self.store, transaction).add(arrival.block, arrival.count)
             }
+            (_, None, Some(lists)) => lists.add_records(transaction, arrival.block, arrival.count),
             _ => Err(Error::defect("records arrived outside any list")),
         }
     }
 
-    fn close_record(&mut self, keyed: Keyed<'_>, validator: &Validator<'_>, node: usize) -> Result<()> {
-        let transaction = keyed.batch.nodes[node].role.transaction();
-        let (Some(Frame::Record(rope)), Some(transaction)) = (self.frames.pop(), transaction) else {
+    fn set_aside(&mut self, transaction: usize, record: Body<'_>) -> Result<()> {
+        match (&mut self.collector, self.outlet.outermost_lists()) {
+            (Some(collector), _) if self.program.extracts(transaction) => collector.set_aside(record),
+            (_, Some(lists)) => lists.set_aside(transaction, record),
+            _ => Err(Error::defect("a bad record has nowhere to go")),
+        }
+    }
+
+    fn open_record(&mut self, keyed: Keyed<'_>, node: usize) {
+        let node = &keyed.batch.nodes[node];
+        self.is_in_extracted_record |= node.role.transaction().is_some_and(|index| self.program.extracts(index));
+        if keyed.batch.sets_aside && self.open_records == 0 && !node.is_closed {
+            self.undecided = Some(Undecided { as_read: Rope::new(self.store), start: node.start() });
+        }
+        self.open_records += 1;
+        let separator = keyed.bytes[node.lead()..node.start()].to_vec();
+        self.frames.push(Frame::Record(OpenRecord { body: Rope::new(self.store), separator, is_lone: node.is_lone }));
+    }
+
+    fn close_record(&mut self, keyed: Keyed<'_>, validator: &Validator<'_>, index: usize) -> Result<()> {
+        let node = &keyed.batch.nodes[index];
+        let (Some(Frame::Record(record)), Some(transaction)) = (self.frames.pop(), node.role.transaction()) else {
             return Err(Error::defect("a record ended that had not begun"));
         };
+        let OpenRecord { mut body, separator, is_lone } = record;
         let extracted = self.program.extracted.filter(|extracted| extracted.transaction == transaction);
+        self.is_in_extracted_record &= extracted.is_none();
+        self.open_records -= 1;
+        if let Some(Undecided { mut as_read, start }) = self.undecided.take_if(|_| self.open_records == 0) {
+            if node.verdict == Verdict::SetAside {
+                as_read.put(&keyed.bytes[start..node.end()])?;
+                body = as_read;
+            } else {
+                Changes::add_all(&mut self.changes, &self.undecided_changes);
+            }
+            self.undecided_changes.fill(Changes::default());
+        }
+        if node.verdict == Verdict::Stay {
+            return self.keep_in_place(&separator, body);
+        }
+        let position = || validator.position_of(keyed, index);
+        let placed = |error: Error| error.or_at(|| position().in_file(&validator.location.file));
+        self.places(Places { transaction, count: 1, is_lone }, &separator).map_err(placed)?;
         let (ordinal, origin) = match extracted {
-            Some(extracted) if !extracted.is_joined => {
-                (Position::default().to_ordinal(), validator.position_of(keyed, node))
+            Some(extracted) if !extracted.is_joined => (Position::default().to_ordinal(), position()),
+            _ if node.verdict == Verdict::SetAside => {
+                return Body::of_rope(body, |body| self.set_aside(transaction, body));
             }
             _ => (0, Position::default()),
         };
-        self.is_in_extracted_record &= extracted.is_none();
-        let key = validator.key(keyed.keys, node);
-        let block = Body::of_rope(rope, |body| Ok(Block::of(Item { key, ordinal, body })))?;
-        self.records(transaction, Arrival { block, origin, count: 1 })?;
+        let (key, bad) = (validator.key(keyed.keys, index), validator.reason(index).map(|reason| (0, reason)));
+        let block = Body::of_rope(body, |body| Ok(Block::of(Item { key, ordinal, body })))?;
+        self.records(transaction, Arrival { block, origin, count: 1, bad: bad.into_iter().collect() })?;
         self.keep_to_budget()
+    }
+
+    /// Writes what failed its test as the text that it is.
+    fn keep_in_place(&mut self, separator: &[u8], body: Rope<'_>) -> Result<()> {
+        self.text(separator)?;
+        if !self.is_in_extracted_record {
+            self.extracted.add_other_record();
+        }
+        Body::of_rope(body, |body| innermost!(self, outlet => body.write_to(outlet, self.store)))
     }
 
     fn close_list_parent(&mut self) -> Result<()> {
         let depth = self.depth;
         self.depth -= 1;
         self.extracted.close_list_parent(depth);
-        match self.frames.pop_if(|frame| matches!(frame, Frame::ListParent(list_parent) if list_parent.depth == depth))
-        {
-            Some(Frame::ListParent(list_parent)) => {
-                innermost!(self, outlet => list_parent.weave(self.program, &mut self.changes, outlet))
-            }
-            _ => Ok(()),
+        let changes = if self.undecided.is_some() { &mut self.undecided_changes } else { &mut self.changes };
+        match self.frames.pop_if(|frame| matches!(frame, Frame::ListParent(parent) if parent.depth == depth)) {
+            Some(Frame::ListParent(parent)) => innermost!(self, outlet => parent.write(self.program, changes, outlet)),
+            _ => self.outlet.outermost_lists().map_or(Ok(()), |lists| lists.close_parent(depth, changes)),
         }
     }
 

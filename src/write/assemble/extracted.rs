@@ -1,8 +1,8 @@
 //! The one list of an input whose records are handed to a collector.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Reason, Result};
 use crate::format::{Family, is_blank};
-use crate::order::Block;
+use crate::order::{Block, Body};
 use crate::read::Position;
 use crate::read::program::Program;
 
@@ -14,11 +14,18 @@ pub(crate) struct Arrival {
     pub origin: Position,
     /// How many records it stands for.
     pub count: u64,
+    /// For a list in input order: the index in the block of each record that is bad. Its bad key parts are null.
+    pub bad: Vec<(usize, Reason)>,
 }
 
 /// Receives the records of the extracted list, in input order, on whichever worker's turn it is.
 pub(crate) trait Collector: Send {
     fn take(&mut self, arrival: Arrival) -> Result<()>;
+
+    /// Takes a bad record of a joined list, as it was read.
+    fn set_aside(&mut self, _record: Body<'_>) -> Result<()> {
+        Err(Error::defect("a bad record has nowhere to go"))
+    }
 
     /// The memory that [`Self::spill`] would free.
     fn held(&self) -> usize;
@@ -41,14 +48,14 @@ impl OneList {
     pub fn add_places(&mut self, depth: usize, is_joined: bool) -> Result<()> {
         if self.is_closed || *self.depth.get_or_insert(depth) != depth {
             let purpose = if is_joined { "inputs are joined at" } else { "Complex Sort orders" };
-            let problem =
-                format!("the path matches a second list here, but {purpose} one list; give a path that matches one");
-            return Err(Error::data(problem));
+            let problem = format!("the path matches a second list here, but {purpose} one list");
+            return Err(Error::new(ErrorCode::AmbiguousList, problem).with_hint("give a path that matches one"));
         }
         if is_joined && self.is_interrupted {
-            let problem = "something stands between this record and the one before it, and would have no place in a \
-                           joined list; sort each input on its own, or give a path that matches all of them, such as r/*";
-            return Err(Error::data(problem));
+            let problem =
+                "something stands between this record and the one before it, and has no place in a joined list";
+            let hint = "sort each input on its own, or give a path that matches all of them, such as r/*";
+            return Err(Error::new(ErrorCode::AmbiguousList, problem).with_hint(hint));
         }
         Ok(())
     }

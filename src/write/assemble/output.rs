@@ -16,16 +16,16 @@ const SHORTEST_UNBUFFERED: usize = 64 << 10;
 
 pub(crate) struct Output<'a> {
     buffer: Vec<u8>,
-    write: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
+    writer: &'a mut (dyn Write + Send),
 }
 
 impl Output<'_> {
     #[cold]
     fn overflow(&mut self, bytes: &[u8]) -> Result<()> {
-        (self.write)(&self.buffer)?;
+        self.writer.write_all(&self.buffer).map_err(cannot_write)?;
         self.buffer.clear();
         if bytes.len() >= SHORTEST_UNBUFFERED {
-            return (self.write)(bytes);
+            return self.writer.write_all(bytes).map_err(cannot_write);
         }
         self.buffer.extend_from_slice(bytes);
         Ok(())
@@ -56,13 +56,25 @@ pub(crate) fn write_out<T>(
     _threads: usize,
     produce: impl FnOnce(&mut Output<'_>) -> Result<T>,
 ) -> Result<T> {
-    let failed = |cause| Error::from_io("cannot write the output", cause);
-    let mut writer = encoding.writer(writer);
-    let mut output = Output { buffer: Vec::new(), write: &mut |bytes| writer.write_all(bytes).map_err(failed) };
-    let produced = produce(&mut output)?;
-    (output.write)(&output.buffer)?;
-    writer.finish().map_err(failed)?;
+    write_all_out(vec![writer], encoding, |outputs| produce(&mut outputs[0]))
+}
+
+/// As [`write_out`], with an output for each of several writers.
+pub(crate) fn write_all_out<T>(
+    writers: Vec<&mut (dyn Write + Send)>,
+    encoding: TextEncoding,
+    produce: impl FnOnce(&mut [Output<'_>]) -> Result<T>,
+) -> Result<T> {
+    let mut writers: Vec<_> = writers.into_iter().map(|writer| encoding.writer(writer)).collect();
+    let mut outputs: Vec<_> = writers.iter_mut().map(|writer| Output { buffer: Vec::new(), writer }).collect();
+    let produced = produce(&mut outputs)?;
+    outputs.into_iter().try_for_each(|mut output| output.overflow(b""))?;
+    writers.into_iter().try_for_each(|writer| writer.finish().map(drop)).map_err(cannot_write)?;
     Ok(produced)
+}
+
+fn cannot_write(cause: std::io::Error) -> Error {
+    Error::from_io("cannot write the output", cause)
 }
 
 /// Writes the records of the given `ranks`, each after `separator`, and collects their bytes on all threads.

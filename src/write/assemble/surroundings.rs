@@ -2,13 +2,20 @@
 
 use std::io::Write;
 
+use super::separator::{Surplus, Trimmed};
 use super::{Output, Template, write_out};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::format::envelope::{Fingerprint, Fingerprinter};
 use crate::format::{Family, Format, Separator};
 use crate::io::TextEncoding;
 use crate::order::store::Destination;
 use crate::read::{Document, ExtractedSite};
+
+/// The error of a job that would leave an output without the XML root, or with several.
+pub(super) fn root_error() -> Error {
+    Error::new(ErrorCode::AmbiguousList, "the path matches the XML root, of which a file has exactly one")
+        .with_hint("add a step to the path")
+}
 
 /// What the syntax needs when the number of records changes.
 #[derive(Clone, Copy)]
@@ -99,9 +106,7 @@ impl<'s> Surroundings<'s> {
         mut write_next: impl FnMut(&[u8], u64, &mut Output<'_>) -> Result<u64>,
     ) -> Result<()> {
         if self.syntax.is_lone && self.syntax.format.family() == Family::Xml && most != 1 {
-            return Err(Error::data(
-                "the path matches the XML root, of which a file has exactly one; add a step to it",
-            ));
+            return Err(root_error());
         }
         write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
     }
@@ -128,7 +133,8 @@ impl<'s> Surroundings<'s> {
         let has_brackets = format.family() == Family::Json && ((is_lone && most != 1) || (needs_value && most == 0));
         let (total, mut passed) = (self.template.places(), 0);
         let mut template = self.template.into_reader()?;
-        while let Some(places) = template.next(destination)? {
+        let mut surplus = Surplus::Nothing;
+        while let Some(places) = template.next(&mut Trimmed { surplus: &mut surplus, inner: destination })? {
             let is_first = passed == 0;
             if is_first && has_brackets {
                 destination.put(b"[")?;
@@ -144,8 +150,13 @@ impl<'s> Surroundings<'s> {
                 while write_next(&separator, u64::MAX, destination)? > 0 {}
                 destination.put(if has_brackets { b"]" } else { b"" })?;
             }
-            if is_first && most == 0 && places.separator.is_empty() && !has_brackets {
-                template.drop_line_end();
+            if is_first
+                && most == 0
+                && places.separator.is_empty()
+                && !has_brackets
+                && !self.syntax.separator.is_empty()
+            {
+                surplus = if self.syntax.separator == b"," { Surplus::Comma } else { Surplus::LineEnd };
             }
         }
         Ok(())

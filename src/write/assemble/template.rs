@@ -7,7 +7,6 @@
 
 use super::Outlet;
 use crate::error::Result;
-use crate::format::line_end_length;
 use crate::order::store::{Destination, Page, Rope, RopeReader, Store};
 
 const ENTRY: usize = 24;
@@ -60,7 +59,7 @@ impl<'s> Template<'s> {
     pub fn into_reader(mut self) -> Result<TemplateReader<'s>> {
         self.write_last_entry()?;
         let (entries, text) = (self.entries.into_reader(), self.text.into_reader());
-        Ok(TemplateReader { entries, text, places: Places::default(), rest: self.gap, owes_line_end: false })
+        Ok(TemplateReader { entries, text, places: Places::default(), rest: self.gap })
     }
 
     fn write_last_entry(&mut self) -> Result<()> {
@@ -115,7 +114,6 @@ pub(crate) struct TemplateReader<'s> {
     text: RopeReader<'s>,
     places: Places,
     rest: u64,
-    owes_line_end: bool,
 }
 
 impl TemplateReader<'_> {
@@ -124,30 +122,14 @@ impl TemplateReader<'_> {
     pub fn next(&mut self, destination: &mut impl Destination) -> Result<Option<&Places>> {
         let Some(entry) = self.entries.fill()?.first_chunk::<ENTRY>() else {
             let rest = std::mem::take(&mut self.rest);
-            return self.copy_gap(rest, destination).map(|()| None);
+            return self.text.copy_to(rest, destination).map(|()| None);
         };
         let [gap, count, packed] = std::array::from_fn(|word| u64::from_le_bytes(entry.as_chunks().0[word]));
         self.entries.consume(ENTRY);
-        self.copy_gap(gap, destination)?;
+        self.text.copy_to(gap, destination)?;
         self.places.separator.clear();
         self.text.copy_to(packed >> 32, &mut self.places.separator)?;
         (self.places.transaction, self.places.count) = (packed as u32 as usize, count);
         Ok(Some(&self.places))
-    }
-
-    /// Leaves out the line end that the next text begins with, if it does.
-    pub fn drop_line_end(&mut self) {
-        self.owes_line_end = true;
-    }
-
-    #[inline]
-    fn copy_gap(&mut self, mut length: u64, destination: &mut impl Destination) -> Result<()> {
-        if length > 0 && std::mem::take(&mut self.owes_line_end) {
-            let mut start = Vec::new();
-            self.text.copy_to(length.min(2), &mut start)?;
-            length -= start.len() as u64;
-            destination.put(&start[line_end_length(&start)..])?;
-        }
-        self.text.copy_to(length, destination)
     }
 }
