@@ -166,6 +166,7 @@ impl Job {
     }
 
     /// The same job, reading `bytes` at a time. This lets tests cut a small input anywhere.
+    #[cfg(feature = "test-hooks")]
     #[doc(hidden)]
     #[must_use]
     pub fn with_batch_size(mut self, bytes: usize) -> Self {

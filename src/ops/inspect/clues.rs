@@ -21,7 +21,8 @@ pub(super) fn is_named_as_list(parent: &PathSummary, child: &PathSummary) -> boo
 pub(super) fn may_be_record(nodes: &[PathSummary], parent: &PathSummary, child: &PathSummary) -> bool {
     let is_only_element = parent.children.iter().filter(|&&sibling| nodes[sibling].name().is_some()).count() == 1;
     let (parts, has_text) = (child.children.len(), child.values.sample.is_some());
-    if is_only_element { parts + usize::from(has_text) > 1 } else { parts > 1 && !has_text && child.count <= FEW }
+    let is_rare = child.count <= FEW;
+    if has_text { parts > 0 && is_only_element && is_rare } else { parts > 1 && (is_only_element || is_rare) }
 }
 
 /// Whether the names in an object are data, such as ids or packages, rather than the names of fields.
