@@ -38,7 +38,7 @@ const HEAVIEST_RANGE: usize = 32 << 20;
 /// So many searches take their steps together, so that their waits for memory overlap.
 const SEARCHES_AT_ONCE: usize = 32;
 /// How many items ahead a body is fetched.
-const BODIES_AHEAD: usize = 16;
+const BODIES_AHEAD: usize = 32;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Fence {

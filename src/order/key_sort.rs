@@ -2,7 +2,22 @@
 
 use std::ops::Range;
 
+use super::radix::{INDEX_BITS, MOST_RANKED, RadixSorter};
+
 const WINDOW: usize = 12;
+
+/// For each length up to a window's, that many bytes of ones in the top of an integer.
+const MASKS: [u128; WINDOW + 1] = {
+    let (mut masks, mut length) = ([0; WINDOW + 1], 1);
+    while length <= WINDOW {
+        masks[length] = !(u128::MAX >> (8 * length));
+        length += 1;
+    }
+    masks
+};
+
+/// A shorter prefix that all keys share is not worth finding.
+const SHORTEST_SKIPPED: usize = 8;
 
 /// Reusable buffers for ordering lists.
 #[derive(Default)]
@@ -12,6 +27,7 @@ pub(crate) struct KeySorter {
     /// Stretches of entries whose keys agree up to an offset.
     ties: Vec<(Range<usize>, usize)>,
     repeats: Vec<Range<usize>>,
+    radix: RadixSorter,
 }
 
 impl KeySorter {
@@ -25,24 +41,27 @@ impl KeySorter {
         self.entries.clear();
         self.repeats.clear();
         self.entries.extend(indexes.into_iter().map(u128::from));
-        self.ties.push((0..self.entries.len(), 0));
-        while let Some((stretch, offset)) = self.ties.pop() {
+        let mut next = Some((0..self.entries.len(), 0));
+        while let Some((stretch, mut offset)) = next {
             let entries = &mut self.entries[stretch.clone()];
+            if entries.len() > MOST_RANKED || offset > 2 * WINDOW {
+                offset = shared_length(entries, arena, &key, offset);
+            }
             for entry in entries.iter_mut() {
                 let index = *entry as u32;
                 *entry = window(arena, key(index), offset) | u128::from(index);
             }
-            entries.sort_unstable();
+            self.radix.sort(entries);
             let mut start = stretch.start;
-            for tied in entries.chunk_by(|left, right| left >> 32 == right >> 32) {
+            for tied in entries.chunk_by(|left, right| left >> INDEX_BITS == right >> INDEX_BITS) {
                 if tied.len() > 1 && key(tied[0] as u32).len() > offset + WINDOW {
-                    let shared = shared_length(tied, arena, &key, offset + WINDOW);
-                    self.ties.push((start..start + tied.len(), shared));
+                    self.ties.push((start..start + tied.len(), offset + WINDOW));
                 } else if tied.len() > 1 {
                     self.repeats.push(start + 1..start + tied.len());
                 }
                 start += tied.len();
             }
+            next = self.ties.pop();
         }
         self.entries.iter().map(|&entry| entry as u32)
     }
@@ -54,7 +73,7 @@ impl KeySorter {
 }
 
 /// The key's bytes from `offset` on in the top of an integer, padded with zeros.
-#[inline]
+#[inline(always)]
 fn window(arena: &[u8], key: Range<usize>, offset: usize) -> u128 {
     let start = key.end.min(key.start + offset);
     let length = WINDOW.min(key.end - start);
@@ -63,15 +82,16 @@ fn window(arena: &[u8], key: Range<usize>, offset: usize) -> u128 {
         padded[..length].copy_from_slice(&arena[start..start + length]);
         padded
     });
-    u128::from_be_bytes(bytes) & !(u128::MAX >> (8 * length))
+    u128::from_be_bytes(bytes) & MASKS[length]
 }
 
 /// How far the keys of `tied` agree, given that they do up to `known`. Skips long shared prefixes in one pass.
 fn shared_length(tied: &[u128], arena: &[u8], key: impl Fn(u32) -> Range<usize>, known: usize) -> usize {
     let rest = |entry: u128| arena[key(entry as u32)].get(known..).unwrap_or_default();
     let mut shared = rest(tied[0]);
-    for &entry in &tied[1..] {
-        if shared.len() < WINDOW {
+    // In keys that are partly in order, the last differs most from the first.
+    for &entry in tied[1..].iter().rev() {
+        if shared.len() < SHORTEST_SKIPPED {
             return known;
         }
         shared = &shared[..common_prefix(shared, rest(entry))];

@@ -14,6 +14,7 @@ mod item;
 mod key_range;
 mod key_sort;
 mod merge;
+mod radix;
 mod run;
 mod sorter;
 pub(crate) mod store;

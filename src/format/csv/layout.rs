@@ -69,13 +69,16 @@ impl Layout {
         let (mut syntax, names) = (sample.syntax, header.map(|header| sample.cells(header)));
         // A stray quote can hide every tab from the sample.
         let tab = Some(Symbol::byte(b'\t'));
-        if wanted.has_quotes.is_none() && (syntax.delimiter == tab || (syntax.delimiter, header.is_some()) == (None, false)) {
+        if wanted.has_quotes.is_none()
+            && (syntax.delimiter == tab || (syntax.delimiter, header.is_some()) == (None, false))
+        {
             let width = header.map_or_else(|| take(tab, false).commonest_width().1, |header| header.width);
             syntax.unquoted_width = Some(width).filter(|&width| width > 0);
         }
         syntax.may_split_characters =
             !wanted.is_encoding_named && syntax.delimiter.is_some_and(|own| may_be_trail_byte(own.first()));
-        if let Some((SampledRow { row, .. }, names)) = header.zip(names.as_ref()).filter(|(_, names)| !names.is_utf8()) {
+        if let Some((SampledRow { row, .. }, names)) = header.zip(names.as_ref()).filter(|(_, names)| !names.is_utf8())
+        {
             if let Some(name) = wanted.optional.iter().find(|name| !name.is_ascii() && names.find(name).is_empty()) {
                 return Err(needs_encoding(row.start, name).into());
             }
@@ -104,7 +107,8 @@ fn announced_delimiter(head: &[u8]) -> Option<Symbol> {
     let line = &head[..memchr::memchr2(b'\r', b'\n', head).unwrap_or(head.len())];
     let (word, rest) = line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(4)?;
     let delimiter = Symbol::read(rest).filter(|symbol| !b"\"\0".contains(&symbol.first()))?;
-    let is_empty_cell = |byte| DELIMITERS.contains(byte) || b"\" ".contains(byte) || delimiter.as_bytes().contains(byte);
+    let is_empty_cell =
+        |byte| DELIMITERS.contains(byte) || b"\" ".contains(byte) || delimiter.as_bytes().contains(byte);
     (word.eq_ignore_ascii_case(b"sep=") && rest.iter().all(is_empty_cell)).then_some(delimiter)
 }
 
@@ -121,9 +125,8 @@ fn find_header<'s, 'a>(
             wanted.required.iter().all(|(name, _)| holds(name))
         }
     };
-    let candidates = |sample: &'s Sample<'a>| {
-        sample.candidates(wanted.skip.is_some()).filter(|row| holds_names(sample.cells(row)))
-    };
+    let candidates =
+        |sample: &'s Sample<'a>| sample.candidates(wanted.skip.is_some()).filter(|row| holds_names(sample.cells(row)));
     let found = samples.iter().filter_map(|sample| Some((sample, candidates(sample).next()?)));
     let Some((sample, header)) = found.min_by_key(|(_, header)| (header.row.start, Reverse(header.width))) else {
         return Ok(None);
@@ -155,8 +158,8 @@ fn most_regular<'s, 'a>(samples: &'s [Sample<'a>]) -> Result<Option<&'s Sample<'
     let mut winners = samples.iter().filter(|sample| Some(sample.regularity()) == best);
     match (winners.next(), winners.next()) {
         (Some(first), Some(second)) => {
-            let [first, second] =
-                [first, second].map(|sample| sample.syntax.delimiter.map(|own| quoted(own.as_bytes())).unwrap_or_default());
+            let [first, second] = [first, second]
+                .map(|sample| sample.syntax.delimiter.map(|own| quoted(own.as_bytes())).unwrap_or_default());
             let problem = format!("the delimiter could be {first} or {second}");
             Err(Fault::new(ErrorCode::AmbiguousLayout, 0, problem).with_hint("say which with ⟦delimiter⟧"))
         }

@@ -2,10 +2,48 @@
 
 /// Words that make a total of a short label that they begin or end, as in `Total assets` and `Account Total`.
 const WORDS: &[&str] = &[
-    "total", "totals", "subtotal", "subtotals", "totale", "totales", "totali", "totais", "totaux", "totaal", "totalt",
-    "gesamt", "insgesamt", "summe", "gesamtsumme", "endsumme", "zwischensumme", "gesamtergebnis", "gesamtbetrag",
-    "eindtotaal", "totalsumma", "razem", "ogółem", "celkem", "yhteensä", "összesen", "toplam", "ukupno", "итого",
-    "итог", "всего", "разом", "σύνολο", "合计", "合計", "总计", "總計", "総計", "小计", "小計", "합계", "총계",
+    "total",
+    "totals",
+    "subtotal",
+    "subtotals",
+    "totale",
+    "totales",
+    "totali",
+    "totais",
+    "totaux",
+    "totaal",
+    "totalt",
+    "gesamt",
+    "insgesamt",
+    "summe",
+    "gesamtsumme",
+    "endsumme",
+    "zwischensumme",
+    "gesamtergebnis",
+    "gesamtbetrag",
+    "eindtotaal",
+    "totalsumma",
+    "razem",
+    "ogółem",
+    "celkem",
+    "yhteensä",
+    "összesen",
+    "toplam",
+    "ukupno",
+    "итого",
+    "итог",
+    "всего",
+    "разом",
+    "σύνολο",
+    "合计",
+    "合計",
+    "总计",
+    "總計",
+    "総計",
+    "小计",
+    "小計",
+    "합계",
+    "총계",
 ];
 /// Words that are also names, and so count only as a whole label.
 const LABELS: &[&str] = &["sum", "sums", "suma", "summa", "soma", "somma", "somme", "grandtotal"];
@@ -35,7 +73,8 @@ pub(super) fn is_total(cells: impl Iterator<Item = Vec<u8>>) -> bool {
 pub(in crate::format) fn hint_for_row(text: &[u8]) -> Option<&'static str> {
     let cells = text[..text.len().min(256)].split(|byte| b",;|\t\r\n".contains(byte));
     let first = cells.map(String::from_utf8_lossy).find(|cell| cell.contains(char::is_alphanumeric))?;
-    is_label(&first).then_some("if this is a row of totals, keep it and the rows after it in place with ⟦footer 1⟧ or more")
+    is_label(&first)
+        .then_some("if this is a row of totals, keep it and the rows after it in place with ⟦footer 1⟧ or more")
 }
 
 fn is_label(cell: &str) -> bool {
@@ -75,7 +114,9 @@ mod tests {
 
     #[test]
     fn a_total_has_a_label_and_only_numbers_besides() {
-        for row in ["Total|5", "|Grand total:|1.149,90 €", "Account Total|--|N/A|$4,000.00|(3.5%)", "SUMME||CHF 9", "合計|7"] {
+        for row in
+            ["Total|5", "|Grand total:|1.149,90 €", "Account Total|--|N/A|$4,000.00|(3.5%)", "SUMME||CHF 9", "合計|7"]
+        {
             assert!(judge(row), "{row}");
         }
         for row in ["Total", "Total|Paris|5", "TotalEnergies|5", "Dim Sum|5", "Total|2024-01-31|5", "Total|B10|5"] {

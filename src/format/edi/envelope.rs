@@ -95,7 +95,13 @@ impl Envelopes {
         }
     }
 
-    fn enter_service(&mut self, standard: Standard, service: Service, tag: &[u8], at: usize) -> Result<Standing, Fault> {
+    fn enter_service(
+        &mut self,
+        standard: Standard,
+        service: Service,
+        tag: &[u8],
+        at: usize,
+    ) -> Result<Standing, Fault> {
         let must_be_closed = match service {
             Service::Opens(level) => level,
             Service::Closes(level) => level + 1,

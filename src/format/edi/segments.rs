@@ -109,7 +109,9 @@ impl<'a> Segments<'a> {
         for end in start..=start + 3 {
             let byte = *bytes.get(end).ok_or(Halt::Starved)?;
             let is_break = matches!(byte, b'\r' | b'\n');
-            let ends = || terminator.is_at(bytes, end) || component.is_at(bytes, end) || is_break && terminator.is_line_break();
+            let ends = || {
+                terminator.is_at(bytes, end) || component.is_at(bytes, end) || is_break && terminator.is_line_break()
+            };
             if end >= start + 2 && (element.is_at(bytes, end) || ends()) {
                 return Ok(end);
             } else if is_break {
@@ -187,7 +189,8 @@ impl<'a> Segments<'a> {
     fn cut_short(&self, at: usize) -> Halt {
         let terminator = quoted(self.state.separators.terminator.as_bytes());
         let lack = self.state.envelopes.lack(self.state.standard).map(|lack| format!(", and without {lack}"));
-        let problem = format!("the input ends within this segment, before its {terminator}{}", lack.unwrap_or_default());
+        let problem =
+            format!("the input ends within this segment, before its {terminator}{}", lack.unwrap_or_default());
         Fault::malformed(at, problem).into()
     }
 }
@@ -196,7 +199,8 @@ impl<'a> Segments<'a> {
 fn no_tag(bytes: &[u8], start: usize, element: Symbol) -> Fault {
     let element = quoted(element.as_bytes());
     let first = quoted(Symbol::read(&bytes[start..]).unwrap_or(Symbol::byte(b' ')).as_bytes());
-    let problem = format!("what begins with {first} is no segment: that has two or three capitals or digits, and {element}");
+    let problem =
+        format!("what begins with {first} is no segment: that has two or three capitals or digits, and {element}");
     Fault::malformed(start, problem)
 }
 
@@ -211,7 +215,8 @@ impl<'a> Rows<'a> for Segments<'a> {
     #[inline(always)]
     fn next(&mut self) -> Result<Option<Row>, Halt> {
         let (bytes, lead) = (self.marks.bytes, self.at);
-        let start = lead + bytes[lead..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r' | b' ' | b'\t' | 0)).count();
+        let start =
+            lead + bytes[lead..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r' | b' ' | b'\t' | 0)).count();
         if start == bytes.len() {
             return match self.state.envelopes.lack(self.state.standard) {
                 _ if !self.is_last => Err(Halt::Starved),

@@ -154,7 +154,9 @@ pub(in crate::format) fn recognise(text: &[u8], may_be_bare: bool) -> Option<For
         [b'I', b'S', b'A', ..] if is_isa() => Some(Format::X12),
         [b'U', b'N', b'A', _, ..] if is_una() => Some(Format::Edifact),
         [b'U', b'N', b'B', b'+' | 0x1d, ..] => Some(Format::Edifact),
-        [b'S', b'T', b'*', ..] | [b'G', b'S', b'*', ..] | [b'I', b'S', b'A', b'*', ..] if may_be_bare => Some(Format::X12),
+        [b'S', b'T', b'*', ..] | [b'G', b'S', b'*', ..] | [b'I', b'S', b'A', b'*', ..] if may_be_bare => {
+            Some(Format::X12)
+        }
         [b'U', b'N', b'H' | b'G', b'+', ..] if may_be_bare => Some(Format::Edifact),
         _ => None,
     }

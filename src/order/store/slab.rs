@@ -2,10 +2,14 @@
 //!
 //! Taking 128 MB from Linux in small pages and giving it back was measured at 58 ms, and in huge pages at 7 ms. A block
 //! is smaller than a huge page, so several share a *slab*, which is freed with the last of them.
+//!
+//! Huge pages can also be several times slower than small ones: when the system must first compact its memory, or a
+//! virtual machine must get it back from its host. So their cost is timed, and while it is high the heap is used.
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use memmap2::{MmapMut, MmapRaw};
 
@@ -15,6 +19,11 @@ const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_SLAB: usize = 32 << 20;
 /// The allocator finds room for less without asking the system.
 const SMALLEST_IN_SLAB: usize = 64 << 10;
+
+/// In small pages, the memory of a huge page takes about half of this.
+const SLOWEST_HUGE_PAGE: Duration = Duration::from_millis(2);
+/// After a slow huge page, so many bytes go to the heap before another is tried.
+const PAUSE: usize = 64 << 20;
 
 struct Slab {
     memory: MmapRaw,
@@ -58,6 +67,8 @@ pub(crate) struct Slabs {
     size: usize,
     /// With how much of it has been given out.
     current: Option<(Arc<Slab>, usize)>,
+    /// What is left of a pause.
+    paused: usize,
     idle: Arc<AtomicUsize>,
 }
 
@@ -67,7 +78,7 @@ impl Slabs {
         let share = store.allowance.budget / store.allowance.threads;
         let size = (share / 8 / HUGE_PAGE * HUGE_PAGE).clamp(HUGE_PAGE, LARGEST_SLAB);
         let is_useful = cfg!(target_os = "linux") && size <= share / 4;
-        Self { size: if is_useful { size } else { 0 }, current: None, idle: store.idle_slab_bytes.clone() }
+        Self { size: if is_useful { size } else { 0 }, current: None, paused: 0, idle: store.idle_slab_bytes.clone() }
     }
 
     /// Joins `parts` in a slab, unless they are too short or too long for that, or the system gives none.
@@ -77,12 +88,20 @@ impl Slabs {
         if !(SMALLEST_IN_SLAB..=self.size / 3).contains(&length) {
             return None;
         }
+        if self.paused > 0 {
+            self.paused = self.paused.saturating_sub(length);
+            return None;
+        }
         let current = self.current.take().filter(|(_, used)| used + length <= self.size);
         let (slab, start) = current.or_else(|| Some((self.new_slab()?, 0)))?;
         // SAFETY: the mapping is `size` long and zeroed, and no part of it from `start` on has been given out.
         let mut room = unsafe { std::slice::from_raw_parts_mut(slab.memory.as_mut_ptr().add(start), length) };
+        let started = Instant::now();
         for part in parts {
             room.split_off_mut(..part.len())?.copy_from_slice(part);
+        }
+        if started.elapsed() > SLOWEST_HUGE_PAGE * length.div_ceil(HUGE_PAGE) as u32 {
+            self.paused = PAUSE;
         }
         self.idle.fetch_sub(length, Relaxed);
         self.current = Some((slab.clone(), start + length));
@@ -109,7 +128,11 @@ mod tests {
         let (budget, length) = (4 * HUGE_PAGE, HUGE_PAGE / 4);
         let store = Store::new(Allowance { budget, ..Allowance::small() });
         let mut slabs = Slabs::new(&store);
-        let mut blocks: Vec<_> = (0..5).map(|fill| slabs.copy(&[&[9], &vec![fill; length - 1]]).unwrap()).collect();
+        let copy = |fill| {
+            slabs.paused = 0;
+            slabs.copy(&[&[9], &vec![fill; length - 1]]).unwrap()
+        };
+        let mut blocks: Vec<_> = (0..5).map(copy).collect();
         assert!(blocks.iter().zip(0..).all(|(block, fill)| block[0] == 9 && block[1..] == vec![fill; length - 1]));
         drop(slabs);
         blocks.truncate(1);

@@ -31,8 +31,12 @@ pub(super) fn beyond_header<'a>(table: &Table, rows: &impl Rows<'a>, column: usi
 
 #[cold]
 pub(super) fn total(row: Row) -> Fault {
-    Fault::new(ErrorCode::AmbiguousLayout, row.start, "the last row looks like a total, and would be sorted among the data")
-        .with_hint("add ⟦footer 1⟧ to keep it last, or ⟦footer 0⟧ to sort it")
+    Fault::new(
+        ErrorCode::AmbiguousLayout,
+        row.start,
+        "the last row looks like a total, and would be sorted among the data",
+    )
+    .with_hint("add ⟦footer 1⟧ to keep it last, or ⟦footer 0⟧ to sort it")
 }
 
 #[cold]
@@ -44,7 +48,8 @@ pub(super) fn byte_order_mark(row: Row) -> Fault {
 
 #[cold]
 pub(super) fn after_long_gap(row: Row) -> Fault {
-    let problem = "the blank rows above this row are past the limit of 4 MiB, so the rows above them were taken to be complete";
+    let problem =
+        "the blank rows above this row are past the limit of 4 MiB, so the rows above them were taken to be complete";
     Fault::new(ErrorCode::LimitExceeded, row.start, problem).with_hint("remove the blank rows")
 }
 
@@ -112,7 +117,10 @@ pub(super) fn unnamed_segment<'a>(table: &Table, rows: &impl Rows<'a>, row: Row,
     let ending = names.get(inner).map(|last| format!("⟦at {outer}/{}⟧", excerpt(last)));
     let mend = match ending {
         Some(ending) if inner == 0 => {
-            format!("add {ending} if it comes after the {record} loops, or ⟦with {}⟧ if those belong to the {record}", with(names.len()))
+            format!(
+                "add {ending} if it comes after the {record} loops, or ⟦with {}⟧ if those belong to the {record}",
+                with(names.len())
+            )
         }
         _ => format!(
             "if they belong to each {record}, add ⟦with {}⟧{}. If one opens a loop around several {record}, put it in the path, as in ⟦at {outer}/{}/{record}⟧",
@@ -130,7 +138,8 @@ pub(super) fn unnamed_segment<'a>(table: &Table, rows: &impl Rows<'a>, row: Row,
 pub(super) fn parted_list(table: &Table, row: Row, own: usize, between: &[u8]) -> Fault {
     let types = &table.types;
     let (record, outer, between) = (excerpt(&types[own].name), types.path(types[own].parent), excerpt(between));
-    let problem = format!("a {between} parts this {record} from those above it, so a sort could move it into another loop");
+    let problem =
+        format!("a {between} parts this {record} from those above it, so a sort could move it into another loop");
     Fault::new(ErrorCode::AmbiguousList, row.start, problem).with_hint(format!(
         "if each {between} has its own {record} loops, use ⟦at {outer}/{between}/{record}⟧. If it belongs to the \
          {record} above it, name it in ⟦with⟧"

@@ -90,8 +90,12 @@ pub(super) fn bind(selectors: &mut Selectors, header: Option<&Header>) -> Result
             let (name, count) = (quoted(name), found.len());
             return Err(match count {
                 0 => Fault::new(ErrorCode::FieldNotFound, 0, format!("there is no column {name}")).with_hint(mend),
-                _ => Fault::new(ErrorCode::FieldNotFound, 0, format!("the header has the column {name} only {count} times"))
-                    .with_hint("leave out the position, or give a smaller one"),
+                _ => Fault::new(
+                    ErrorCode::FieldNotFound,
+                    0,
+                    format!("the header has the column {name} only {count} times"),
+                )
+                .with_hint("leave out the position, or give a smaller one"),
             });
         }
     }

@@ -139,7 +139,13 @@ impl Selectors {
         Ok(self.all.len() - 1)
     }
 
-    fn cell_step(&mut self, depth: usize, step: &Step, path: &Path, if_absent: Option<&'static str>) -> Result<CellStep> {
+    fn cell_step(
+        &mut self,
+        depth: usize,
+        step: &Step,
+        path: &Path,
+        if_absent: Option<&'static str>,
+    ) -> Result<CellStep> {
         let (deepest, examples) = match self.format {
             Format::X12 | Format::Edifact => (1, "an element is #2, a component #2/#1, and either in a segment BEG/#2"),
             Format::Fixed => (0, "a field is a range of characters, such as #5-12, or #5 for one"),
