@@ -92,6 +92,24 @@ pub(crate) struct Name<'a> {
     pub bytes: &'a [u8],
     /// The namespaces in scope, in XML.
     pub scope: Option<&'a xml::Scope>,
+    /// It is an attribute with a prefix, and its tag has the same name without one.
+    pub is_shadowed: bool,
+}
+
+impl<'a> Name<'a> {
+    #[inline(always)]
+    pub fn new(shape: Shape, bytes: &'a [u8]) -> Self {
+        Self { shape, bytes, scope: None, is_shadowed: false }
+    }
+}
+
+/// An element, member or item that is about to be offered to a sink.
+#[derive(Clone, Copy)]
+pub(crate) struct Sibling<'a> {
+    pub name: Name<'a>,
+    /// Where it begins without the comments above it.
+    pub start: Start,
+    pub tag: Option<&'a xml::StartTag<'a>>,
 }
 
 /// Where a node begins.
@@ -141,6 +159,8 @@ pub(crate) enum Interest {
     Children,
     /// If it is a plain value, a call of [`Sink::value`] with this handle is as good as opening it.
     Value(u32),
+    /// If it is a member with a plain value, a call of [`Sink::member`] with this handle is as good as opening it.
+    Member(u32),
     Everything,
 }
 
@@ -162,6 +182,30 @@ pub(crate) trait Sink {
 
     /// Takes the whole value of a child, which begins at `at`.
     fn value(&mut self, handle: u32, shape: Shape, text: Text<'_>, at: usize);
+
+    /// Takes a whole member, which ends at `end`.
+    #[inline(always)]
+    fn member(&mut self, _handle: u32, _name: &[u8], _start: Start, _end: usize) {}
+
+    /// Whether the open node wants the calls [`Self::gap`] and [`Self::sibling`].
+    #[inline(always)]
+    fn watches_siblings(&self) -> bool {
+        false
+    }
+
+    /// Takes bytes between the children of the open node. `is_text` says that they are more than a separator.
+    #[inline(always)]
+    fn gap(&mut self, _gap: Range<usize>, _is_text: bool) {}
+
+    /// Takes the start of a child, before anything else is told of it.
+    #[inline(always)]
+    fn sibling(&mut self, _sibling: Sibling<'_>) {}
+
+    /// Whether the scanner may pause before the token at this offset.
+    #[inline(always)]
+    fn may_pause(&self, _at: usize) -> bool {
+        true
+    }
 
     /// Opens a child. After `false`, nothing more is told of it, not even its end.
     fn open(&mut self, name: Name<'_>, start: Start) -> bool;

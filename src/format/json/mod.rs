@@ -2,7 +2,9 @@
 
 mod lexer;
 
-use super::{DEEPEST, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Text, Window, is_blank, too_deep};
+use super::{
+    DEEPEST, Halt, Interest, Name, Scanned, Shape, Sibling, Sink, Start, Stop, Text, Window, is_blank, too_deep,
+};
 use crate::error::Fault;
 use crate::key::LONGEST_VALUE;
 use lexer::unexpected;
@@ -107,7 +109,7 @@ impl JsonScanner {
 
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
         let (mut at, mut decoded) = (0, Vec::new());
-        while at < window.until && !sink.is_full() {
+        while (at < window.until && !sink.is_full()) || !sink.may_pause(at) {
             let token = match self.containers.last() {
                 Some(&container) if container.is_object => self.member(window, at, container, sink, &mut decoded),
                 Some(&container) => self.item(window, at, container, sink, &mut decoded),
@@ -150,8 +152,8 @@ impl JsonScanner {
         loop {
             match *bytes.get(at).ok_or(Halt::Starved)? {
                 b'\n' if self.dialect == Dialect::Lines => {
-                    let problem = "the line ends in the middle of a value; if values span lines, add --format json";
-                    return Err(Fault::malformed(at, problem).into());
+                    let fault = Fault::malformed(at, "the line ends in the middle of a value");
+                    return Err(fault.with_hint("if values span lines, add ⟦format json⟧").into());
                 }
                 byte if !is_blank(byte) => return Ok((byte, at)),
                 _ => at += 1,
@@ -197,15 +199,18 @@ impl JsonScanner {
         let (mut is_watched, mut closes) = (false, 0);
         if object.is_watched {
             let spelt = &bytes[name.start + 1..name.end - 1];
+            let start = Start { lead: if self.is_empty { name.start } else { lead }, at: name.start, is_lone: false };
             let name = if let Text::Decoded(name) = name.text(bytes, decoded) { name } else { spelt };
-            let name = Name { shape: Shape::Member, bytes: name, scope: None };
+            let name = Name::new(Shape::Member, name);
+            announce(name, lead, start, sink);
             match sink.interest(name) {
                 Interest::Nothing => {}
                 Interest::Children if !value.is_container() => {}
                 Interest::Value(handle) if !value.is_container() => {
                     sink.value(handle, value.shape, value.text(bytes, decoded), value.start);
                 }
-                _ if !sink.open(name, Start::bare(value.start)) => {}
+                Interest::Member(handle) if !value.is_container() => sink.member(handle, name.bytes, start, value.end),
+                _ if !sink.open(name, start) => {}
                 _ if value.shape == Shape::Array => (is_watched, closes) = (true, 1),
                 _ => {
                     let start = Start { is_lone: true, ..Start::bare(value.start) };
@@ -235,6 +240,9 @@ impl JsonScanner {
         }
         let value = Lexeme::read(window, self.past_comma(window.bytes, next, "\",\" or \"]\"")?.1)?;
         let start = Start { lead: if self.is_empty { value.start } else { lead }, at: value.start, is_lone: false };
+        if array.is_watched {
+            announce(Name::new(value.shape, b""), lead, start, sink);
+        }
         let is_watched = array.is_watched && report(value, start, window.bytes, sink, decoded);
         self.enter(value, is_watched, u8::from(is_watched))
     }
@@ -260,9 +268,10 @@ impl JsonScanner {
         if !is_first && !may_follow {
             return Err(match (self.dialect, line_end) {
                 (Dialect::Lines, _) => unexpected(bytes, at, "the end of the line"),
-                (_, Some(_)) => {
-                    unexpected(bytes, at, "the end of the input (for a value on each line, add --format jsonl)")
-                }
+                (_, Some(_)) => match unexpected(bytes, at, "the end of the input") {
+                    Halt::Fault(fault) => fault.with_hint("for a value on each line, add ⟦format jsonl⟧").into(),
+                    starved => starved,
+                },
                 _ => unexpected(bytes, at, "the end of the input"),
             });
         }
@@ -285,7 +294,9 @@ impl JsonScanner {
             Some(end) => end - usize::from(bytes[after..=end].ends_with(b"\r\n")),
             None => after,
         };
-        let is_watched = report(value, Start { lead, at, is_lone: is_whole }, bytes, sink, decoded);
+        let start = Start { lead, at, is_lone: is_whole };
+        announce(Name::new(value.shape, b""), after, start, sink);
+        let is_watched = report(value, start, bytes, sink, decoded);
         self.enter(value, is_watched, u8::from(is_watched))
     }
 
@@ -323,10 +334,19 @@ fn second_value(at: usize) -> Fault {
     .with_hint("if the inputs are JSON Lines, add ⟦format jsonl⟧; otherwise name this input first")
 }
 
+/// Tells a sink that watches siblings of the next, and of the bytes from the end of the one before.
+#[inline(always)]
+fn announce(name: Name<'_>, previous_end: usize, start: Start, sink: &mut impl Sink) {
+    if sink.watches_siblings() {
+        sink.gap(previous_end..start.at, false);
+        sink.sibling(Sibling { name, start, tag: None });
+    }
+}
+
 /// Tells the sink of a value, and returns whether it is a container that is now open there.
 #[inline]
 fn report(value: Lexeme, start: Start, bytes: &[u8], sink: &mut impl Sink, decoded: &mut Vec<u8>) -> bool {
-    let is_open = sink.open(Name { shape: value.shape, bytes: b"", scope: None }, start);
+    let is_open = sink.open(Name::new(value.shape, b""), start);
     if !is_open || value.is_container() {
         return is_open;
     }

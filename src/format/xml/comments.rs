@@ -84,6 +84,20 @@ pub(super) fn end_with_comments(bytes: &[u8], tag_end: usize, is_last: bool) -> 
     }
 }
 
+/// Where the next start tag begins, if only blanks and comments stand between `end` and it, all on one line.
+#[inline(always)]
+pub(crate) fn next_on_line(bytes: &[u8], mut end: usize) -> Option<usize> {
+    let near = &bytes[..bytes.len().min(end + LONGEST)];
+    loop {
+        let at = end + near[end..].iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+        match near[at..] {
+            [b'<', b'!', b'-', b'-', ..] => end = at + 4 + memchr::memmem::find(&near[at + 4..], b"-->")? + 3,
+            [b'<', next, ..] if !matches!(next, b'/' | b'!' | b'?') => return Some(at),
+            _ => return None,
+        }
+    }
+}
+
 fn trailing_comments(bytes: &[u8], mut end: usize) -> Result<Option<usize>, Halt> {
     loop {
         let at = end + bytes[end..].iter().position(|byte| !matches!(byte, b' ' | b'\t')).ok_or(Halt::Starved)?;

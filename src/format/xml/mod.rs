@@ -1,5 +1,6 @@
 //! The XML scanner. A token is a stretch of text with the markup that follows it.
 
+mod attributes;
 mod comments;
 mod lexer;
 mod rules;
@@ -12,7 +13,9 @@ use super::{Halt, Scanned, Sink, Stop, Text, Verbatim, Window, is_blank};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 use crate::key::LONGEST_VALUE;
+pub(crate) use attributes::StartTag;
 use comments::LeadingComments;
+pub(crate) use comments::next_on_line;
 use lexer::{Aside, CharacterData};
 pub(crate) use rules::first_bad_character;
 use rules::{Attribute, Entities};
@@ -77,7 +80,10 @@ impl XmlScanner {
         let comments = LeadingComments::default();
         let mut pass = Pass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
         let mut at = 0;
-        while (at < window.until && !pass.sink.is_full()) || pass.comments.first_token().is_some() {
+        while (at < window.until && !pass.sink.is_full())
+            || pass.comments.first_token().is_some()
+            || !pass.sink.may_pause(at)
+        {
             match pass.token(at) {
                 Ok(end) => at = end,
                 Err(Halt::Fault(fault)) => return Err(fault),
@@ -146,6 +152,10 @@ impl<S: Sink> Pass<'_, S> {
     #[inline(always)]
     fn report_text(&mut self, text: CharacterData) {
         self.sink.verbatim(Verbatim::Text, self.window.bytes.get(text.start..text.end).unwrap_or_default());
+        if self.sink.watches_siblings() && text.start < text.end && self.state.is_watched() {
+            let is_text = !text.of(self.window.bytes).iter().all(|&byte| is_blank(byte));
+            self.sink.gap(text.start..text.end, is_text);
+        }
         if self.wants_text() && text.start < text.end {
             self.sink.text(text.decode(self.window.bytes, &self.state.entities, &mut self.decoded));
         }
@@ -165,6 +175,9 @@ impl<S: Sink> Pass<'_, S> {
         self.report_text(text);
         let part = if matches!(aside, Aside::Declaration { .. }) { Verbatim::Declaration } else { Verbatim::Markup };
         self.sink.verbatim(part, &bytes[at..end]);
+        if aside == Aside::Cdata && self.state.is_watched() && self.sink.watches_siblings() {
+            self.sink.gap(at..at, true);
+        }
         let state = &mut *self.state;
         match aside {
             Aside::Comment | Aside::Instruction => {}

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::comments::end_with_comments;
+use super::attributes::{self, StartTag};
+use super::comments::{LeadingComments, end_with_comments};
 use super::lexer::{self, CharacterData};
-use super::rules::{self, Attribute, Entities};
+use super::rules;
 use super::{Pass, Progress, Scope};
 use crate::error::Fault;
 use crate::error::text::excerpt;
-use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sink, Start, Text, Verbatim, is_blank, too_deep};
-use crate::key::LONGEST_VALUE;
+use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sibling, Sink, Start, Text, Verbatim, is_blank, too_deep};
 
 /// A longer namespace name is kept as it is spelt, so that entities cannot make bindings fill the memory.
 const LONGEST_URI: usize = 2048;
@@ -33,8 +33,15 @@ impl<S: Sink> Pass<'_, S> {
         }
         let end = if tag.is_empty { self.end_of_record(tag.end)? } else { tag.end };
         self.report_text(text);
-        let is_nil = !self.attributes.is_empty() && self.read_namespaces(&tag);
-        let interest = self.sink.interest(Name { shape: Shape::Element, bytes: name, scope: Some(&self.state.scope) });
+        let is_nil = !self.attributes.is_empty() && self.read_namespaces(&tag)?;
+        let element = Name::new(Shape::Element, name);
+        if self.sink.watches_siblings() {
+            let start = Start { is_lone: depth == 0, ..LeadingComments::default().start_of_record(bytes, text) };
+            let tag = StartTag::new(bytes, tag.name.end, &self.attributes, self.state);
+            let name = Name { scope: Some(&self.state.scope), ..element };
+            self.sink.sibling(Sibling { name, start, tag: Some(&tag) });
+        }
+        let interest = self.sink.interest(Name { scope: Some(&self.state.scope), ..element });
         if let Interest::Value(_) | Interest::Children = interest
             && let Some((content, end)) = self.leaf(&tag)?
         {
@@ -48,7 +55,7 @@ impl<S: Sink> Pass<'_, S> {
         }
         let is_open = interest != Interest::Nothing && {
             let start = Start { is_lone: depth == 0, ..self.comments.start_of_record(bytes, text) };
-            self.sink.open(Name { shape: Shape::Element, bytes: name, scope: Some(&self.state.scope) }, start)
+            self.sink.open(Name { scope: Some(&self.state.scope), ..element }, start)
         };
         self.comments.clear();
         if !is_open {
@@ -176,42 +183,48 @@ impl<S: Sink> Pass<'_, S> {
 
     /// Binds the tag's namespaces, and tells whether it is `xsi:nil`.
     #[inline]
-    fn read_namespaces(&mut self, tag: &Tag) -> bool {
+    fn read_namespaces(&mut self, tag: &Tag) -> Result<bool, Fault> {
         let (bytes, depth) = (self.window.bytes, self.state.depth());
         let rest = &bytes[tag.name.end..];
         let mut nil_prefix = None;
         for attribute in &self.attributes {
             let name = &rest[attribute.name.clone()];
             if let Some(prefix) = Scope::bound_by(name) {
-                let uri = match attribute_value(attribute, bytes, tag, &self.state.entities, &mut self.decoded) {
-                    Text::Decoded(uri) if uri.len() <= LONGEST_URI => uri,
-                    _ => &rest[attribute.value.clone()],
-                };
-                self.state.scope.bind(depth, prefix, uri);
+                let uri =
+                    match attributes::value(attribute, bytes, tag.name.end, &self.state.entities, &mut self.decoded) {
+                        Text::Decoded(uri) if uri.len() <= LONGEST_URI => uri,
+                        _ => &rest[attribute.value.clone()],
+                    };
+                self.state.scope.bind(depth, prefix, uri).map_err(|error| error.at_offset(tag.name.start))?;
             } else if name.ends_with(b":nil") && matches!(rest[attribute.value.clone()].trim_ascii(), b"true" | b"1") {
                 nil_prefix = name.strip_suffix(b":nil");
             }
         }
-        nil_prefix
-            .is_some_and(|prefix| self.state.scope.uri(prefix).map_or(prefix == b"xsi", |uri| uri == SCHEMA_INSTANCE))
+        let is_xsi = |prefix| self.state.scope.uri(prefix).map_or(prefix == b"xsi", |uri| uri == SCHEMA_INSTANCE);
+        Ok(nil_prefix.is_some_and(is_xsi))
     }
 
     #[inline]
     fn report_attributes(&mut self, tag: &Tag) {
         let bytes = self.window.bytes;
+        let start_tag = StartTag::new(bytes, tag.name.end, &self.attributes, self.state);
         for attribute in &self.attributes {
-            let name = &bytes[tag.name.end..][attribute.name.clone()];
-            self.sink.verbatim(Verbatim::AttributeName, name);
+            let mut name = start_tag.name_of(attribute);
+            self.sink.verbatim(Verbatim::AttributeName, name.bytes);
             self.sink.verbatim(Verbatim::AttributeValue, &bytes[tag.name.end..][attribute.value.clone()]);
-            if Scope::bound_by(name).is_some() {
+            if Scope::bound_by(name.bytes).is_some() {
                 continue;
             }
-            let name = Name { shape: Shape::Attribute, bytes: name, scope: Some(&self.state.scope) };
-            let interest = self.sink.interest(name);
+            let mut interest = self.sink.interest(name);
+            // Few attributes are wanted, so only those are compared with the others.
+            if interest != Interest::Nothing && start_tag.is_shadowed(name.bytes) {
+                name.is_shadowed = true;
+                interest = self.sink.interest(name);
+            }
             if matches!(interest, Interest::Nothing | Interest::Children) {
                 continue;
             }
-            let value = attribute_value(attribute, bytes, tag, &self.state.entities, &mut self.decoded);
+            let value = attributes::value(attribute, bytes, tag.name.end, &self.state.entities, &mut self.decoded);
             let at = tag.name.end + attribute.value.start;
             if let Interest::Value(handle) = interest {
                 self.sink.value(handle, Shape::Text, value, at);
@@ -221,24 +234,6 @@ impl<S: Sink> Pass<'_, S> {
             }
         }
     }
-}
-
-#[inline]
-fn attribute_value<'a>(
-    attribute: &Attribute,
-    bytes: &[u8],
-    tag: &Tag,
-    entities: &Entities,
-    decoded: &'a mut Vec<u8>,
-) -> Text<'a> {
-    let range = tag.name.end + attribute.value.start..tag.name.end + attribute.value.end;
-    if attribute.plain {
-        return Text::Plain(range);
-    }
-    decoded.clear();
-    entities
-        .decode_attribute(&bytes[range], LONGEST_VALUE, decoded)
-        .map_or_else(Text::Unreadable, |()| Text::Decoded(decoded))
 }
 
 /// The end of `</name>`, if exactly that stands at `at`.
