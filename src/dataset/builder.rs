@@ -49,7 +49,11 @@ struct ListTarget {
 }
 
 impl Dataset {
-    /// Starts an empty dataset. The job's paths must be made of names, and its format, if it has one, must be JSON or
+    /// Starts an empty dataset.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidCall`] unless the job's paths are made of names, and its format, if it has one, is JSON or
     /// JSON Lines.
     pub fn builder(job: &Job) -> Result<DatasetBuilder> {
         if let Some(format) = job.input().format.filter(|format| format.family() != Family::Json) {
@@ -92,7 +96,11 @@ impl DatasetBuilder {
         Ok(())
     }
 
-    /// Checks the records as [`Dataset::read`] checks an input.
+    /// Makes the dataset, with its records in the order in which they were pushed.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Dataset::read`].
     pub fn build(self) -> Result<Dataset> {
         let is_one_line =
             self.job.input().format == Some(Format::Jsonl) && !matches!(self.document, JsonPart::Array(_));
@@ -100,7 +108,8 @@ impl DatasetBuilder {
     }
 }
 
-/// Gives a record of `parent`, or else the document, the arrays that it lacks. A path that ends at one is no mistake.
+/// Gives a record of `parent`, or else the document, an empty array for each list that it lacks, so that a list without
+/// records is not taken for a misspelt path.
 fn with_lists(mut value: JsonPart, parent: Option<usize>, lists: &[ListTarget]) -> Result<JsonPart> {
     lists.iter().filter(|list| list.parent == parent).try_for_each(|list| list.within(&mut value).map(drop))?;
     Ok(value)

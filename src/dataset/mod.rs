@@ -1,7 +1,9 @@
 //! A whole input in memory, as a tree to sort and to walk.
 //!
-//! The [`content`] is what the streaming path makes of an input, as one uncut batch. Sorting adds an arrangement, or
-//! the forest of [`links`], and moves no byte. The [`tree`] and other [`fields`] than keys are made when first wanted.
+//! In: an input, or Rust values. Out: handles to its records, and the sorted bytes. It may use every other module.
+//!
+//! The [`content`] is the input, scanned as one batch. Sorting moves no byte: it only notes the new order, as an
+//! arrangement or as [`links`]. The [`tree`], and the [`fields`] that are no keys, are made when first wanted.
 
 mod builder;
 mod content;
@@ -23,7 +25,7 @@ pub use record::{Record, Transaction};
 pub use slice::{sort_slice, sorted_indices};
 
 use crate::error::text::{nearest, quoted};
-use crate::error::{Error, Reason, Result};
+use crate::error::{Error, ErrorCode, Reason, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
 use crate::order::store::Destination;
@@ -75,11 +77,20 @@ enum Order {
 
 impl Dataset {
     /// Reads an input from its bytes. The format is the job's, or else is recognised from the first character.
+    ///
+    /// # Errors
+    ///
+    /// Those that [`sort`](crate::sort()) has for the same input: keys are checked here. [`ErrorCode::LimitExceeded`]
+    /// past 3 GiB.
     pub fn read(job: &Job, bytes: impl AsRef<[u8]>) -> Result<Self> {
         Self::from_input(job, Input::reader("<input>", bytes.as_ref()))
     }
 
     /// Reads a file or a reader, whose name appears in messages and can tell the format.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read`](Self::read), and [`ErrorCode::Io`] if reading fails.
     pub fn from_input(job: &Job, input: Input<'_>) -> Result<Self> {
         Self::with_settings(job, job.input(), input)
     }
@@ -93,7 +104,11 @@ impl Dataset {
     /// Puts the records in the job's order, and leaves out those that `unique` or `limit` drop.
     ///
     /// A Complex Sort makes each record a child of the one that it links to, and sets aside the
-    /// [unmatched](Self::unmatched). Only this can fail: for an id that marks a root, or past `max-errors`.
+    /// [unmatched](Self::unmatched).
+    ///
+    /// # Errors
+    ///
+    /// Those that [`complex`](crate::complex()) has for ids and for `max-errors`, and [`ErrorCode::Cancelled`].
     pub fn sort(&mut self) -> Result<Report> {
         let (started, content) = (Instant::now(), &self.content);
         let mut report = content.report.clone();
@@ -118,7 +133,11 @@ impl Dataset {
         (0..self.content.program.transactions.len()).map(|index| Transaction::new(self, index))
     }
 
-    /// The transaction with this name. An unknown name is an error that lists the nearest.
+    /// The transaction with this name.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidCall`] for an unknown name, with the nearest ones.
     pub fn transaction(&self, name: &str) -> Result<Transaction<'_>> {
         let found = self.transactions().find(|transaction| transaction.name() == name);
         found.ok_or_else(|| unknown_transaction(name, self.transactions().map(Transaction::name)))
@@ -145,7 +164,10 @@ impl Dataset {
 
     /// Writes the input with its records in their current order, in its own encoding. `writer` needs no buffer.
     ///
-    /// So that none is lost, unmatched records are an error here. [`write_apart`](Self::write_apart) takes them.
+    /// # Errors
+    ///
+    /// [`ErrorCode::Io`] if `writer` fails. So that none is lost, unmatched records are an error too:
+    /// [`write_apart`](Self::write_apart) takes them.
     pub fn write(&self, mut writer: impl Write + Send) -> Result<()> {
         self.expect_all_matched()?;
         self.write_placed(&mut writer, self.content.encoding)
@@ -153,11 +175,14 @@ impl Dataset {
 
     /// Writes the result of a Complex Sort as two files with the same header or envelope: the matched records, and the
     /// unmatched.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::Io`] if a writer fails, and [`ErrorCode::InvalidCall`] if nothing can have been set aside.
     pub fn write_apart(&self, mut matched: impl Write + Send, mut unmatched: impl Write + Send) -> Result<()> {
         let Order::Linked(Links { forest, .. }) = &self.order else {
-            return Err(Error::job(
-                "only a Complex Sort sets records aside: call sort with such a job first, or use write",
-            ));
+            return Err(Error::new(ErrorCode::InvalidCall, "only a Complex Sort sets records aside")
+                .with_hint("call sort with such a job first, or use write"));
         };
         self.write_placed(&mut matched, self.content.encoding)?;
         let records: Vec<_> = forest.unmatched.iter().map(|&(record, _)| record).collect();
@@ -206,7 +231,8 @@ impl Dataset {
 
 fn unknown_transaction<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let near: Vec<_> = nearest(name, known, 5).into_iter().map(quoted).collect();
-    Error::job(format!("the job has no transaction {}; the nearest are {}", quoted(name), near.join(", ")))
+    Error::new(ErrorCode::InvalidCall, format!("the job has no transaction {}", quoted(name)))
+        .with_hint(format!("the nearest are {}", near.join(", ")))
 }
 
 impl fmt::Debug for Dataset {

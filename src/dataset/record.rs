@@ -66,6 +66,10 @@ impl<'a> Record<'a> {
     }
 
     /// Those of its children that belong to the named transaction, in their current order.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidCall`](crate::ErrorCode::InvalidCall) for an unknown name.
     pub fn children(self, transaction: &str) -> Result<impl Iterator<Item = Record<'a>> + use<'a>> {
         let index = self.dataset.transaction(transaction)?.index;
         Ok(self.all_children().filter(move |child| child.transaction().index == index))
@@ -80,17 +84,27 @@ impl<'a> Record<'a> {
     /// The text of a field, or `None` if that is absent, blank or null.
     ///
     /// `name` is that of a field in the job, or else a path from the record, such as `Price/@currency`. The text is as
-    /// the input spells it, with escapes and references resolved; of an XML element, it is all the text inside. Several
-    /// values, a JSON object and a value over 64 KiB are errors. Positions, as in `Line[1]`, are those of the input.
+    /// the input spells it, with escapes and references resolved; of an XML element, it is all the text inside.
+    /// Positions, as in `Line[1]`, are those of the input.
     ///
     /// The first call for a field that is no key scans the input once more: for all the fields of the job together, or
     /// for one other path.
+    ///
+    /// # Errors
+    ///
+    /// [`SeveralValues`](crate::ErrorCode::SeveralValues) if there are several.
+    /// [`InvalidValue`](crate::ErrorCode::InvalidValue) for a JSON object or a value over 64 KiB.
+    /// [`InvalidCall`](crate::ErrorCode::InvalidCall) if `name` is no path.
     #[inline]
     pub fn field(self, name: &str) -> Result<Option<&'a str>> {
         self.dataset.field(self.position, name)?.only_value()
     }
 
     /// As [`field`](Self::field), for one that may have several values: those that are not null, in input order.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`field`](Self::field), but for several values.
     pub fn values(self, name: &str) -> Result<Vec<&'a str>> {
         self.dataset.field(self.position, name)?.all_values()
     }

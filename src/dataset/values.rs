@@ -81,6 +81,10 @@ impl Dataset {
 
 impl Record<'_> {
     /// Turns a record of JSON or XML, with the records inside it in their current order, into a type.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::TypeMismatch`] if the record does not fit the type, and [`ErrorCode::InvalidCall`] for a row.
     pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
         let (content, mut sorted) = (&self.dataset.content, Vec::new());
         let text = if let Order::Sorted(arrangement) = &self.dataset.order {

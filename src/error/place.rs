@@ -6,6 +6,7 @@ use super::text::printable;
 
 /// A position in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Place {
     /// The file's name as it was given.
     pub file: String,

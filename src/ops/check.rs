@@ -14,8 +14,6 @@ use crate::write::arrange::Cut;
 
 /// Reads an input to its end, and fails with [`ErrorKind::Unsorted`](crate::ErrorKind::Unsorted) if the job would change it.
 ///
-/// The error names the first record that is out of order. Any fault of the input outranks it.
-///
 /// ```
 /// use nestsort::{ErrorKind, Input, Job};
 ///
@@ -25,6 +23,11 @@ use crate::write::arrange::Cut;
 /// assert_eq!((error.kind(), error.place().unwrap().column), (ErrorKind::Unsorted, 6));
 /// # Ok::<(), nestsort::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`ErrorCode::Unsorted`] names the first record that is out of order. Any error that [`sort`](crate::sort()) would
+/// have comes before it.
 pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     if job.is_complex() { complex::check(job, input) } else { check_transactions(job, input) }
 }
