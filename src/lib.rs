@@ -89,9 +89,10 @@ pub use message::{Level, Message, MessageCode, NoticeCode};
 pub use monitor::{Monitor, Phase, Progress};
 pub use ops::{
     ComplexOutputs, FieldOutline, Files, Outcome, Outline, Reason, SortOutputs, TransactionOutline, check, complex,
-    emit_keys, inspect, inspect_with_monitor, sort, sort_apart, sort_inputs,
+    emit_keys, emit_keys_of_part, inspect, inspect_with_monitor, sort, sort_apart, sort_inputs,
 };
-pub use report::{Counts, Report};
+pub use read::KeySummaries;
+pub use report::{Counts, InvalidValues, Report};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

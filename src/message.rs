@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::text::printable;
+use crate::error::text::{printable, quoted};
 use crate::error::{Error, ErrorCode, ProblemCode};
 use crate::report::Report;
 
@@ -149,6 +149,17 @@ impl Report {
             notices.extend(Message::counting(counts.dropped, NoticeCode::Dropped, dropped));
             let set_aside = format!("set aside {} of {}{at}", counts.set_aside, counted(counts.read, "record"));
             notices.extend(Message::counting(counts.set_aside, NoticeCode::SetAside, set_aside));
+        }
+        for key in &self.invalid {
+            let at = if key.transaction == "." { String::new() } else { format!(" at {}", key.transaction) };
+            let (values, first) = (counted(key.count, "invalid value"), quoted(&key.first));
+            let message = format!("sorted {values} of field {}{at} as null, such as {first}", key.field);
+            let notice = Message::counting(key.count, NoticeCode::InvalidAsNull, message);
+            notices.extend(notice.map(|notice| Message {
+                field: Some(key.field.clone()),
+                value: Some(key.first.clone()),
+                ..notice
+            }));
         }
         let unmatched = self.unmatched.unwrap_or(0);
         let message = format!("{} unmatched", counted(unmatched, "record"));

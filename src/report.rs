@@ -21,6 +21,22 @@ pub struct Report {
     pub unmatched: Option<u64>,
     /// The optional paths and keys that were never found.
     pub absent: Vec<String>,
+    /// The keys in which `invalid=null` turned values into null.
+    pub invalid: Vec<InvalidValues>,
+}
+
+/// The values of one key that `invalid=null` turned into null.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct InvalidValues {
+    /// The name of the key's transaction.
+    pub transaction: String,
+    /// The name of the key.
+    pub field: String,
+    /// How many there were.
+    pub count: u64,
+    /// The first of them, cut after 400 bytes.
+    pub first: String,
 }
 
 /// The records of one transaction.
@@ -51,6 +67,12 @@ impl Report {
             own.moved += counts.moved;
             own.dropped += counts.dropped;
             own.set_aside += counts.set_aside;
+        }
+        for key in &other.invalid {
+            match self.invalid.iter_mut().find(|own| (&own.transaction, &own.field) == (&key.transaction, &key.field)) {
+                Some(own) => own.count += key.count,
+                None => self.invalid.push(key.clone()),
+            }
         }
         self.spilled_runs += other.spilled_runs;
         self.seconds += other.seconds;

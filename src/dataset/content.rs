@@ -50,6 +50,7 @@ impl Content {
 
         let mut validator = Validator::new(&program);
         validator.begin_input(&document.name);
+        validator.note_delimiter(scanner.delimiter());
         validator.enter(&text, &mut batch, &mut keys).map_err(Fault::into_error)?;
         if let Some(failure) = failure {
             return Err(failure.or_at(|| validator.location.place(&text, text.len())));

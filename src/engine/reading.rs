@@ -46,6 +46,7 @@ impl<'p, 's> Reading<'p, 's> {
     pub fn read(&mut self, document: &mut Document<'_>, consumer: &mut dyn Consumer, is_last: bool) -> Result<Scanner> {
         let scanner = Scanner::new(document, self.program, self.run.job.input())?;
         self.validator.begin_input(&document.name);
+        self.validator.note_delimiter(scanner.delimiter());
         Pipeline::new(self.run, self.program, document, scanner, (&mut self.validator, consumer), is_last)
             .run(&mut self.offset)
     }
@@ -94,5 +95,10 @@ pub(crate) fn report_of(program: &Program, validator: &Validator<'_>, changes: &
         let (read, set_aside) = (validator.read[index], validator.set_aside_counts()[index]);
         (transaction.plan.name.clone(), Counts { read, moved, dropped, set_aside })
     });
-    Report { transactions: transactions.collect(), absent: validator.absent(), ..Report::default() }
+    Report {
+        transactions: transactions.collect(),
+        absent: validator.absent(),
+        invalid: validator.summaries.invalid_values(),
+        ..Report::default()
+    }
 }

@@ -27,7 +27,7 @@ const SETTERS: [(&str, Setter); 12] = [
     ("order=", |field, cursor| texts(cursor).map(|order| field.order = order)),
     ("order-file=", |field, cursor| text(cursor).map(|path| field.order_file = Some(path.into()))),
     ("split=", |field, cursor| text(cursor).map(|separator| field.split = Some(separator))),
-    ("extract=", |field, cursor| text(cursor).map(|pattern| field.extract = Some(pattern))),
+    ("extract=", |field, cursor| pattern(cursor).map(|pattern| field.extract = Some(pattern))),
     ("default=", |field, cursor| text(cursor).map(|default| field.default = Some(default))),
     ("negative-if=", |field, cursor| test(cursor).map(|test| field.negative_if = Some(test))),
     ("format=", |field, cursor| text(cursor).map(|format| field.format = Some(format))),
@@ -36,7 +36,8 @@ const SETTERS: [(&str, Setter); 12] = [
     ("invalid=", |field, cursor| choice(cursor).map(|invalid| field.invalid = invalid)),
 ];
 
-const NO_VALUE: &str = "a value is missing here; write \"\" for an empty one";
+const NO_VALUE: &str = "a value is missing here: write one, or remove the word";
+const NO_TEXT: &str = "a text is missing here: remove the extra |, and place empty values with nulls= or default=";
 
 /// The keys in `text`, each with a name and no number yet, and the faults of those that cannot be read.
 pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Fault>) {
@@ -70,6 +71,9 @@ fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Fault> {
     let written = cursor.since(start);
     let mut field = FieldSpec { path: Some(written.to_owned()), ..FieldSpec::default() };
     if cursor.eat("(") {
+        if cursor.peek() == Some(')') {
+            return Err(cursor.fault("the brackets are empty").with_hint(instead_of_function(written)));
+        }
         brackets(cursor, &mut field, start)?;
     }
     if !matches!(cursor.peek(), None | Some(';')) {
@@ -80,6 +84,23 @@ fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Fault> {
         _ => written,
     };
     Ok((name.to_owned(), field))
+}
+
+/// What to write for `name()`, which looks like a function of XPath.
+fn instead_of_function(written: &str) -> String {
+    match written {
+        "name" | "local-name" => {
+            format!("write #name for the record's own name, or {written} for its field of that name")
+        }
+        "position" => "write #position for the record's place, or position for its field of that name".into(),
+        "text" | "string" | "number" => {
+            format!("write . for the record's own value, or {written} for its field of that name")
+        }
+        _ => format!(
+            "remove them; if they are part of the name, write {}",
+            excerpt(Path::quote_name(&format!("{written}()")))
+        ),
+    }
 }
 
 /// A key's text without the brackets at its end, if they hold words for keys.
@@ -110,7 +131,9 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
                 let name = excerpt(Path::quote_name(ahead.since(key_start)));
                 message += &format!(". If the brackets are part of the name, put it in quotes: {name}");
             }
-            if given.last().is_some_and(|(setting, _)| matches!(*setting, "format=" | "order=")) {
+            if given.last().is_some_and(|(setting, _)| {
+                matches!(*setting, "format=" | "order=" | "extract=" | "default=" | "split=")
+            }) {
                 message += ". A value with a comma goes in quotes, as in format=\"%b %d, %Y\"";
             }
             return Err(Fault::malformed(start, message));
@@ -169,10 +192,21 @@ fn text(cursor: &mut Cursor) -> Result<String, Fault> {
     cursor.value(&[',', ')'], NO_VALUE)
 }
 
+/// A regular expression. A bare one would end at the `)` of its first group.
+fn pattern(cursor: &mut Cursor) -> Result<String, Fault> {
+    let (start, is_bare) = (cursor.offset(), !matches!(cursor.peek(), Some('"' | '\'')));
+    let pattern = text(cursor)?;
+    if is_bare && (pattern.contains('(') || pattern.matches(['{', '[']).count() > pattern.matches(['}', ']']).count()) {
+        let fault = Fault::malformed(start, "a pattern with brackets or a comma goes in quotes");
+        return Err(fault.with_hint("write it as in extract=\"INV-(\\d+)\""));
+    }
+    Ok(pattern)
+}
+
 fn texts(cursor: &mut Cursor) -> Result<Vec<String>, Fault> {
     let mut texts = Vec::new();
     while texts.is_empty() || cursor.eat("|") {
-        texts.push(cursor.value(&[',', ')', '|'], NO_VALUE)?);
+        texts.push(cursor.value(&[',', ')', '|'], NO_TEXT)?);
     }
     Ok(texts)
 }
@@ -208,7 +242,7 @@ mod tests {
     #[test]
     fn words_and_quoted_values_become_settings() {
         let (keys, faults) =
-            parse(" 'Net (EUR)' ( desc , nulls = last ) ; p/@at(format='%b %d, %Y') ;s(order=a b|'c|d');x();");
+            parse(" 'Net (EUR)' ( desc , nulls = last ) ; p/@at(format='%b %d, %Y') ;s(order=a b|'c|d');x;");
         assert_eq!(faults, []);
         let names: Vec<_> = keys.iter().map(|(name, _)| name.as_str()).collect();
         assert_eq!(names, ["Net (EUR)", "p/@at", "s", "x"]);
@@ -226,11 +260,12 @@ mod tests {
             ("k(decs)", 2, "did you mean desc?"),
             ("a;Net (EUR)(d)", 7, "quotes: \"Net (EUR)\""),
             ("Area (a) total(d)", 9, "quotes: \"Area (a) total\""),
-            ("in|out(d)", 2, "quotes: \"in|out\""),
             ("k(format=%d, %Y)", 13, "comma goes in quotes"),
             ("k(a,d)", 4, "clashes"),
             ("k(nulls=middle)", 8, "smallest"),
             ("k(zone=)", 7, "value is missing"),
+            ("name()", 5, "#name"),
+            ("k(order=a||b)", 10, "nulls="),
             ("k(d", 3, ") is missing"),
         ] {
             let (_, faults) = parse(text);

@@ -205,6 +205,10 @@ impl Job {
         for path in schema.into_iter().chain(&mut written.resources.temp_dir) {
             *path = folder.join(&path);
         }
+        let fields = written.transactions.values_mut().map(|own| &mut own.fields);
+        let fields =
+            fields.chain(written.complex.iter_mut().map(|own| &mut own.fields)).flat_map(|own| own.values_mut());
+        fields.filter_map(|field| field.order_file.as_mut()).for_each(|path| *path = folder.join(&path));
         let spec = overrides.clone().apply(written.clone());
         forget_overridden(&mut root, &written, &spec);
         Self::checked(spec, Purpose::Sort, findings, Some((source, root)))

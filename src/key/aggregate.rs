@@ -1,13 +1,16 @@
 //! Several values of one record as one key: `min`, `max`, `sum`, `count`, or a list of labels.
 
 use super::decimal::Decimal;
-use super::encoder::Reader;
+use super::encoder::{Encoder, Reader};
+use super::spec::{Aggregate, Invalid};
 use super::sum::{self, Sum};
+use super::traits::Traits;
+use super::value::{Value, ValueKind};
 use super::value_error::ValueError;
-use super::{Aggregate, Encoder, Invalid, Reject, Traits, Value, ValueKind, float, label};
+use super::{float, label};
 
-/// The widest exponent of a term in a sum, which bounds the sum's size.
-const WIDEST_EXPONENT: i64 = 10_000;
+/// How far apart the exponents of a sum's terms may be. An exact total has a digit for every place between them.
+const WIDEST_SPREAD: i64 = 1000;
 
 /// The values of one field of one record so far. Its buffers serve record after record.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +20,8 @@ pub(crate) struct Tally {
     /// The ascending key of the smallest or largest; or all the labels.
     best: Vec<u8>,
     sum: Sum,
+    /// The lowest and highest exponent that a term was written with.
+    exponents: Option<(i64, i64)>,
     /// The total of the infinite terms: zero if there were none, NaN if they had both signs.
     infinite: f64,
     scratch: Vec<u8>,
@@ -24,7 +29,7 @@ pub(crate) struct Tally {
 
 impl Encoder {
     /// Takes in one value of a field with an aggregate.
-    pub(crate) fn add(&self, tally: &mut Tally, value: Value<'_>) -> Result<Traits, Reject> {
+    pub(crate) fn add(&self, tally: &mut Tally, value: Value<'_>) -> Result<Traits, ValueError> {
         tally.scratch.clear();
         let added = match self.spec().aggregate {
             Some(Aggregate::Count) => self.add_to_count(tally, value),
@@ -32,15 +37,22 @@ impl Encoder {
             Some(Aggregate::Min | Aggregate::Max) => self.add_to_best(tally, value),
             None => self.write(value, &mut tally.best),
         };
-        let traits = self.excuse(added)?;
-        tally.count += u64::from(traits.is_some());
-        Ok(traits.unwrap_or_default())
+        match added {
+            Ok(None) => Ok(Traits::NONE),
+            Ok(Some(traits)) => {
+                tally.count += 1;
+                Ok(self.of_valid(traits))
+            }
+            Err(fault) => self.excuse(fault),
+        }
     }
 
-    /// Appends the key of the values taken in, if any, and empties the tally.
-    pub(crate) fn finish(&self, tally: &mut Tally, out: &mut Vec<u8>) {
+    /// Appends the key of the values taken in, if any, and empties the tally. Gives the traits of the default, if that
+    /// stands in.
+    pub(crate) fn finish(&self, tally: &mut Tally, out: &mut Vec<u8>) -> Traits {
         let start = out.len();
         let count = std::mem::take(&mut tally.count);
+        tally.exponents = None;
         match self.spec().aggregate {
             Some(Aggregate::Count) => {
                 tally.scratch.clear();
@@ -62,6 +74,7 @@ impl Encoder {
         }
         tally.best.clear();
         self.direct(&mut out[start..]);
+        Traits::NONE
     }
 
     /// A count compares no values, so their type matters only where it makes them null.
@@ -71,13 +84,13 @@ impl Encoder {
         } else if self.spec().invalid == Invalid::Null {
             self.write(value, &mut tally.scratch)?.is_some()
         } else {
-            self.prepare(value)?.is_some_and(|value| !self.read_special(value).is_some_and(f64::is_nan))
+            self.prepare(value)?.is_some_and(|found| !self.read_special(found.value).is_some_and(f64::is_nan))
         };
         Ok(counts.then_some(Traits::NONE))
     }
 
     fn add_to_sum(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, ValueError> {
-        let Some(value) = self.prepare(value)? else { return Ok(None) };
+        let Some(value) = self.prepare(value)?.map(|found| found.value) else { return Ok(None) };
         match self.read_special(value) {
             Some(special) if special.is_nan() => return Ok(None),
             Some(infinity) => {
@@ -86,14 +99,18 @@ impl Encoder {
             }
             None => {}
         }
-        match self.read_number(value) {
-            Ok(number) if number.written_exponent.abs() <= WIDEST_EXPONENT => {
-                tally.sum.add(number.decimal);
-                Ok(Some(number.traits))
+        let number = self.read_number(value)?;
+        if !number.decimal.is_zero() {
+            let exponent = number.written_exponent;
+            let (lowest, highest) =
+                tally.exponents.map_or((exponent, exponent), |(low, high)| (low.min(exponent), high.max(exponent)));
+            if highest - lowest > WIDEST_SPREAD {
+                return Err(ValueError::DistantTerm);
             }
-            Ok(_) | Err(ValueError::HugeExponent) => Err(ValueError::HugeTerm),
-            Err(fault) => Err(fault),
+            tally.exponents = Some((lowest, highest));
         }
+        tally.sum.add(number.decimal);
+        Ok(Some(number.traits))
     }
 
     fn add_to_best(&self, tally: &mut Tally, value: Value<'_>) -> Result<Option<Traits>, ValueError> {

@@ -1,32 +1,42 @@
-//! Tells numbers, dates and text apart, one value at a time.
+//! Tells numbers, dates, times and text apart, one value at a time.
 
+use super::date;
 use super::instant::Moment;
 use super::number::{self, Number};
+use super::spec::DecimalMark;
+use super::time::{self, Time};
+use super::value::Value;
 use super::value_error::ValueError;
-use super::{DecimalMark, Value, date};
 
-pub(super) enum Reading<'a> {
+pub(super) enum Kind<'a> {
     Number(Number<'a>),
     Date(Moment),
+    Time(Time),
     Text,
 }
 
-/// Reads a trimmed value. One that is a number or a date, but not clearly which, is a fault rather than text.
+/// Reads a trimmed value that is no plain number. One that is a number or a date, but not clearly which, is a fault
+/// rather than text.
 #[inline(always)]
-pub(super) fn read(value: Value<'_>, mark: Option<DecimalMark>) -> Result<Reading<'_>, ValueError> {
+pub(super) fn read(value: Value<'_>, mark: Option<DecimalMark>) -> Result<Kind<'_>, ValueError> {
     let text = value.bytes;
     let like_iso_date = matches!(text, [_, _, _, b'0'..=b'9', b'-', _, _, b'-', ..]);
-    if !like_iso_date && text.first().is_some_and(|&first| number::can_start(first)) {
-        match number::read(value, mark) {
+    if !like_iso_date && number::can_start(text) {
+        if time::can_start(text)
+            && let Ok(time) = time::read(text, false)
+        {
+            return Ok(Kind::Time(time));
+        }
+        match number::read_unless_code(value, mark) {
             Err(fault) if fault.is_invalid() => {}
-            read => return read.map(Reading::Number),
+            read => return read.map(Kind::Number),
         }
     }
     if date::can_start(text) {
         match date::read(text) {
             Err(fault) if fault.is_invalid() => {}
-            read => return read.map(Reading::Date),
+            read => return read.map(Kind::Date),
         }
     }
-    Ok(Reading::Text)
+    Ok(Kind::Text)
 }

@@ -20,6 +20,11 @@ pub(super) fn is_spelt_out(text: &[u8]) -> bool {
     position(&SPELLINGS[0], text).is_some()
 }
 
+/// Whether `text` is a boolean in letters.
+pub(super) fn is_word(text: &[u8]) -> bool {
+    text.first().is_some_and(u8::is_ascii_alphabetic) && SPELLINGS.iter().any(|pair| position(pair, text).is_some())
+}
+
 fn position(pair: &[&str; 2], text: &[u8]) -> Option<usize> {
     pair.iter().position(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! ICU's sort key, which holds no 00; then 00
+//! under `ignore-accents`: its first level, 01, a byte for the case of each letter; then 00
 //! ```
 
 use std::sync::Arc;
@@ -9,47 +10,50 @@ use std::sync::Arc;
 use icu_collator::options::CollatorOptions;
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
-use icu_locale_core::Locale;
+use icu_normalizer::properties::CanonicalCombiningClassMapBorrowed;
 
-use super::text::END;
-use crate::error::text::quoted;
+use super::bytes::END;
+use super::latin::{LEVEL_END, LatinTable};
+use super::locale;
+use super::settings::SettingProblem;
+use super::spec::{FieldSpec, KeyType};
+use super::value_error::ValueError;
 
-/// ISO 639-1, and longer codes that are in use for locales. ICU gives an unknown language its default order without a
-/// word, which would hide a slip such as `dk` for `da`.
-const LANGUAGES: &str = "\
-    aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz ee el en eo \
-    es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is it iu ja jv ka \
-    kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd ne ng \
-    nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st su \
-    sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu \
-    ast bal blo ceb chr ckb dsb fil fur gsw haw hsb kaa kab kok lkt mai nds nso sah sgs smn und wae yue";
+/// ICU takes time quadratic in a run of combining marks. Unicode's own limit for safe text is 30.
+const MOST_MARKS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(super) struct Collation {
     collator: Arc<CollatorBorrowed<'static>>,
+    latin: Option<Arc<LatinTable>>,
     dotless_i: bool,
+    ignores_accents: bool,
+    is_upper_first: bool,
 }
 
 impl Collation {
-    /// Fails with a message if `name` is no locale.
-    pub(super) fn new(name: &str, natural: bool) -> Result<Self, String> {
-        let unknown =
-            || format!("{} is not a known locale; write a language code, as in fr, de-AT or sv_SE", quoted(name));
-        let tag = name.replace(['.', '_'], "-").to_ascii_lowercase();
-        let tag = tag.strip_suffix("-utf-8").or(tag.strip_suffix("-utf8")).unwrap_or(&tag);
-        let locale = Locale::try_from_str(tag).map_err(|_| unknown())?;
-        let language = locale.id.language.as_str();
-        if !LANGUAGES.split(' ').any(|known| known == language) {
-            return Err(unknown());
-        }
+    pub(super) fn new(name: &str, spec: &FieldSpec) -> Result<Self, SettingProblem> {
+        let natural = spec.key_type == Some(KeyType::Natural);
+        let locale = locale::parse(name, natural)?;
         let mut preferences = CollatorPreferences::from(&locale);
         // Danish and Maltese would put upper case first.
         preferences.case_first.get_or_insert(CollationCaseFirst::False);
         if natural {
             preferences.numeric_ordering = Some(CollationNumericOrdering::True);
         }
-        let collator = CollatorBorrowed::try_new(preferences, CollatorOptions::default()).map_err(|_| unknown())?;
-        Ok(Self { collator: Arc::new(collator), dotless_i: matches!(language, "tr" | "az") })
+        let collator = CollatorBorrowed::try_new(preferences, CollatorOptions::default()).map_err(|error| {
+            SettingProblem::new("locale", format!("the locale cannot be loaded: {error}"), "write another")
+        })?;
+        let language = locale.id.language.as_str();
+        let is_numeric = preferences.numeric_ordering == Some(CollationNumericOrdering::True);
+        Ok(Self {
+            // In Breton `c'h` is one letter, although no two neighbours in it are.
+            latin: (language != "br").then(|| LatinTable::new(&collator, is_numeric)).flatten().map(Arc::new),
+            collator: Arc::new(collator),
+            dotless_i: matches!(language, "tr" | "az"),
+            ignores_accents: spec.ignore_accents,
+            is_upper_first: preferences.case_first == Some(CollationCaseFirst::Upper),
+        })
     }
 
     /// Whether the language pairs `I` with `ı`, and `İ` with `i`.
@@ -59,8 +63,28 @@ impl Collation {
 
     // Inlined, its large stack frame would be set up for texts with no locale too.
     #[inline(never)]
-    pub(super) fn write(&self, text: &str, out: &mut Vec<u8>) {
-        let Ok(()) = self.collator.write_sort_key_to(text, out);
+    pub(super) fn write(&self, text: &str, out: &mut Vec<u8>) -> Result<(), ValueError> {
+        let start = out.len();
+        if !self.latin.as_ref().is_some_and(|table| table.write(&self.collator, text, out)) {
+            if text.len() > 2 * MOST_MARKS && has_too_many_marks(text) {
+                return Err(ValueError::TooManyMarks);
+            }
+            let Ok(()) = self.collator.write_sort_key_to(text, out);
+        }
+        if self.ignores_accents {
+            out.truncate(memchr::memchr(LEVEL_END, &out[start..]).map_or(out.len(), |end| start + end + 1));
+            let cased = text.chars().filter(|letter| letter.is_lowercase() || letter.is_uppercase());
+            out.extend(cased.map(|letter| 1 + u8::from(letter.is_uppercase() != self.is_upper_first)));
+        }
         out.push(END);
+        Ok(())
     }
+}
+
+fn has_too_many_marks(text: &str) -> bool {
+    let classes = CanonicalCombiningClassMapBorrowed::new();
+    // These few are no marks themselves, but decompose into marks.
+    let is_mark =
+        |c| classes.get_u8(c) != 0 || matches!(c, '\u{f73}' | '\u{f75}' | '\u{f81}' | '\u{ff9e}' | '\u{ff9f}');
+    text.split(|character| !is_mark(character)).any(|marks| marks.chars().nth(MOST_MARKS).is_some())
 }

@@ -12,7 +12,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::invert;
+use super::bytes::invert;
 
 const ZERO: u8 = 0x80;
 const SHORT_EXPONENTS: RangeInclusive<i64> = -40..=83;

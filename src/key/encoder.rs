@@ -2,17 +2,22 @@
 
 use jiff::tz::TimeZone;
 
-use super::auto::{self, Reading};
+use super::auto::{self, Kind};
+use super::bytes::invert;
 use super::collation::Collation;
+use super::extract::Extractor;
 use super::float::{self, Precision};
+use super::null_texts::NullTexts;
 use super::number::{self, Number};
 use super::pattern::Pattern;
+use super::settings::{self, SettingProblem};
+use super::spec::{Direction, FieldSpec, Invalid, KeyType, Nulls};
 use super::text::{self, TextOrder};
+use super::traits::{Trait, Traits};
+use super::value::{Value, ValueKind};
 use super::value_error::ValueError;
-use super::{
-    BadSetting, Direction, FieldSpec, Invalid, KeyType, Nulls, Reject, Traits, Value, ValueKind, blank, boolean, date,
-    instant, invert, label, settings,
-};
+use super::{blank, boolean, date, fractions, instant, label, order_list, time, version};
+use crate::error::Error;
 use crate::error::text::quoted;
 
 /// How values are read.
@@ -24,6 +29,8 @@ pub(super) enum Reader {
     Integer,
     Float(Precision),
     Datetime,
+    Time,
+    Version,
     Boolean,
     Label,
     /// Labels, of which a record may have several.
@@ -35,36 +42,37 @@ pub(super) enum Reader {
 pub(crate) struct Encoder {
     spec: FieldSpec,
     key_type: KeyType,
-    null_texts: Vec<String>,
+    null_texts: NullTexts,
+    extractor: Option<Extractor>,
     pub(super) reader: Reader,
     text: TextOrder,
     pattern: Option<Pattern>,
     zone: Option<TimeZone>,
     null_byte: u8,
+    /// The key and the traits of `default`.
+    default: Option<(Vec<u8>, Traits)>,
+    /// The traits that every valid value shows, and those that the settings make irrelevant.
+    added_traits: Traits,
+    ignored_traits: Traits,
     /// Whether values are matched against texts outside ASCII, which bytes of an unknown encoding might spell.
     matches_characters: bool,
 }
 
 impl Encoder {
-    /// Checks the settings, and reports all that are wrong.
-    pub(crate) fn new(spec: FieldSpec, null_texts: &[String]) -> Result<Encoder, Vec<BadSetting>> {
-        let mut bad = settings::clashes(&spec);
-        let mut refuse = |setting, message| bad.push(BadSetting { setting, message });
-        let natural = spec.key_type == Some(KeyType::Natural);
-        let collation = spec.locale.as_deref().map(|name| Collation::new(name, natural));
-        let collation = collation.and_then(|made| made.map_err(|message| refuse("locale", message)).ok());
-        let pattern = spec.format.as_deref().map(Pattern::new);
-        let pattern = pattern.and_then(|made| made.map_err(|message| refuse("format", message)).ok());
-        let zone = spec.zone.as_deref().map(instant::find_zone);
-        let zone = zone.and_then(|made| made.map_err(|message| refuse("zone", message)).ok());
-        let mut text = TextOrder::new(natural, spec.ignore_case, collation);
-        for entry in &spec.order {
-            let listed = if spec.trim { entry.trim() } else { entry };
-            if listed.is_empty() {
-                refuse("order", "order lists an empty text, which is null; remove it, and place it with nulls=".into());
-            } else if !text.list(listed.as_bytes()) {
-                refuse("order", format!("order lists {} twice; remove one", quoted(entry)));
-            }
+    /// Checks the settings, and reports all that are wrong. It reads the `order-file`, if there is one.
+    pub(crate) fn new(spec: FieldSpec, null_texts: &NullTexts) -> Result<Encoder, Vec<SettingProblem>> {
+        fn made<T>(outcome: Option<Result<T, SettingProblem>>, problems: &mut Vec<SettingProblem>) -> Option<T> {
+            outcome?.map_err(|problem| problems.push(problem)).ok()
+        }
+        let mut problems = settings::clashes(&spec);
+        let collation = made(spec.locale.as_deref().map(|name| Collation::new(name, &spec)), &mut problems);
+        let pattern = made(spec.format.as_deref().map(Pattern::new), &mut problems);
+        let zone = made(spec.zone.as_deref().map(instant::find_zone), &mut problems);
+        let extractor = made(spec.extract.as_deref().map(Extractor::new), &mut problems);
+        let mut text = TextOrder::new(&spec, collation);
+        problems.extend(order_list::fill(&mut text, &spec));
+        if !problems.is_empty() {
+            return Err(problems);
         }
         let reader = match spec.evident_type().unwrap_or_default() {
             KeyType::Auto => Reader::Auto,
@@ -73,20 +81,22 @@ impl Encoder {
             KeyType::Integer => Reader::Integer,
             KeyType::Double => Reader::Float(Precision::Double),
             KeyType::Float => Reader::Float(Precision::Single),
-            KeyType::Datetime => Reader::Datetime,
+            KeyType::Time if pattern.is_none() => Reader::Time,
+            KeyType::Datetime | KeyType::Time => Reader::Datetime,
+            KeyType::Version => Reader::Version,
             KeyType::Boolean => Reader::Boolean,
         };
-        if bad.is_empty() {
-            Ok(Self { text, pattern, zone, ..Self::plain(spec, reader, null_texts.to_vec()) })
-        } else {
-            Err(bad)
-        }
+        let mut encoder = Self { pattern, zone, extractor, ..Self::plain(spec, reader, null_texts.clone()) };
+        encoder.matches_characters |= text.has_non_ascii;
+        encoder.text = text;
+        encoder.default = encoder.encode_default().map_err(|problem| vec![problem])?;
+        Ok(encoder)
     }
 
     /// An encoder of ids for Complex Sort, whose keys [`split_label`](super::split_label) reads.
     pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
         let spec = FieldSpec { key_type: Some(KeyType::Text), trim: true, ..FieldSpec::default() };
-        Self::plain(spec, Reader::Label, null_texts)
+        Self::plain(spec, Reader::Label, NullTexts::new(&null_texts))
     }
 
     /// As [`Self::label`], for a field with any number of values. Its key is one label, whose text is their labels.
@@ -94,13 +104,7 @@ impl Encoder {
         Self { reader: Reader::Labels, ..Self::label(null_texts) }
     }
 
-    /// Whether a record's values go through [`Self::add`] and [`Self::finish`], so that it may have several.
-    #[inline]
-    pub(crate) fn takes_several(&self) -> bool {
-        self.spec.aggregate.is_some() || self.reader == Reader::Labels
-    }
-
-    fn plain(spec: FieldSpec, reader: Reader, null_texts: Vec<String>) -> Self {
+    fn plain(spec: FieldSpec, reader: Reader, null_texts: NullTexts) -> Self {
         let nulls_first = match spec.nulls {
             Nulls::Smallest => spec.direction == Direction::Ascending,
             Nulls::Largest => spec.direction == Direction::Descending,
@@ -108,15 +112,37 @@ impl Encoder {
             Nulls::Last => false,
         };
         Self {
+            key_type: spec.evident_type().unwrap_or_default(),
+            extractor: None,
             reader,
             text: TextOrder::default(),
             pattern: None,
             zone: None,
             null_byte: if nulls_first { 0x00 } else { 0xFF },
-            matches_characters: !spec.order.iter().chain(&null_texts).all(|text| text.is_ascii()),
-            key_type: spec.evident_type().unwrap_or_default(),
+            default: None,
+            added_traits: if spec.invalid == Invalid::Null { Trait::Valid.into() } else { Traits::NONE },
+            ignored_traits: if spec.any_unit { Trait::Unit.into() } else { Traits::NONE },
+            matches_characters: null_texts.has_non_ascii,
             null_texts,
             spec,
+        }
+    }
+
+    /// The default is a value of the type. Neither `extract` nor the null texts apply to it.
+    fn encode_default(&self) -> Result<Option<(Vec<u8>, Traits)>, SettingProblem> {
+        let Some(default) = &self.spec.default else { return Ok(None) };
+        let refuse = |why: &str| {
+            let mend = "write a value as the key's others are written, or remove it and place nulls with nulls=";
+            SettingProblem::new("default", format!("the default {} {why}", quoted(default)), mend)
+        };
+        let mut key = Vec::new();
+        match self.non_blank(Value::text(default.as_bytes())).map(|value| self.write_prepared(value, &mut key)) {
+            Some(Ok(Some(traits))) => {
+                self.direct(&mut key);
+                Ok(Some((key, traits.without(self.ignored_traits) | Trait::Defaulted)))
+            }
+            Some(Err(fault)) => Err(refuse(&fault.reason(&self.spec))),
+            _ => Err(refuse("is null itself")),
         }
     }
 
@@ -127,6 +153,44 @@ impl Encoder {
     /// The type that reads the values, whether stated or implied.
     pub(crate) fn key_type(&self) -> KeyType {
         self.key_type
+    }
+
+    /// Whether a record's values go through [`Self::add`] and [`Self::finish`], so that it may have several.
+    #[inline]
+    pub(crate) fn takes_several(&self) -> bool {
+        self.spec.aggregate.is_some() || self.reader == Reader::Labels
+    }
+
+    /// Appends the key of a field with no aggregate. A rejected value appends nothing.
+    #[inline]
+    pub(crate) fn encode(&self, value: Value<'_>, out: &mut Vec<u8>) -> Result<Traits, ValueError> {
+        let start = out.len();
+        let of_fault = match self.write(value, out) {
+            Ok(Some(traits)) => {
+                self.direct(&mut out[start..]);
+                return Ok(self.of_valid(traits));
+            }
+            Ok(None) => Ok(Traits::NONE),
+            Err(fault) => self.excuse(fault),
+        };
+        out.truncate(start);
+        Ok(of_fault? | self.encode_null(out))
+    }
+
+    /// Appends the key of an absent field: a null, or the default, whose traits it gives.
+    pub(crate) fn encode_null(&self, out: &mut Vec<u8>) -> Traits {
+        let Some((key, traits)) = &self.default else {
+            out.push(self.null_byte);
+            return Traits::NONE;
+        };
+        out.extend_from_slice(key);
+        *traits
+    }
+
+    /// The error for a value that was rejected.
+    #[cold]
+    pub(crate) fn explain(&self, fault: ValueError, value: &[u8]) -> Error {
+        fault.to_error(&self.spec, value, self.compared_text(value, Traits::NONE))
     }
 
     /// Changes the sign of the number whose whole key is `key`. A null and a zero stay as they are.
@@ -142,35 +206,23 @@ impl Encoder {
         }
     }
 
-    /// Appends the key of a field with no aggregate. A rejected value appends nothing.
-    #[inline]
-    pub(crate) fn encode(&self, value: Value<'_>, out: &mut Vec<u8>) -> Result<Traits, Reject> {
-        let start = out.len();
-        let written = self.write(value, out);
-        if let Ok(Some(traits)) = written {
-            self.direct(&mut out[start..]);
-            return Ok(traits);
-        }
-        out.truncate(start);
-        self.excuse(written)?;
-        self.encode_null(out);
-        Ok(Traits::NONE)
-    }
-
-    /// Appends the key of an absent field.
-    pub(crate) fn encode_null(&self, out: &mut Vec<u8>) {
-        out.push(self.null_byte);
-    }
-
     /// Whether the key that `encoded` starts with is null.
     pub(crate) fn is_null(&self, encoded: &[u8]) -> bool {
         encoded.first() == Some(&self.null_byte)
     }
 
-    /// Whether a value counts as null, whatever its type.
+    /// Whether a value counts as null, whatever its type, before `extract` and `default`.
     #[inline]
     pub(crate) fn takes_as_null(&self, value: Value<'_>) -> bool {
-        matches!(self.prepare(value), Ok(None))
+        matches!(self.non_null(value), Ok(None))
+    }
+
+    /// The trimmed text that the type read of a value which showed `traits`.
+    pub(super) fn compared_text<'a>(&'a self, value: &'a [u8], traits: Traits) -> &'a [u8] {
+        blank::trim(match &self.spec.default {
+            Some(default) if traits.has(Trait::Defaulted) => default.as_bytes(),
+            _ => self.prepare(Value::text(value)).ok().flatten().map_or(value, |prepared| prepared.whole),
+        })
     }
 
     /// Turns an ascending key in the key's direction.
@@ -181,18 +233,30 @@ impl Encoder {
         }
     }
 
-    /// Turns a fault into a null where `invalid=null` covers it, and else into a message.
-    #[inline]
-    pub(super) fn excuse<T>(&self, outcome: Result<Option<T>, ValueError>) -> Result<Option<T>, Reject> {
-        match outcome {
-            Err(fault) if fault.is_invalid() && self.spec.invalid == Invalid::Null => Ok(None),
-            outcome => outcome.map_err(|fault| fault.reject(&self.spec)),
+    #[inline(always)]
+    pub(super) fn of_valid(&self, traits: Traits) -> Traits {
+        traits.without(self.ignored_traits) | self.added_traits
+    }
+
+    /// Turns a fault into the trait of a null, where `invalid=null` covers it.
+    pub(super) fn excuse(&self, fault: ValueError) -> Result<Traits, ValueError> {
+        if fault.is_invalid() && self.spec.invalid == Invalid::Null { Ok(Trait::Invalid.into()) } else { Err(fault) }
+    }
+
+    /// The steps before the type: the test for null, then `extract`.
+    #[inline(always)]
+    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Prepared<'a>>, ValueError> {
+        match (self.non_null(value)?, &self.extractor) {
+            (Some(found), Some(extractor)) => {
+                let text = if self.reader == Reader::Auto && !self.spec.trim { found.whole } else { found.value.bytes };
+                Ok(self.non_blank(Value { bytes: extractor.apply(text)?, ..value }))
+            }
+            (found, _) => Ok(found),
         }
     }
 
-    /// The value as its reader wants it, or `None` if it is null.
     #[inline(always)]
-    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Value<'a>>, ValueError> {
+    fn non_null<'a>(&self, value: Value<'a>) -> Result<Option<Prepared<'a>>, ValueError> {
         match value.kind {
             ValueKind::Null => return Ok(None),
             ValueKind::Container => return Err(ValueError::Container),
@@ -201,35 +265,57 @@ impl Encoder {
         if self.matches_characters {
             text::characters(value.bytes)?;
         }
+        let is_named =
+            |found: &Prepared<'_>| self.null_texts.contains(found.value.bytes) || self.null_texts.contains(found.whole);
+        Ok(self.non_blank(value).filter(|found| !is_named(found)))
+    }
+
+    #[inline(always)]
+    fn non_blank<'a>(&self, value: Value<'a>) -> Option<Prepared<'a>> {
         let keeps_blanks = self.reader == Reader::Text && !self.spec.trim;
         let bytes = if keeps_blanks { value.bytes } else { blank::trim(value.bytes) };
-        let named = |null: &String| null.as_bytes() == bytes || null.as_bytes() == value.bytes;
-        Ok((!bytes.is_empty() && !self.null_texts.iter().any(named)).then_some(Value { bytes, ..value }))
+        (!bytes.is_empty()).then_some(Prepared { value: Value { bytes, ..value }, whole: value.bytes })
     }
 
     /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.
     #[inline(always)]
-    pub(super) fn write(&self, raw: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
-        let Some(value) = self.prepare(raw)? else { return Ok(None) };
-        let text = value.bytes;
-        let mut traits = Traits::NONE;
+    pub(super) fn write(&self, value: Value<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
+        let Some(prepared) = self.prepare(value)? else { return Ok(None) };
+        self.write_prepared(prepared, out)
+    }
+
+    #[inline(always)]
+    fn write_prepared(&self, prepared: Prepared<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
+        let Prepared { value, whole } = prepared;
+        let (text, mut traits) = (value.bytes, Traits::NONE);
         // Taken first, the commonest value stays in registers, where the general result is copied through memory.
         if matches!(self.reader, Reader::Auto | Reader::Number)
-            && let Some(number) = number::read_plain(value, self.spec.decimal)
+            && let Some((number, whole_digits)) = number::read_plain(value, self.spec.decimal)
         {
             number.decimal.write(out);
-            return Ok(Some(if self.reader == Reader::Auto { Traits::NUMBER | number.traits } else { number.traits }));
+            traits = number.traits;
+            if self.reader == Reader::Auto {
+                traits |= Traits::from(Trait::Number) | Trait::Unexamined;
+                if traits.has(Trait::Point) && !number.decimal.negative {
+                    traits |= fractions::traits(text, whole_digits);
+                }
+            }
+            return Ok(Some(traits));
         }
         match self.reader {
             Reader::Auto => match auto::read(value, self.spec.decimal)? {
-                Reading::Number(number) => {
+                Kind::Number(number) => {
                     number.decimal.write(out);
-                    traits = Traits::NUMBER | number.traits;
+                    traits = number.traits | Trait::Number | Trait::Unexamined;
                 }
-                Reading::Date(moment) => traits = Traits::DATE | moment.write(self.zone.as_ref(), out)?,
-                Reading::Text => {
-                    self.text.write(if self.spec.trim { text } else { raw.bytes }, out)?;
-                    traits = Traits::TEXT;
+                Kind::Date(moment) => traits = moment.write(self.zone.as_ref(), out)? | Trait::Date,
+                Kind::Time(time) => {
+                    time.write(out);
+                    traits = time.traits | Trait::Time;
+                }
+                Kind::Text => {
+                    self.text.write(if self.spec.trim { text } else { whole }, out)?;
+                    traits = Traits::from(Trait::Text) | Trait::Unexamined;
                 }
             },
             Reader::Text => self.text.write(text, out)?,
@@ -248,9 +334,16 @@ impl Encoder {
                 }
             },
             Reader::Datetime => {
-                let moment = self.pattern.as_ref().map_or_else(|| date::read(text), |pattern| pattern.read(text))?;
+                let moment =
+                    self.pattern.as_ref().map_or_else(|| date::read_stated(text), |pattern| pattern.read(text))?;
                 traits = moment.write(self.zone.as_ref(), out)?;
             }
+            Reader::Time => {
+                let time = time::read(text, true)?;
+                time.write(out);
+                traits = time.traits;
+            }
+            Reader::Version => version::write(text, out)?,
             Reader::Boolean => boolean::write(text, out)?,
             Reader::Label | Reader::Labels => label::write(text, out),
         }
@@ -260,10 +353,20 @@ impl Encoder {
     #[inline(always)]
     pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, ValueError> {
         let number = number::read(value, self.spec.decimal)?;
-        if self.reader == Reader::Integer && !number.decimal.is_whole() {
-            Err(ValueError::NotWhole)
-        } else {
-            Ok(number)
+        match self.reader == Reader::Integer && !number.decimal.is_whole() {
+            // As 6200 it would be whole, so it must not pass for invalid.
+            true if number.traits.has(Trait::DoubtfulPoint) => Err(ValueError::AmbiguousPoint),
+            true => Err(ValueError::NotWhole),
+            false => Ok(number),
         }
     }
+}
+
+/// A value that is not null.
+#[derive(Clone, Copy)]
+pub(super) struct Prepared<'a> {
+    /// Without the blanks around it, unless they count.
+    pub value: Value<'a>,
+    /// With them, for `auto`, which learns only later whether they do.
+    whole: &'a [u8],
 }

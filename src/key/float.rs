@@ -5,8 +5,9 @@
 //! negative        the bytes of its magnitude, inverted
 //! ```
 
+use super::bytes::{avoid_null_bytes, invert};
 use super::decimal::Decimal;
-use super::{avoid_null_bytes, invert, number};
+use super::number;
 
 /// Beyond this power of ten every number is infinite or zero.
 const WIDEST_EXPONENT: i64 = 999;

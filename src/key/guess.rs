@@ -1,8 +1,12 @@
 //! Finds the narrowest type that a job could state for the values of a field.
 
 use super::number::{self, Number};
+use super::spec::{DecimalMark, FieldSpec, KeyType};
+use super::traits::{Trait, Traits};
+use super::unit::Unit;
+use super::value::{Value, ValueKind};
 use super::value_error::ValueError;
-use super::{DecimalMark, FieldSpec, KeyType, Traits, Value, ValueKind, blank, boolean, date};
+use super::{blank, boolean, date, shape, time};
 
 /// What the values of one field have ruled out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +18,15 @@ pub(crate) struct Guess {
     /// As numbers with no `decimal` setting, with `decimal=point` and with `decimal=comma`.
     numbers: [AsNumbers; 3],
     not_dates: bool,
+    not_times: bool,
     not_booleans: bool,
+    /// One of the first values has no [shape](shape::Shape), or the last shape and layout, and whether they differed.
+    is_shapeless: bool,
+    shape: Option<(shape::Shape, u64)>,
+    layouts_differ: bool,
+    /// The latest unit, and whether it did not go with the one before.
+    unit: Option<Unit>,
+    units_differ: bool,
     traits: Traits,
 }
 
@@ -46,15 +58,23 @@ impl Guess {
         }
         if self.seen < u8::MAX {
             self.seen += 1;
+            self.add_shape(value.bytes);
             self.has_figures = self.has_figures
-                || matches!(number::read(value, None), Ok(_) | Err(ValueError::AmbiguousComma))
+                || matches!(number::read_unless_code(value, None), Ok(_) | Err(ValueError::AmbiguousComma))
+                || time::read(value.bytes, false).is_ok()
                 || matches!(date::read(value.bytes), Ok(_) | Err(ValueError::AmbiguousDate | ValueError::ShortYear));
         }
         self.not_booleans = self.not_booleans || !boolean::is_spelt_out(value.bytes);
         if !self.not_dates {
             match date::read(value.bytes) {
-                Ok(moment) => self.traits |= moment.traits(),
-                Err(_) => self.not_dates = true,
+                Ok(moment) if !moment.is_abbreviated() => self.traits |= moment.traits(),
+                _ => self.not_dates = true,
+            }
+        }
+        if !self.not_times {
+            match time::read(value.bytes, false) {
+                Ok(time) => self.traits |= time.traits,
+                Err(_) => self.not_times = true,
             }
         }
         if self.numbers.iter().any(|numbers| !numbers.refused) {
@@ -62,30 +82,45 @@ impl Guess {
         }
     }
 
+    fn add_shape(&mut self, text: &[u8]) {
+        let found = shape::of(text, false).map(|found| (found.shape, found.layout));
+        let earlier = std::mem::replace(&mut self.shape, found).or(found);
+        self.is_shapeless |= found.zip(earlier).is_none_or(|(found, earlier)| found.0 != earlier.0);
+        self.layouts_differ |= found != earlier;
+    }
+
     fn add_number(&mut self, value: Value<'_>) {
-        let unstated = number::read(value, None);
+        let read = |mark| {
+            number::read_plain(value, mark)
+                .map_or_else(|| number::read_unless_code(value, mark), |(number, _)| Ok(number))
+        };
+        let unstated = read(None);
         let shown = unstated.ok().map(|number| number.traits);
-        self.traits |= shown.unwrap_or_default();
-        let mark = if shown == Some(Traits::COMMA) { DecimalMark::Comma } else { DecimalMark::Point };
+        let traits = unstated.or_else(|_| read(Some(DecimalMark::Point))).map_or(Traits::NONE, |number| number.traits);
+        self.traits |= traits;
+        if traits.has(Trait::Unit) {
+            let unit = Unit(traits.detail());
+            self.units_differ |= self.unit.replace(unit).is_some_and(|earlier| !earlier.goes_with(unit));
+        }
+        let mark = if traits.has(Trait::Comma) { DecimalMark::Comma } else { DecimalMark::Point };
         let unstated = AsNumbers::of(unstated, value.bytes, mark);
         self.numbers[0].merge(unstated);
-        for (index, mark, own) in [(1, DecimalMark::Point, Traits::POINT), (2, DecimalMark::Comma, Traits::COMMA)] {
-            if shown.is_some_and(|shown| own.contains(shown)) {
+        for (index, mark, other) in [(1, DecimalMark::Point, Trait::Comma), (2, DecimalMark::Comma, Trait::Point)] {
+            if shown.is_some_and(|shown| !shown.has(other)) {
                 self.numbers[index].merge(unstated);
             } else if !self.numbers[index].refused {
-                self.numbers[index].merge(AsNumbers::of(number::read(value, Some(mark)), value.bytes, mark));
+                self.numbers[index].merge(AsNumbers::of(read(Some(mark)), value.bytes, mark));
             }
         }
     }
 
     /// Settings that accept every value seen: text, if there was none.
     pub(crate) fn spec(&self) -> FieldSpec {
-        let (key_type, decimal) = match self.as_numbers() {
+        let (key_type, decimal) = match self.as_numbers().filter(|_| !self.units_differ) {
             _ if self.seen == 0 => (KeyType::Text, None),
             Some((numbers, decimal)) => (if numbers.fractions { KeyType::Number } else { KeyType::Integer }, decimal),
-            None if !self.not_dates && !self.traits.contains(Traits::OFFSET | Traits::LOCAL) => {
-                (KeyType::Datetime, None)
-            }
+            None if !self.not_dates && !self.has_both(Trait::Offset, Trait::Local) => (KeyType::Datetime, None),
+            None if !self.not_times && !self.has_unlike_times() => (KeyType::Time, None),
             None if !self.not_booleans => (KeyType::Boolean, None),
             None => (KeyType::Text, None),
         };
@@ -94,7 +129,17 @@ impl Guess {
 
     /// Whether only text fits all values, although it is unlikely to be the order that some of them call for.
     pub(crate) fn is_doubtful(&self) -> bool {
-        self.has_figures && self.spec().key_type == Some(KeyType::Text)
+        (self.has_figures || (self.layouts_differ && !self.is_shapeless)) && self.spec().key_type == Some(KeyType::Text)
+    }
+
+    fn has_both(&self, one: Trait, other: Trait) -> bool {
+        self.traits.has(one) && self.traits.has(other)
+    }
+
+    fn has_unlike_times(&self) -> bool {
+        self.has_both(Trait::Offset, Trait::Local)
+            || self.has_both(Trait::TwoParts, Trait::ThreeParts)
+            || self.has_both(Trait::TwoParts, Trait::NoHours)
     }
 
     /// A mark is proved when the other one fails. A point is the default, so it is stated only where needed.
@@ -102,7 +147,7 @@ impl Guess {
         let [unstated, point, comma] = self.numbers;
         if point.refused && !comma.refused {
             Some((comma, Some(DecimalMark::Comma)))
-        } else if !unstated.refused && !self.traits.contains(Traits::POINT | Traits::COMMA) {
+        } else if !unstated.refused && !self.has_both(Trait::Point, Trait::Comma) {
             Some((unstated, None))
         } else {
             (comma.refused && !point.refused).then_some((point, Some(DecimalMark::Point)))

@@ -6,7 +6,7 @@
 //! longer             FE, the length in 4 bytes, the text
 //! ```
 
-use super::split_digits;
+use super::bytes::split_digits;
 
 const LONG: u8 = 0xFE;
 

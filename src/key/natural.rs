@@ -7,8 +7,7 @@
 //! B0120x          42  33 0C 00  78  00
 //! ```
 
-use super::split_digits;
-use super::text::{END, push_escaped};
+use super::bytes::{END, push_escaped, split_digits};
 
 pub(super) fn write(mut text: &[u8], out: &mut Vec<u8>) {
     while let [first, rest @ ..] = text {
@@ -24,7 +23,7 @@ pub(super) fn write(mut text: &[u8], out: &mut Vec<u8>) {
     out.push(END);
 }
 
-fn write_run(mut run: &[u8], out: &mut Vec<u8>) {
+pub(super) fn write_run(mut run: &[u8], out: &mut Vec<u8>) {
     while let [b'0', rest @ ..] = run {
         run = rest;
     }

@@ -4,8 +4,10 @@ use jiff::civil::{Date, Weekday};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::{Offset, TimeZone};
 
-use super::date;
+use super::directives::{self, Directives};
 use super::instant::Moment;
+use super::offset;
+use super::settings::SettingProblem;
 use super::value_error::ValueError;
 use crate::error::text::{excerpt, quoted};
 
@@ -18,35 +20,30 @@ pub(super) struct Pattern {
     head: String,
     /// jiff reads one spelling of an offset per directive, and never `Z`. Data has all of them.
     ends_in_offset: bool,
-    full_year: bool,
+    directives: Directives,
 }
 
 impl Pattern {
-    /// Fails with a message if the pattern cannot read what it would write.
-    pub(super) fn new(format: &str) -> Result<Self, String> {
-        let bad = |why: &str| format!("{} is not a date pattern: {why}; write one such as %d/%m/%Y", quoted(format));
+    /// Fails if the pattern cannot read what it would write, or is unlikely to mean what it says.
+    pub(super) fn new(format: &str) -> Result<Self, SettingProblem> {
+        let bad = |why: &str, mend: &str| {
+            SettingProblem::new("format", format!("{} is not a date pattern: {why}", quoted(format)), mend)
+        };
         let head = ["%z", "%:z", "%Z", "Z"].iter().find_map(|offset| format.trim().strip_suffix(offset));
         let ends_in_offset = head.is_some();
         let head = head.unwrap_or(format).trim();
-        let directives = directives(head);
-        if directives.iter().all(|directive| "%nt".contains(*directive)) {
-            return Err(bad("it has no part of a date or time"));
-        }
-        if let Some(zone) = directives.iter().find(|directive| "QZ".contains(**directive)) {
-            return Err(bad(&format!("%{zone} cannot be read there, so spell the name out and add zone=")));
-        }
+        let directives = Directives::of(head).map_err(|(why, mend)| bad(&why, mend))?;
         let sample = Date::constant(2024, 11, 23).at(13, 45, 56, 789_000_000).to_zoned_datetime(TimeZone::UTC);
         sample
             .and_then(|sample| strtime::format(head, &sample))
             .and_then(|written| strtime::parse(head, written.trim()))
-            .map_err(|error| bad(&excerpt(error.to_string())))?;
-        let full_year = directives.iter().any(|directive| "YF".contains(*directive));
-        Ok(Self { head: head.into(), ends_in_offset, full_year })
+            .map_err(|error| bad(&excerpt(error.to_string()), directives::EXAMPLE))?;
+        Ok(Self { head: head.into(), ends_in_offset, directives })
     }
 
     /// Reads a trimmed value.
     pub(super) fn read(&self, text: &[u8]) -> Result<Moment, ValueError> {
-        let (parts, used) = BrokenDownTime::parse_prefix(&self.head, text).map_err(|_| {
+        let (mut parts, used) = BrokenDownTime::parse_prefix(&self.head, text).map_err(|_| {
             if self.head.is_ascii() || str::from_utf8(text).is_ok() {
                 ValueError::NotDate
             } else {
@@ -54,22 +51,32 @@ impl Pattern {
             }
         })?;
         let offset = match text[used..].trim_ascii_start() {
-            rest if self.ends_in_offset => Some(date::read_offset(rest).ok_or(ValueError::NotDate)?),
+            rest if self.ends_in_offset => Some(offset::read(rest).ok_or(ValueError::NotDate)?),
             [] => parts.offset().map(Offset::seconds),
             _ => return Err(ValueError::NotDate),
         };
+        if !self.directives.has_full_widths(&text[..used]) {
+            return Err(ValueError::ShortPart);
+        }
+        if let Some(ends) = self.directives.century_and_year {
+            // jiff lets the later of the two replace the earlier, so each is read as the last of its own pattern.
+            let [century, year] = ends.map(|end| BrokenDownTime::parse_prefix(&self.head[..end], text).ok()?.0.year());
+            let year = century.zip(year).map(|(century, year)| century + year % 100);
+            parts.set_year(year).map_err(|_| ValueError::NoSuchDate)?;
+        }
         let mut moment = match parts.timestamp() {
             Some(timestamp) => {
                 let utc = Offset::UTC.to_datetime(timestamp);
                 let seconds = seconds(utc.hour(), utc.minute(), utc.second());
                 let nanoseconds = utc.subsec_nanosecond().unsigned_abs();
-                Moment { date: utc.date(), seconds, nanoseconds, offset: Some(0), complete: true }
+                Moment { seconds, nanoseconds, offset: Some(0), complete: true, ..Moment::start_of(utc.date()) }
             }
             None => Moment {
                 date: date_of(&parts).ok_or(ValueError::NoSuchDate)?,
                 seconds: seconds(parts.hour().unwrap_or(0), parts.minute().unwrap_or(0), parts.second().unwrap_or(0)),
                 nanoseconds: parts.subsec_nanosecond().unwrap_or(0).unsigned_abs(),
                 offset,
+                abbreviation: [0; 4],
                 complete: parts.year().is_some() && parts.hour().is_some(),
             },
         };
@@ -77,20 +84,12 @@ impl Pattern {
         match moment.date.year() {
             ..=0 => Err(ValueError::NoSuchDate),
             // `%Y` would take the 24 of 31/01/24 for a year in the first century.
-            year @ ..1000 if self.full_year && !has_four_digits(text, year) => Err(ValueError::ShortYear),
+            year @ ..1000 if self.directives.has_full_year && !has_four_digits(text, year) => {
+                Err(ValueError::ShortYear)
+            }
             _ => Ok(moment),
         }
     }
-}
-
-/// The letters of the pattern's directives, without flags and widths.
-fn directives(format: &str) -> Vec<char> {
-    let mut characters = format.chars();
-    std::iter::from_fn(|| {
-        characters.find(|&character| character == '%')?;
-        characters.find(|&character| character.is_alphabetic() || character == '%')
-    })
-    .collect()
 }
 
 fn seconds(hour: i8, minute: i8, second: i8) -> i32 {

@@ -81,7 +81,7 @@ impl FieldSpec {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum KeyType {
-    /// Numbers, dates or text, whichever all values of the run are.
+    /// Numbers, dates, times or text, whichever all values of the run are.
     #[default]
     Auto,
     /// By code point.
@@ -102,6 +102,10 @@ pub enum KeyType {
     /// An instant.
     #[serde(alias = "date")]
     Datetime,
+    /// A time of day or a duration, such as `2:30 PM` or `24:04:00`.
+    Time,
+    /// A version in the order of Semantic Versioning, with any number of parts.
+    Version,
     /// False before true.
     Boolean,
     /// Describes a field that cannot be a key.

@@ -10,7 +10,7 @@ const LIMB: i128 = 10_i128.pow(LIMB_DIGITS as u32);
 /// The places after the point that the fast path holds.
 const NEAR_PLACES: i64 = 9;
 
-/// A running total. Its size is bounded by the longest value and the widest exponent of a term.
+/// A running total. Its size is bounded by the longest value and the spread of the terms' exponents.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sum {
     /// The total of everyday terms, in units of `10^-NEAR_PLACES`. Each is below 2^64, so it cannot overflow.

@@ -1,24 +1,26 @@
-//! Text, with `ignore-case`, `locale`, `natural` and `order`.
+//! Text, with `ignore-case`, `ignore-accents`, `locale`, `natural`, `order` and `split`.
 //!
 //! ```text
 //! by code point   its UTF-8, with 00 as 01 01 and 01 as 01 02; then 00
 //! under `order`   a listed text: 01..=FC for the first 252, else FD and its place in 4 bytes
 //!                 any other:     FE, then as without `order`
+//! under `split`   each part as above, then 01 if another follows, else 00
 //! ```
 
 use std::cell::RefCell;
 
-use foldhash::HashMap;
 use icu_casemap::CaseMapper;
+use memchr::memmem::Finder;
 use writeable::Writeable;
 
+use super::bytes::{END, ESCAPE, avoid_null_bytes, push_escaped};
 use super::collation::Collation;
+use super::listed::ListedTexts;
+use super::spec::{FieldSpec, KeyType};
 use super::value_error::ValueError;
-use super::{avoid_null_bytes, natural};
+use super::{accents, blank, natural};
 
-/// Ends a text, and sorts before all that could continue it.
-pub(super) const END: u8 = 0x00;
-const ESCAPE: u8 = 0x01;
+const MORE_PARTS: u8 = 0x01;
 const FAR_PLACE: u8 = 0xFD;
 const UNLISTED: u8 = 0xFE;
 
@@ -32,33 +34,72 @@ thread_local! {
 pub(super) struct TextOrder {
     natural: bool,
     ignore_case: bool,
+    /// Never with a collation, which knows better what its language takes for an accent.
+    strips_accents: bool,
     collation: Option<Collation>,
+    separator: Option<Finder<'static>>,
+    trims_parts: bool,
+    /// The separator or a listed text is not ASCII.
+    pub has_non_ascii: bool,
     /// The place of each text of `order`, by its key, so that texts which tie share a place.
-    listed: HashMap<Vec<u8>, u32>,
+    listed: ListedTexts,
 }
 
 impl TextOrder {
-    pub(super) fn new(natural: bool, ignore_case: bool, collation: Option<Collation>) -> Self {
-        Self { natural, ignore_case, collation, listed: HashMap::default() }
+    pub(super) fn new(spec: &FieldSpec, collation: Option<Collation>) -> Self {
+        Self {
+            natural: spec.key_type == Some(KeyType::Natural),
+            ignore_case: spec.ignore_case,
+            strips_accents: spec.ignore_accents && collation.is_none(),
+            collation,
+            separator: spec.split.as_ref().filter(|text| !text.is_empty()).map(|text| Finder::new(text).into_owned()),
+            trims_parts: spec.trim,
+            has_non_ascii: spec.split.as_ref().is_some_and(|text| !text.is_ascii()),
+            listed: ListedTexts::default(),
+        }
     }
 
     /// Gives `text` the next place in `order`. False if it has one already.
-    pub(super) fn list(&mut self, text: &[u8]) -> bool {
-        let (mut key, place) = (Vec::new(), self.listed.len() as u32);
-        self.write_unlisted(text, &mut key).is_ok() && *self.listed.entry(key).or_insert(place) == place
+    pub(super) fn list(&mut self, text: &[u8]) -> Result<bool, ValueError> {
+        let mut key = Vec::new();
+        self.has_non_ascii |= !text.is_ascii();
+        self.write_unlisted(text, &mut key).map(|()| self.listed.insert(&key))
     }
 
     #[inline]
     pub(super) fn write(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         let start = out.len();
-        if self.listed.is_empty() {
-            self.write_unlisted(text, out)?;
-            avoid_null_bytes(out, start);
-            return Ok(());
+        match &self.separator {
+            None => self.write_whole(text, out)?,
+            Some(separator) => self.write_parts(text, separator, out)?,
         }
+        if self.listed.is_empty() {
+            avoid_null_bytes(out, start);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_parts(&self, mut text: &[u8], separator: &Finder<'_>, out: &mut Vec<u8>) -> Result<(), ValueError> {
+        loop {
+            let end = separator.find(text);
+            let part = &text[..end.unwrap_or(text.len())];
+            self.write_whole(if self.trims_parts { blank::trim(part) } else { part }, out)?;
+            out.push(if end.is_some() { MORE_PARTS } else { END });
+            let Some(end) = end else { return Ok(()) };
+            text = &text[end + separator.needle().len()..];
+        }
+    }
+
+    #[inline]
+    fn write_whole(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
+        if self.listed.is_empty() {
+            return self.write_unlisted(text, out);
+        }
+        let start = out.len();
         out.push(UNLISTED);
         self.write_unlisted(text, out)?;
-        if let Some(&place) = self.listed.get(&out[start + 1..]) {
+        if let Some(place) = self.listed.place(&out[start + 1..]) {
             out.truncate(start);
             match u8::try_from(place + 1) {
                 Ok(near) if near < FAR_PLACE => out.push(near),
@@ -70,7 +111,8 @@ impl TextOrder {
 
     #[inline]
     fn write_unlisted(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
-        if self.ignore_case { self.write_folded(text, out) } else { self.write_as_is(text, out) }
+        let is_folded = self.ignore_case || (self.strips_accents && !text.is_ascii());
+        if is_folded { self.write_folded(text, out) } else { self.write_as_is(text, out) }
     }
 
     fn write_folded(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
@@ -78,7 +120,9 @@ impl TextOrder {
         FOLDED.with_borrow_mut(|folded| {
             folded.clear();
             // Writing to a string cannot fail.
-            if self.collation.as_ref().is_some_and(Collation::has_dotless_i) {
+            if !self.ignore_case {
+                folded.push_str(text);
+            } else if self.collation.as_ref().is_some_and(Collation::has_dotless_i) {
                 let _ = CaseMapper::new().fold_turkic(text).write_to(folded);
             } else if text.is_ascii() {
                 folded.push_str(text);
@@ -86,16 +130,27 @@ impl TextOrder {
             } else {
                 let _ = CaseMapper::new().fold(text).write_to(folded);
             }
-            let Some(collation) = &self.collation else { return self.write_as_is(folded.as_bytes(), out) };
-            collation.write(folded, out);
-            Ok(())
+            let mut start = 0;
+            if self.strips_accents && !folded.is_ascii() {
+                // The bare letters go after the folded ones, in the same buffer.
+                let (end, mut at) = (folded.len(), 0);
+                while let Some(character) = folded[at..end].chars().next() {
+                    at += character.len_utf8();
+                    folded.extend(accents::strip(character));
+                }
+                start = end;
+            }
+            match &self.collation {
+                Some(collation) => collation.write(folded, out),
+                None => self.write_as_is(&folded.as_bytes()[start..], out),
+            }
         })
     }
 
     #[inline]
     fn write_as_is(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         match &self.collation {
-            Some(collation) => collation.write(characters(text)?, out),
+            Some(collation) => collation.write(characters(text)?, out)?,
             None if self.natural => natural::write(text, out),
             None => write_code_points(text, out),
         }
@@ -126,9 +181,4 @@ fn needs_escapes(text: &[u8]) -> bool {
         word.wrapping_sub(u64::from_le_bytes([ESCAPE + 1; 8])) & !word & u64::from_le_bytes([0x80; 8]) != 0
     };
     borrows(last) || text.as_chunks().0.iter().any(borrows)
-}
-
-#[inline]
-pub(super) fn push_escaped(byte: u8, out: &mut Vec<u8>) {
-    if byte <= ESCAPE { out.extend_from_slice(&[ESCAPE, byte + 1]) } else { out.push(byte) }
 }

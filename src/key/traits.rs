@@ -1,74 +1,144 @@
-//! What single values show that must agree across a run.
+//! What one value shows that must agree with the key's other values.
 
 use std::ops::{BitOr, BitOrAssign};
 
-/// A set of things that values have shown. Empty where the settings leave nothing to agree on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Traits(u8);
+use serde::{Deserialize, Serialize};
+
+/// One thing that a value can show. Kinds come first, so that a mix of kinds is the first conflict found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Trait {
+    /// What `auto` took the value for.
+    Number,
+    Date,
+    Time,
+    Text,
+    /// The decimal mark, where none is stated.
+    Point,
+    Comma,
+    /// Where no decimal mark is stated: a point that could group thousands, one that could not, and none.
+    DoubtfulPoint,
+    SurePoint,
+    NoPoint,
+    /// A currency or `%`. The detail says which.
+    Unit,
+    Money,
+    /// Whether a date or time has an offset from UTC, where no zone is stated.
+    Offset,
+    Local,
+    /// A time such as `1:02`, one such as `1:02:10` under `auto`, and one such as `1:02.5`.
+    TwoParts,
+    ThreeParts,
+    NoHours,
+    /// Under `invalid=null`.
+    Valid,
+    Invalid,
+    /// The value is null, and the other traits are those of the default.
+    Defaulted,
+    /// A number that could be a version. The detail has its digits.
+    Fraction,
+    /// The value may have a [`Shape`](super::shape::Shape). A summary looks, and notes some of the next four.
+    Unexamined,
+    Shapeless,
+    Shape,
+    Layout,
+    Measure,
+}
+
+impl Trait {
+    const ALL: [Self; 25] = {
+        use Trait::*;
+        [
+            Number,
+            Date,
+            Time,
+            Text,
+            Point,
+            Comma,
+            DoubtfulPoint,
+            SurePoint,
+            NoPoint,
+            Unit,
+            Money,
+            Offset,
+            Local,
+            TwoParts,
+            ThreeParts,
+            NoHours,
+            Valid,
+            Invalid,
+            Defaulted,
+            Fraction,
+            Unexamined,
+            Shapeless,
+            Shape,
+            Layout,
+            Measure,
+        ]
+    };
+}
+
+/// A set of traits in the low half, and in the high half the detail of the one that has any. It fits a register, as
+/// every value makes one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Traits(u64);
 
 impl Traits {
-    pub(super) const NONE: Self = Self(0);
-    // Kinds come first, so that a mix of kinds is the first conflict found.
-    pub(super) const NUMBER: Self = Self(1);
-    pub(super) const DATE: Self = Self(1 << 1);
-    pub(super) const TEXT: Self = Self(1 << 2);
-    pub(super) const POINT: Self = Self(1 << 3);
-    pub(super) const COMMA: Self = Self(1 << 4);
-    pub(super) const OFFSET: Self = Self(1 << 5);
-    pub(super) const LOCAL: Self = Self(1 << 6);
+    pub(crate) const NONE: Self = Self(0);
 
-    /// The single traits in this set, kinds first.
-    pub(crate) fn each(self) -> impl Iterator<Item = Traits> {
-        (0..u8::BITS).map(|bit| Self(1 << bit)).filter(move |&single| self.contains(single))
+    pub(super) fn detailed(single: Trait, detail: u32) -> Self {
+        Self(u64::from(detail) << 32) | single
     }
 
-    /// Whether all of `other` is in this set.
-    pub(crate) fn contains(self, other: Traits) -> bool {
-        self.0 & other.0 == other.0
+    pub(super) fn detail(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub(super) fn has(self, single: Trait) -> bool {
+        self.0 & Self::from(single).0 != 0
+    }
+
+    /// Whether all traits of `other` are in this set, whatever the detail.
+    pub(super) fn contains(self, other: Self) -> bool {
+        (other.0 & !self.0) as u32 == 0
+    }
+
+    pub(super) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub(super) fn each(self) -> impl Iterator<Item = Trait> {
+        let mut bits = self.0 as u32;
+        std::iter::from_fn(move || {
+            let lowest = Trait::ALL.get(bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(*lowest)
+        })
     }
 }
 
-impl BitOr for Traits {
+impl From<Trait> for Traits {
+    fn from(single: Trait) -> Self {
+        Self(1 << single as u32)
+    }
+}
+
+impl<T: Into<Traits>> BitOr<T> for Traits {
     type Output = Self;
 
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
     }
 }
 
-impl BitOrAssign for Traits {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
+impl<T: Into<Traits>> BitOrAssign<T> for Traits {
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
     }
 }
 
-/// Why two values that show these single traits cannot be ordered together, to follow `"later" and "earlier"`.
-pub(crate) fn conflict(earlier: Traits, later: Traits) -> Option<&'static str> {
-    macro_rules! mix {
-        ($kinds:literal, $stated:literal) => {
-            concat!(
-                "are ",
-                $kinds,
-                "; add text or natural to compare all values as text, name a placeholder with --null TEXT, or add ",
-                $stated,
-                ",invalid=null to sort the other values as null"
-            )
-        };
-    }
-    Some(match (later, earlier) {
-        (Traits::NUMBER, Traits::TEXT) => mix!("a number and a text", "number"),
-        (Traits::TEXT, Traits::NUMBER) => mix!("a text and a number", "number"),
-        (Traits::DATE, Traits::TEXT) => mix!("a date and a text", "datetime"),
-        (Traits::TEXT, Traits::DATE) => mix!("a text and a date", "datetime"),
-        (Traits::NUMBER, Traits::DATE) => mix!("a number and a date", "number,invalid=null or datetime"),
-        (Traits::DATE, Traits::NUMBER) => mix!("a date and a number", "number,invalid=null or datetime"),
-        (Traits::POINT, Traits::COMMA) | (Traits::COMMA, Traits::POINT) => {
-            "show different decimal marks; add decimal=point or decimal=comma, or text if they are not numbers"
-        }
-        (Traits::OFFSET, Traits::LOCAL) | (Traits::LOCAL, Traits::OFFSET) => {
-            "cannot be compared, as only one has an offset from UTC; say where values without one were written, \
-             as in zone=UTC or zone=Europe/Berlin"
-        }
-        _ => return None,
-    })
+#[test]
+fn every_trait_is_listed_in_its_place() {
+    assert!(Trait::ALL.iter().enumerate().all(|(place, &single)| place == single as usize));
+    assert_eq!(Trait::ALL.last(), Some(&Trait::Measure));
 }

@@ -9,8 +9,8 @@ use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job, Plan};
 use crate::key::{Aggregate, KeyType};
 use crate::order::store::{Destination, Store};
-use crate::read::Document;
 use crate::read::program::{Program, Purpose};
+use crate::read::{Document, KeySummaries};
 use crate::report::Report;
 use crate::write::assemble::{Arrival, Collector, Output, write_out};
 
@@ -24,16 +24,49 @@ pub fn emit_keys<'a>(
     inputs: impl IntoIterator<Item = Input<'a>>,
     mut writer: impl Write + Send,
 ) -> Result<Report> {
-    emit_all(job, inputs.into_iter().collect(), &mut writer)
+    emit_all(job, inputs.into_iter().collect(), &mut writer, false).map(|(report, _)| report)
 }
 
-fn emit_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) -> Result<Report> {
+/// As [`emit_keys`], for one part of the data. It leaves the faults that only all values can show to
+/// [`KeySummaries::judge`], which must be called once the summaries of all parts are merged.
+///
+/// ```
+/// use nestsort::{ErrorCode, Input, Job, KeySummaries};
+///
+/// let job = Job::builder().by("price(number)").build()?;
+/// let mut whole = KeySummaries::default();
+/// for part in [r#"{"price":"$5"}"#, r#"{"price":"4 €"}"#] {
+///     let (_, summaries) = nestsort::emit_keys_of_part(&job, [Input::reader("part", part.as_bytes())], Vec::new())?;
+///     whole.merge(&summaries)?;
+/// }
+/// assert_eq!(whole.judge().unwrap_err().code(), ErrorCode::MixedValues);
+/// # Ok::<(), nestsort::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`emit_keys`] that this part proves alone.
+pub fn emit_keys_of_part<'a>(
+    job: &Job,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    mut writer: impl Write + Send,
+) -> Result<(Report, KeySummaries)> {
+    emit_all(job, inputs.into_iter().collect(), &mut writer, true)
+}
+
+fn emit_all(
+    job: &Job,
+    inputs: Vec<Input<'_>>,
+    writer: &mut (dyn Write + Send),
+    is_partial: bool,
+) -> Result<(Report, KeySummaries)> {
     job.refuse_complex()?;
     refuse_unfit(job.plan())?;
     let (run, count) = (Run::new(job), inputs.len());
     let settings = InputSettings { format: Some(Format::Jsonl), ..job.input().clone() };
     let program = Program::new(job.plan(), Format::Jsonl, Purpose::ListTop)?;
     let mut reading = Reading::new(&run, &program);
+    reading.validator.is_partial = is_partial;
     write_out(writer, TextEncoding::UTF8, run.threads, |output| {
         let mut printer = Printer { output, store: &run.store, hexadecimal: Vec::new() };
         for (index, input) in inputs.into_iter().enumerate() {
@@ -47,7 +80,7 @@ fn emit_all(job: &Job, inputs: Vec<Input<'_>>, writer: &mut (dyn Write + Send)) 
         }
         Ok(())
     })?;
-    Ok(reading.report())
+    Ok((reading.report(), reading.validator.summaries))
 }
 
 fn refuse_unfit(plan: &Plan) -> Result<()> {

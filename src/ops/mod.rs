@@ -13,7 +13,7 @@ mod sort_outputs;
 
 pub use check::check;
 pub use complex::{ComplexOutputs, Reason, complex};
-pub use emit_keys::emit_keys;
+pub use emit_keys::{emit_keys, emit_keys_of_part};
 pub use files::{Files, Outcome};
 pub use inspect::{FieldOutline, Outline, TransactionOutline, inspect, inspect_with_monitor};
 pub use sort::{sort, sort_apart, sort_inputs};

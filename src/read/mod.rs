@@ -24,4 +24,5 @@ pub(crate) use position::Position;
 pub(crate) use reader::Reader;
 pub(crate) use scanner::Scanner;
 pub(crate) use series::has_second_value;
+pub use validate::KeySummaries;
 pub(crate) use validate::{SetAside, Validator};

@@ -11,7 +11,7 @@ use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Path, Select};
 use crate::job::{FieldPlan, FieldSpec, KeyPlan};
-use crate::key::{Encoder, KeyType};
+use crate::key::{Encoder, KeyType, NullTexts};
 
 impl Checker<'_> {
     /// The keys of the transaction `at` in their order, and all of its fields.
@@ -23,13 +23,14 @@ impl Checker<'_> {
     ) -> (Vec<KeyPlan>, Vec<FieldPlan>) {
         self.numbering(transaction, specs, at);
         let (mut keys, mut fields) = (Vec::new(), Vec::new());
+        let null_texts = NullTexts::new(&self.input.null);
         for (name, spec) in specs {
             let at = at.join("fields").join(name);
             let is_key = spec.sort_key > 0;
             if is_key {
                 self.key_type(name, spec, &at);
             }
-            let encoder = self.encoder(name, spec, &at);
+            let encoder = self.encoder(name, spec, &null_texts, &at);
             let Some((path, site)) = self.path_or_name(spec.path.as_deref(), name, &at) else { continue };
             self.field_path(&path, is_key, site);
             if let Some(encoder) = encoder.filter(|_| is_key) {
@@ -45,7 +46,7 @@ impl Checker<'_> {
     /// Checks the path of a field. `is_read` says that the run needs its value.
     pub(super) fn field_path(&mut self, path: &Path, is_read: bool, site: Site) {
         let shown = excerpt(path.to_string());
-        let headless = self.input.type_column.is_some() || self.input.header == Some(false);
+        let headless = self.input.header == Some(false) && self.input.type_column.is_none();
         let named = path.steps.first().is_some_and(|step| matches!(step.select, Select::Name(_)));
         let message = if path.rooted {
             format!("the field {shown} starts at its record: remove the leading /")
@@ -62,7 +63,7 @@ impl Checker<'_> {
         match spec.key_type {
             Some(KeyType::Binary) => {
                 let mend = match self.dialect {
-                    Dialect::Flags => "leave it out of --by".to_owned(),
+                    Dialect::Flags => "leave it out of the keys".to_owned(),
                     dialect => format!("write {}", dialect.set("sort-key", 0)),
                 };
                 let message = format!("{name} is binary, so it cannot be a key: {mend}, or give it another type");
@@ -81,19 +82,18 @@ impl Checker<'_> {
     }
 
     /// Checks the settings of a field, key or not, so that numbering it later brings no surprise.
-    fn encoder(&mut self, name: &str, spec: &FieldSpec, at: &Pointer) -> Option<Arc<Encoder>> {
+    fn encoder(&mut self, name: &str, spec: &FieldSpec, null_texts: &NullTexts, at: &Pointer) -> Option<Arc<Encoder>> {
         let key_type = spec.evident_type();
         if key_type == Some(KeyType::Binary) {
             return None;
         }
-        let null_texts: &[String] = if spec.sort_key > 0 { &self.input.null } else { &[] };
         match Encoder::new(spec.clone(), null_texts) {
             Ok(encoder) => return Some(Arc::new(encoder)),
             // In a file, a missing type is its own problem; what clashes with `auto` in its place is not.
             Err(_) if key_type.is_none() && self.dialect != Dialect::Flags => {}
-            Err(bad_settings) => {
-                for bad in bad_settings {
-                    self.findings.bad_value(at.join(bad.setting), format!("{}: {}", quoted(name), bad.message));
+            Err(problems) => {
+                for problem in problems {
+                    self.findings.bad_value(at.join(problem.setting), format!("{}: {}", quoted(name), problem.message));
                 }
             }
         }

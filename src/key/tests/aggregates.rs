@@ -50,7 +50,8 @@ fn a_count_takes_values_of_any_kind() {
 fn sums_are_exact_at_any_size() {
     for (terms, expected) in [
         (&["0.1", "0.2"][..], "0.3"),
-        (&["1e10000", "1e-10000", "-1e10000"], "1e-10000"),
+        (&["1e500", "1e-500", "-1e500"], "1e-500"),
+        (&["1e99999", "0", "1e99999"], "2e99999"),
         (&["-1e30", "0.000000000001"], "-999999999999999999999999999999.999999999999"),
         (&["9999999999", "9999999999", "9999999999"], "29999999997"),
         (&["-1e18"], "-1e18"),
@@ -69,10 +70,11 @@ fn a_sum_of_floats_is_rounded_once() {
 
 #[test]
 fn a_sum_refuses_what_it_cannot_add() {
-    for (value, says) in [("1e10001", "10,000"), ("1e-10001", "10,000"), ("pear", "number,invalid=null")] {
-        assert!(encoder("sum").add(&mut Tally::default(), text(value)).unwrap_err().reason.contains(says));
-    }
-    assert_eq!(encoder("sum").add(&mut Tally::default(), text("1,5")), Ok(Traits::COMMA));
+    let (adder, mut tally) = (encoder("sum"), Tally::default());
+    assert!(adder.add(&mut tally, text("1,5")).unwrap().has(Trait::Comma));
+    assert_eq!(adder.add(&mut tally, text("1e1001")), Err(ValueError::DistantTerm));
+    assert_eq!(adder.add(&mut tally, text("1e-1001")), Err(ValueError::DistantTerm));
+    assert_eq!(adder.add(&mut tally, text("pear")), Err(ValueError::NotNumber));
 }
 
 proptest! {

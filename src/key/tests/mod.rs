@@ -1,14 +1,18 @@
 //! Tests of keys through the interface that the rest of the crate uses.
 
 mod aggregates;
+mod agreement;
 mod dates;
 mod numbers;
 mod orders;
 mod settings;
 mod texts;
+mod times;
+mod words;
 
 use proptest::test_runner::{Config, RngSeed};
 
+use super::traits::Trait;
 use super::*;
 
 fn config() -> Config {
@@ -26,6 +30,11 @@ fn spec(words: &str) -> FieldSpec {
             ("desc", _) => spec.direction = Direction::Descending,
             ("trim", _) => spec.trim = true,
             ("ignore-case", _) => spec.ignore_case = true,
+            ("ignore-accents", _) => spec.ignore_accents = true,
+            ("any-unit", _) => spec.any_unit = true,
+            ("extract", pattern) => spec.extract = Some(pattern.into()),
+            ("default", text) => spec.default = Some(text.into()),
+            ("split", separator) => spec.split = Some(separator.into()),
             ("min" | "max" | "sum" | "count", _) => spec.aggregate = Some(named(word)),
             ("locale", name) => spec.locale = Some(name.into()),
             ("format", pattern) => spec.format = Some(pattern.into()),
@@ -42,7 +51,7 @@ fn spec(words: &str) -> FieldSpec {
 
 fn encoder(words: &str) -> Encoder {
     let nulls: Vec<_> = words.split(';').filter_map(|word| word.strip_prefix("null=")).map(String::from).collect();
-    Encoder::new(spec(words), &nulls).unwrap()
+    Encoder::new(spec(words), &NullTexts::new(&nulls)).unwrap()
 }
 
 fn text(bytes: &(impl AsRef<[u8]> + ?Sized)) -> Value<'_> {
@@ -53,9 +62,9 @@ fn encoded(encoder: &Encoder, value: Value<'_>) -> Result<(Vec<u8>, Traits), Str
     let mut out = Vec::new();
     match encoder.encode(value, &mut out) {
         Ok(traits) => Ok((out, traits)),
-        Err(reject) => {
+        Err(fault) => {
             assert_eq!(out, [0_u8; 0], "a rejected value wrote bytes");
-            Err(reject.reason)
+            Err(format!("{:#}", encoder.explain(fault, value.bytes)))
         }
     }
 }
@@ -67,6 +76,11 @@ fn key(words: &str, value: &str) -> Vec<u8> {
 
 fn traits(words: &str, value: &str) -> Traits {
     encoded(&encoder(words), text(value)).unwrap_or_else(|reason| panic!("{words}: {value:?} {reason}")).1
+}
+
+/// What `auto` takes a value for.
+fn kind(value: &str) -> Trait {
+    traits("auto", value).each().next().unwrap()
 }
 
 fn is_null(words: &str, value: &str) -> bool {

@@ -6,6 +6,9 @@ fn spellings_of_one_number_tie() {
         "0 = -0 = 0.000 = 0e99 = (0) = 0,0",
         "5 = +5 = 005 = 5.0 = 5. = 0.5e1 = 50E-1 = $5 = 5 € = €5 = 5% = % 5 = \u{a0}5\t",
         "-5 = −5 = 5- = (5) = -$5 = $-5 = ($5) = $(5) = 5- € = 5 €- = (5%) = -5\u{a0}£",
+        "5 = 5.00 USD = 5 USD = CHF 5.00 = CHF5,00 = 5,00 zł = 5zł = R$ 5 = US$5 = $5 CAD = USD $5 = Fr. 5.– = 5,- = \
+         kr. 5,00 = 5 kr. = R 5.00 = + $5 = 5.€ = 5円 = 5\u{a0}Kč = $.5e1",
+        "-5 = - $5 = - 5 = CHF -5.00 = -CHF 5.00 = CHF 5.00- = (5.00 USD) = 5 EUR- = − 5 € = €−5 = -R$ 5,00 = 5.00 -",
         "0.75 = .75 = ,75 = 0,750",
         "1234.5 = 1,234.50 = 1.234,50 = 1 234,5 = 1\u{202f}234,5 = 1'234.5 = 1234,500",
         "1234567 = 1.234.567 = 1,234,567 = 1 234 567 = 12,34,567 = 1,234567e6",
@@ -26,11 +29,11 @@ fn keys_are_short() {
 #[test]
 fn what_only_looks_like_a_number_is_text() {
     let wrong = "617-939-5938|1.2.3|10.20.30|10.0.0.1|12,34,5|1,23,4567|1234,567.8|0,123,456|1,234 567.5|1.234,5,6|1 2|\
-                 1.u|00k|0.5s|1-m|-|.|$|()|1e|e5|1e1.5|--5|-5-|(-5)|$5%|$5€|5,|5,-|5.-|- 5|0x10|1_000|INF|NaN|1.0.9";
+                 1.u|00k|0.5s|1-m|-|.|$|()|1e|e5|1e1.5|--5|-5-|(-5)|$5%|$5€|5,|5 USD EUR|5 XYZ|5 R|0x10|1_000|INF|NaN|1.0.9";
     for value in wrong.split('|') {
-        assert_refused("number", value, "invalid=null");
+        assert_refused("number", value, "is not a number");
         assert!(is_null("number;invalid=null", value), "{value}");
-        assert_eq!(traits("auto", value), Traits::TEXT, "{value}");
+        assert_eq!(kind(value), Trait::Text, "{value}");
     }
 }
 
@@ -47,16 +50,23 @@ fn a_comma_that_could_be_either_needs_a_setting() {
 }
 
 #[test]
+fn what_may_be_a_code_is_a_number_only_if_stated() {
+    for value in ["CAD 101", "EUR99", "12BBD", "R10.13", "R 5", "Rs. 500", "2E1000000", "1e-1000"] {
+        assert_eq!(kind(value), Trait::Text, "{value}");
+        assert!(!is_null("number", value));
+    }
+}
+
+#[test]
 fn values_show_their_decimal_mark() {
     for (values, shown) in [
-        (["1.234", "1,234,567", "1,234.5"], Traits::POINT),
-        (["24,95", "1.234.567", "0,234"], Traits::COMMA),
-        (["12", "1 234", "1e3"], Traits::NONE),
+        (["1.234", "1,234,567", "1,234.5"], Trait::Point),
+        (["24,95", "1.234.567", "0,234"], Trait::Comma),
+        (["12", "1 234", "1e3"], Trait::NoPoint),
     ] {
-        assert_eq!(values.map(|value| traits("number", value)), [shown; 3]);
+        assert_eq!(values.map(|value| traits("number", value).each().next()), [Some(shown); 3]);
     }
     assert_eq!(traits("number;decimal=comma", "24,95"), Traits::NONE);
-    assert!(conflict(Traits::POINT, Traits::COMMA).unwrap().contains("decimal="));
 }
 
 #[test]
@@ -91,8 +101,8 @@ fn floats_have_infinities_and_a_null() {
 #[test]
 fn a_number_among_unknown_bytes_needs_the_encoding() {
     for value in [&b"9 \x80"[..], b"\xa31,234", b"1\xa0234,5"] {
-        assert_refused("auto", value, "--encoding");
-        assert_refused("number;invalid=null", value, "--encoding");
+        assert_refused("auto", value, "`encoding =");
+        assert_refused("number;invalid=null", value, "`encoding =");
     }
-    assert_eq!(encoded(&encoder("auto"), text(b"5 Stra\xdfen")).unwrap().1, Traits::TEXT);
+    assert_eq!(encoded(&encoder("auto"), text(b"5 Stra\xdfen")).unwrap().1.each().next(), Some(Trait::Text));
 }

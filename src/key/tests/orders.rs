@@ -35,12 +35,12 @@ fn check<T>(words: &str, rows: &Rows<T>, compare: impl Fn(&T, &T) -> Ordering) {
         (Descending, Last, false),
     ];
     for (direction, nulls, nulls_first) in placements {
-        let first = Encoder::new(FieldSpec { direction, nulls, ..spec(words) }, &[]).unwrap();
+        let first = Encoder::new(FieldSpec { direction, nulls, ..spec(words) }, &NullTexts::default()).unwrap();
         let encode = |(value, tail): &(Option<(String, T)>, String)| {
             let mut key = Vec::new();
             match value {
                 Some((spelling, _)) => drop(first.encode(text(spelling), &mut key).expect(spelling)),
-                None => first.encode_null(&mut key),
+                None => assert_eq!(first.encode_null(&mut key), Traits::NONE),
             }
             assert_eq!(first.is_null(&key), value.is_none());
             second.encode(text(tail), &mut key).unwrap();

@@ -46,21 +46,15 @@ fn unknown_bytes_sort_as_they_are_unless_characters_matter() {
         .map(|value| encoded(&plain, text(value)).unwrap().0);
     assert!(keys.is_sorted_by(|left, right| left < right) && keys.iter().all(|key| !matches!(key[0], 0x00 | 0xFF)));
     for words in ["text;locale=fr", "text;ignore-case", "text;order=été", "text;null=–"] {
-        assert_refused(words, b"\xeatre", "--encoding");
+        assert_refused(words, b"\xeatre", "`encoding =");
     }
 }
 
 #[test]
-fn a_mix_of_kinds_names_the_choices() {
-    let kinds = ["1.5", "2024-01-31", "pear"].map(|value| traits("auto", value).each().next().unwrap());
-    for earlier in kinds {
-        for later in kinds {
-            let says =
-                |text: &str| ["text", "natural", "--null", "invalid=null"].iter().all(|word| text.contains(word));
-            assert_eq!(conflict(earlier, later).is_some_and(says), earlier != later);
-        }
-    }
-    assert_eq!(conflict(Traits::TEXT, Traits::POINT), None);
+fn a_long_run_of_marks_is_refused_under_a_locale() {
+    let marked = |marks: usize| format!("a{}", "\u{301}\u{316}".repeat(marks / 2));
+    assert!(key("text;locale=fr", &marked(256).repeat(3)) > key("text;locale=fr", "aaa"));
+    assert_refused("text;locale=fr", marked(258), "256 combining marks");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{Findings, Site};
 use crate::error::text::quoted;
 use crate::error::{Error, ErrorCode};
 use crate::job::Format;
-use crate::key::{Encoder, LONGEST_VALUE, Reject, Tally, Traits, Value, ValueKind};
+use crate::key::{Encoder, LONGEST_VALUE, Tally, Traits, Value, ValueError, ValueKind};
 use crate::read::batch::{Batch, FieldValue, Found};
 use crate::read::program::{Program, Take};
 
@@ -29,7 +29,7 @@ impl ValueReader<'_> {
     /// Appends the key of a field's only value. After a fault, which is noted, that is the key of a null.
     #[inline(always)]
     pub fn encode(&mut self, node: usize, field: usize, encoder: &Encoder, value: &FieldValue, out: &mut Vec<u8>) {
-        if !self.read(Site { at: value.at(), node, field }, value, |value| encoder.encode(value, out)) {
+        if !self.read(Site { at: value.at(), node, field }, encoder, value, |value| encoder.encode(value, out)) {
             encoder.encode_null(out);
         }
     }
@@ -39,7 +39,9 @@ impl ValueReader<'_> {
         let values = self.batch.values(&self.batch.nodes[node], self.program.fields[field].slot);
         if encoder.takes_several() {
             for value in values {
-                self.read(Site { at: value.at(), node, field }, value, |value| encoder.add(&mut draft.tally, value));
+                self.read(Site { at: value.at(), node, field }, encoder, value, |value| {
+                    encoder.add(&mut draft.tally, value)
+                });
             }
             return;
         }
@@ -61,7 +63,13 @@ impl ValueReader<'_> {
 
     /// Gives a value to `take`, and notes what that shows. Returns whether it was taken.
     #[inline(always)]
-    fn read(&mut self, site: Site, value: &FieldValue, take: impl FnOnce(Value<'_>) -> Result<Traits, Reject>) -> bool {
+    fn read(
+        &mut self,
+        site: Site,
+        encoder: &Encoder,
+        value: &FieldValue,
+        take: impl FnOnce(Value<'_>) -> Result<Traits, ValueError>,
+    ) -> bool {
         let bytes = self.batch.text(value, self.bytes);
         let kind = match value.found {
             Found::Text if bytes.len() <= LONGEST_VALUE => ValueKind::Text,
@@ -78,31 +86,28 @@ impl ValueReader<'_> {
             }
         };
         match take(Value { kind, bytes }) {
-            Ok(traits) => self.findings.observe(site, traits, value, bytes),
-            Err(reject) => {
-                let code = if reject.reason.contains("two ways") {
-                    ErrorCode::AmbiguousValue
-                } else {
-                    ErrorCode::InvalidValue
-                };
-                let error = || Error::new(code, format!("{} {}", quoted(bytes), reject.reason)).with_value(bytes);
-                self.findings.refuse(site, code, bytes, error);
+            Ok(traits) => self.findings.observe(site, traits, Some(value), bytes),
+            Err(fault) => {
+                self.findings.refuse(site, fault.code(), bytes, || encoder.explain(fault, bytes));
                 return false;
             }
         }
         true
     }
-}
 
-impl Draft {
     /// Appends the field's key, and empties the draft.
-    pub fn finish(&mut self, encoder: &Encoder, out: &mut Vec<u8>) {
-        if encoder.takes_several() {
-            encoder.finish(&mut self.tally, out);
-        } else if self.key.is_empty() {
-            encoder.encode_null(out);
+    pub fn finish(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut Draft, out: &mut Vec<u8>) {
+        let of_default = match draft.key.is_empty() {
+            _ if encoder.takes_several() => encoder.finish(&mut draft.tally, out),
+            true => encoder.encode_null(out),
+            false => Traits::NONE,
+        };
+        out.append(&mut draft.key);
+        if of_default != Traits::NONE {
+            // Only at its end is a record known to lack the field. That is its last byte, which this batch has.
+            let at = self.batch.nodes[node].end().saturating_sub(1);
+            self.findings.observe(Site { at, node, field }, of_default, None, b"");
         }
-        out.append(&mut self.key);
     }
 }
 

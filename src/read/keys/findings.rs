@@ -1,10 +1,11 @@
 //! What the values of one batch showed: the fault that stops the run, the bad records, and what must agree.
 
 use super::Site;
-use super::witnesses::Witnesses;
+use super::summaries::BatchSummaries;
 use crate::error::{Error, ErrorCode, Reason};
 use crate::key::Traits;
 use crate::read::batch::{Batch, FieldValue, Spanning};
+use crate::read::program::Program;
 
 /// An outermost record that is set aside, and the first fault in it.
 #[derive(Clone, Debug)]
@@ -25,39 +26,39 @@ pub(in crate::read) struct Findings {
     pub bad: Vec<BadRecord>,
     pub spanning: Spanning,
     /// For each [part](Spanning::part) of the batch.
-    pub witnesses: [Witnesses; 3],
+    pub summaries: [BatchSummaries; 3],
     /// The outermost record whose values are being read, if a fault in them would set it aside.
     outermost: Option<usize>,
     /// What its values have shown so far, which counts only if it is sound.
-    waiting: Vec<(Site, Traits, FieldValue)>,
+    waiting: Vec<(Site, Traits, Option<FieldValue>)>,
 }
 
 impl Findings {
-    pub fn clear(&mut self, field_count: usize, spanning: Spanning) {
+    pub fn clear(&mut self, program: &Program, spanning: Spanning) {
         (self.fault, self.outermost, self.spanning) = (None, None, spanning);
         self.bad.clear();
-        self.witnesses.iter_mut().for_each(|witnesses| witnesses.clear(field_count));
+        self.summaries.iter_mut().for_each(|summaries| summaries.clear(program));
     }
 
     /// Ends the outermost record whose values were read, and starts on the values of the `next`.
     pub fn turn_to(&mut self, next: Option<usize>, batch: &Batch, bytes: &[u8]) {
         let Some(record) = std::mem::replace(&mut self.outermost, next) else { return };
         if self.bad.last().is_none_or(|bad| bad.node != record) {
-            let witnesses = &mut self.witnesses[self.spanning.part(record)];
-            self.waiting
-                .iter()
-                .for_each(|(site, traits, value)| witnesses.observe(*site, *traits, batch.text(value, bytes)));
+            let summaries = &mut self.summaries[self.spanning.part(record)];
+            self.waiting.iter().for_each(|(site, traits, value)| {
+                summaries.observe(*site, *traits, value.as_ref().map_or(b"", |value| batch.text(value, bytes)))
+            });
         }
         self.waiting.clear();
     }
 
-    /// Notes a value that was taken.
+    /// Notes a value that was taken, or the default that stood in for none.
     #[inline(always)]
-    pub fn observe(&mut self, site: Site, traits: Traits, value: &FieldValue, text: &[u8]) {
+    pub fn observe(&mut self, site: Site, traits: Traits, value: Option<&FieldValue>, text: &[u8]) {
         if self.outermost.is_some() {
-            self.waiting.push((site, traits, *value));
+            self.waiting.push((site, traits, value.copied()));
         } else {
-            self.witnesses[Spanning::WHOLE].observe(site, traits, text);
+            self.summaries[Spanning::WHOLE].observe(site, traits, text);
         }
     }
 

@@ -2,8 +2,8 @@
 
 mod draft;
 mod findings;
+mod summaries;
 mod trailer;
-mod witnesses;
 
 use std::ops::Range;
 
@@ -15,9 +15,9 @@ use crate::read::program::Program;
 pub(super) use draft::{Draft, ValueReader};
 pub(crate) use findings::BadRecord;
 pub(super) use findings::Findings;
+pub(super) use summaries::BatchSummaries;
 use trailer::Trailer;
 pub(crate) use trailer::{group_of, may_be_duplicate};
-pub(super) use witnesses::{Witness, Witnesses};
 
 /// Where a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +58,7 @@ impl Keys {
         self.opened.clear();
         self.counts.clear();
         self.counts.resize(program.transactions.len(), 0);
-        self.findings.clear(program.fields.len(), batch.spanning(program));
+        self.findings.clear(program, batch.spanning(program));
         self.bounds.resize(batch.continued + 1, 0);
         let (mut next, mut located) = (batch.continued, (0, Position::default()));
         if batch.sets_aside {
@@ -114,7 +114,7 @@ impl Keys {
                         }
                         _ => {
                             reader.add(index, field, encoder, &mut self.draft);
-                            self.draft.finish(encoder, out);
+                            reader.finish(index, field, encoder, &mut self.draft, out);
                         }
                     }
                 });

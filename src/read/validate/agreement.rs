@@ -1,40 +1,154 @@
-//! The check that the values of each key, through all inputs, can be compared with each other.
+//! The check that the values of each key, through all inputs, have one certain order.
 
-use super::Location;
-use crate::error::text::printable;
-use crate::error::{Error, ErrorCode, Place};
-use crate::key::{Traits, conflict};
-use crate::read::keys::{Site, Witness, Witnesses};
+use serde::{Deserialize, Serialize};
+
+use crate::error::text::{excerpt, printable};
+use crate::error::{Error, ErrorCode, Place, Result};
+use crate::key::{Context, Disagreement, Summary};
+use crate::read::keys::{BatchSummaries, Site};
 use crate::read::program::Program;
+use crate::report::InvalidValues;
 
-/// For each field, the first value to show each trait.
-#[derive(Clone)]
-pub(super) struct Agreement(Vec<Vec<(Traits, String, Place)>>);
+/// What the values of each key have shown: their kinds, units and decimal marks, with a few examples.
+///
+/// Some faults show only among all values, such as `$5` in one part of the data and `5 €` in another. So each part
+/// gives its summaries through [`emit_keys_of_part`](crate::emit_keys_of_part), which see for an example. Merged, they
+/// are judged as one run over the whole would be. Their size does not grow with the data, and they can be serialised,
+/// for the same version of this crate to read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct KeySummaries {
+    /// One for each field of the program.
+    keys: Vec<KeySummary>,
+    pub(super) has_semicolons: bool,
+}
 
-impl Agreement {
-    pub fn new(program: &Program) -> Self {
-        Self(vec![Vec::new(); program.fields.len()])
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct KeySummary {
+    transaction: String,
+    field: String,
+    is_optional: bool,
+    values: Summary<Origin>,
+}
+
+/// Where an example is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Origin {
+    file: String,
+    line: u64,
+    column: u64,
+    number: u64,
+    /// How messages name the record.
+    record: String,
+}
+
+impl Origin {
+    /// The line, and the file unless it is that of the `other` value.
+    fn describe(&self, other: Option<&Self>) -> String {
+        let file = other.filter(|other| other.file != self.file).map(|_| format!("{}, ", printable(&self.file)));
+        format!("{}line {}", file.unwrap_or_default(), self.line)
+    }
+}
+
+fn to_error(disagreement: &Disagreement<'_, Origin>) -> Error {
+    disagreement.to_error(|earlier| earlier.describe(disagreement.place()))
+}
+
+impl KeySummaries {
+    /// Adds the summaries of the part that follows those merged so far. The default value stands for no part.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorCode::InvalidCall`] if they come from a job with other keys.
+    pub fn merge(&mut self, later: &Self) -> Result<()> {
+        let is_same =
+            |(own, other): (&KeySummary, &KeySummary)| own.field == other.field && own.transaction == other.transaction;
+        if self.keys.is_empty() {
+            self.clone_from(later);
+        } else if self.keys.len() == later.keys.len() && self.keys.iter().zip(&later.keys).all(is_same) {
+            self.has_semicolons |= later.has_semicolons;
+            for (own, other) in self.keys.iter_mut().zip(&later.keys) {
+                own.values.merge(&other.values, Origin::clone);
+            }
+        } else if !later.keys.is_empty() {
+            let error = Error::new(ErrorCode::InvalidCall, "the summaries are of different keys");
+            return Err(error.with_hint("run the same job on every part"));
+        }
+        Ok(())
     }
 
-    /// Adds what some values of the current batch showed, up to the first that contradicts an earlier value.
-    pub fn add(&mut self, witnesses: &Witnesses, location: &Location, bytes: &[u8]) -> Option<(Site, Error)> {
-        let is_new = |witness: &&Witness| self.0[witness.site.field].iter().all(|known| known.0 != witness.shows);
-        let mut new: Vec<_> = witnesses.list.iter().filter(is_new).collect();
-        new.sort_by_key(|witness| (witness.site, witness.shows));
-        for Witness { site, shows, quoted } in new {
-            for (earlier_shows, earlier, place) in &self.0[site.field] {
-                if let Some(reason) = conflict(*earlier_shows, *shows) {
-                    let file = if place.file == location.file {
-                        String::new()
-                    } else {
-                        format!("{}, ", printable(&place.file))
-                    };
-                    let message = format!("{quoted} and {earlier} ({file}line {}) {reason}", place.line);
-                    return Some((*site, Error::new(ErrorCode::MixedValues, message)));
+    /// Judges the keys, given that no part is missing.
+    ///
+    /// # Errors
+    ///
+    /// The error that [`sort`](crate::sort()) would give for values that cannot be compared, or have two orders.
+    pub fn judge(&self) -> Result<()> {
+        for key in &self.keys {
+            let context = Context { is_optional: key.is_optional, has_semicolons: self.has_semicolons };
+            let Some(disagreement) = key.values.verdict(context) else { continue };
+            let (error, field) = (to_error(&disagreement).in_field(&key.field), excerpt(&key.field));
+            return Err(match disagreement.place() {
+                Some(Origin { file, line, column, number, record }) => {
+                    let place = Place { file: file.clone(), line: *line, column: *column };
+                    error.within(format_args!("{record}, field {field}")).in_record(*number).at(place)
                 }
-            }
-            self.0[site.field].push((*shows, quoted.clone(), location.place(bytes, site.at)));
+                None if key.transaction == "." => error.within(format_args!("field {field}")),
+                None => error.within(format_args!("field {field} of {}", excerpt(&key.transaction))),
+            });
         }
-        None
+        Ok(())
+    }
+
+    pub(super) fn new(program: &Program) -> Self {
+        let keys = program.transactions.iter().flat_map(|transaction| {
+            program.fields[transaction.fields.clone()].iter().map(|field| KeySummary {
+                transaction: transaction.plan.name.clone(),
+                field: field.name.clone(),
+                is_optional: field.optional,
+                values: Summary::default(),
+            })
+        });
+        Self { keys: keys.collect(), has_semicolons: false }
+    }
+
+    /// Adds what some values of the current batch showed, and gives the first that contradicts an earlier value.
+    /// `locate` gives a value's place, and the number and name of its record.
+    pub(super) fn add(
+        &mut self,
+        summaries: &BatchSummaries,
+        locate: impl Fn(Site) -> (Place, (u64, String)),
+    ) -> Option<(Site, Error)> {
+        let mut conflicts = Vec::new();
+        for (field, summary) in summaries.iter() {
+            let (values, mut added) = (&mut self.keys[field].values, Vec::new());
+            values.merge(summary, |&site| {
+                let (Place { file, line, column }, (number, record)) = locate(site);
+                let origin = Origin { file, line, column, number, record };
+                added.push((site, origin.clone()));
+                origin
+            });
+            if !added.is_empty()
+                && let Some(conflict) = values.conflict()
+                && let Some((site, _)) = added.iter().find(|(_, origin)| conflict.place() == Some(origin))
+            {
+                conflicts.push((*site, to_error(&conflict)));
+            }
+        }
+        conflicts.into_iter().min_by_key(|(site, _)| *site)
+    }
+
+    /// The keys in which `invalid=null` turned values into null.
+    pub(crate) fn invalid_values(&self) -> Vec<InvalidValues> {
+        let of_key = |key: &KeySummary| {
+            let (count, first) = key.values.invalid()?;
+            Some(InvalidValues {
+                transaction: key.transaction.clone(),
+                field: key.field.clone(),
+                count,
+                first: first.into(),
+            })
+        };
+        self.keys.iter().filter_map(of_key).collect()
     }
 }

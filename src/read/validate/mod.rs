@@ -11,6 +11,7 @@ mod location;
 mod open_records;
 mod validator;
 
+pub use agreement::KeySummaries;
 pub(crate) use bad_records::SetAside;
 pub(crate) use location::Location;
 pub(crate) use validator::Validator;

@@ -55,8 +55,8 @@ impl OpenRecords {
                 }
             }
             if batch.nodes[node].is_closed && batch.nodes[node].verdict != Verdict::Stay {
-                write_key(program, transaction, &mut open.key, |_, slot, encoder, out| {
-                    open.drafts[slot].finish(encoder, out)
+                write_key(program, transaction, &mut open.key, |field, slot, encoder, out| {
+                    reader.finish(node, field, encoder, &mut open.drafts[slot], out)
                 });
             }
         }

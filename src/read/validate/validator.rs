@@ -1,7 +1,7 @@
 //! The earliest fault of a run.
 
 use super::absence;
-use super::agreement::Agreement;
+use super::agreement::KeySummaries;
 use super::bad_records::{BadRecords, SetAside};
 use super::cdata_end::CdataEndCheck;
 use super::location::Location;
@@ -26,9 +26,11 @@ pub(crate) struct Validator<'p> {
     first_records: Vec<Option<Place>>,
     open: OpenRecords,
     bad: BadRecords,
-    agreement: Agreement,
-    /// While an outermost record that may turn out bad spans batches: the agreement before it, and its first conflict.
-    before_open_record: Option<(Agreement, Option<Error>)>,
+    pub summaries: KeySummaries,
+    /// The inputs are only part of the data, so others will judge the summaries.
+    pub is_partial: bool,
+    /// While an outermost record that may turn out bad spans batches: the summaries before it, and its first conflict.
+    before_open_record: Option<(KeySummaries, Option<Error>)>,
     input_stats: MatchStats,
     stats: MatchStats,
     cdata_end: CdataEndCheck,
@@ -48,7 +50,8 @@ impl<'p> Validator<'p> {
             first_records: vec![None; transactions],
             open: OpenRecords::default(),
             bad: BadRecords::new(program),
-            agreement: Agreement::new(program),
+            summaries: KeySummaries::new(program),
+            is_partial: false,
             before_open_record: None,
             input_stats: MatchStats::new(program),
             stats: MatchStats::new(program),
@@ -61,6 +64,11 @@ impl<'p> Validator<'p> {
         self.location = Location::new(file, self.program.transactions.len());
         self.cdata_end = CdataEndCheck::default();
         self.bad.begin_input();
+    }
+
+    /// Says which delimiter an input has, if it is CSV.
+    pub fn note_delimiter(&mut self, delimiter: Option<u8>) {
+        self.summaries.has_semicolons |= delimiter == Some(b';');
     }
 
     /// Takes in the next batch. Until [`Self::leave`], questions about nodes are about this batch's.
@@ -118,6 +126,9 @@ impl<'p> Validator<'p> {
             let first_record = transaction.and_then(|index| self.first_records[index].clone());
             let code = if transaction.is_some() { ErrorCode::FieldNotFound } else { ErrorCode::PathNotFound };
             return Err(Error::new(code, problem).at(first_record.unwrap_or_else(|| self.location.top())));
+        }
+        if is_last && !self.is_partial {
+            self.summaries.judge().map_err(|error| error.or_at(|| self.location.top()))?;
         }
         Ok(())
     }
@@ -194,14 +205,14 @@ impl<'p> Validator<'p> {
             self.agree_for_now(keyed, Spanning::CONTINUED);
             let record = &keyed.batch.nodes[continued.start];
             match self.before_open_record.take_if(|_| record.is_closed) {
-                Some((before, _)) if record.verdict == Verdict::SetAside => self.agreement = before,
+                Some((before, _)) if record.verdict == Verdict::SetAside => self.summaries = before,
                 Some((_, Some(conflict))) => return Some(conflict.at_offset(0)),
                 _ => {}
             }
         }
         let conflict = self.conflict(keyed, Spanning::WHOLE);
         if !opened.is_empty() {
-            self.before_open_record = Some((self.agreement.clone(), None));
+            self.before_open_record = Some((self.summaries.clone(), None));
             self.agree_for_now(keyed, Spanning::OPENED);
         }
         conflict
@@ -216,7 +227,11 @@ impl<'p> Validator<'p> {
     }
 
     fn conflict(&mut self, keyed: Keyed<'_>, part: usize) -> Option<Fault> {
-        let (site, error) = self.agreement.add(&keyed.keys.findings.witnesses[part], &self.location, keyed.bytes)?;
+        let mut summaries = std::mem::take(&mut self.summaries);
+        let locate = |site: Site| (self.location.place(keyed.bytes, site.at), self.record(keyed.batch, site.node));
+        let conflict = summaries.add(&keyed.keys.findings.summaries[part], locate);
+        self.summaries = summaries;
+        let (site, error) = conflict?;
         Some(self.fault_of_value(keyed, site, error))
     }
 
