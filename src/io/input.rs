@@ -10,7 +10,7 @@ use super::decode::DecodingReader;
 use super::gzip::GzipReader;
 use super::identity::Identity;
 use super::stream::Standard;
-use super::target::Target;
+use super::target::{Target, standard_stream};
 use super::{BLOCK, TextEncoding, failed, is_gzip_name};
 use crate::error::text::printable;
 use crate::{Error, ErrorKind, Place, Result};
@@ -44,7 +44,7 @@ impl<'a> Input<'a> {
     /// A file. It is opened only when its turn comes, so any number of inputs need one descriptor.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        let is_stdin = Standard::named(path) == Some(Standard::Input);
+        let is_stdin = standard_stream(path) == Some(Standard::Input);
         let origin = if is_stdin { Origin::Stdin } else { Origin::File(path.to_owned()) };
         Self { name: path.display().to_string(), origin, progress: None }
     }
@@ -96,7 +96,7 @@ impl<'a> Input<'a> {
     /// The path by which it could be replaced. None for a reader, a pipe, a device or an open descriptor.
     pub(crate) fn replaceable_path(&self) -> Option<&Path> {
         let Origin::File(path) = &self.origin else { return None };
-        let is_stream = Standard::named(path).is_some() || Target::find(path).is_ok_and(|target| target.is_stream());
+        let is_stream = standard_stream(path).is_some() || Target::find(path).is_ok_and(|target| target.is_stream());
         (!is_stream).then_some(path)
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::identity::Identity;
 use super::stream::Standard;
-use super::target::Target;
+use super::target::{Target, standard_stream};
 use super::{Outputs, writing};
 use crate::error::text::printable;
 use crate::{Error, Result};
@@ -30,8 +30,9 @@ impl<'a> Sink<'a> {
     /// A file, which appears whole or not at all. A pipe or a device is written directly.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        let file = || Self { name: printable(&path.to_string_lossy()), kind: SinkKind::File(path.to_owned()) };
-        Standard::named(path).filter(|&stream| stream != Standard::Input).map_or_else(file, Self::standard)
+        let stream = standard_stream(path).filter(|&stream| stream != Standard::Input);
+        let kind = stream.map_or_else(|| SinkKind::File(path.to_owned()), SinkKind::Standard);
+        Self { name: printable(&path.to_string_lossy()), kind }
     }
 
     /// Any writer, which needs no buffer of its own. After an error it may hold part of the result.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::draft::Draft;
 use super::identity::Identity;
 use super::permissions::inherit;
+use super::stream::Standard;
 use super::{folder_of, writing};
 use crate::{Error, Result};
 
@@ -78,6 +79,15 @@ impl Target {
         inherit(&file, &self.path, old)?;
         Ok((file, draft))
     }
+}
+
+/// The standard stream that `name` leads to, perhaps through links.
+pub(super) fn standard_stream(name: &Path) -> Option<Standard> {
+    Standard::named(name).or_else(|| {
+        let path = name.is_symlink().then(|| follow_links(name).ok())??;
+        let descriptors = Path::new("/dev/fd");
+        Standard::named(&descriptors.join(path.strip_prefix(descriptors.canonicalize().ok()?).ok()?))
+    })
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.

@@ -65,7 +65,10 @@ mod unix {
     fn stop(signal: c_int, console: Console) {
         // The caller must see that the signal ended the process, or a shell's loop would go on.
         let end = move || {
-            let _ = low_level::emulate_default_handler(signal);
+            // The first process of a container cannot be ended by a signal of its own.
+            if process::id() != 1 {
+                let _ = low_level::emulate_default_handler(signal);
+            }
             process::exit(128 + signal)
         };
         Outputs::halt(|replaced| {

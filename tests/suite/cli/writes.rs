@@ -263,3 +263,12 @@ fn many_gzip_outputs_are_compressed_once() {
     folder.run("ulimit -d 60000; nestsort sort big.csv --by k --memory 1M --threads 2 -o{1..500}.gz").succeeds();
     folder.run("cmp 1.gz 500.gz && gunzip < 500.gz").succeeds().prints(&rows(0..20_000));
 }
+
+#[test]
+fn a_link_to_standard_output_keeps_its_place_in_a_file() {
+    let folder = Folder::new(&[("a.csv", UNSORTED)]);
+    folder
+        .run("ln -s /dev/stdout link; (echo before; nestsort sort a.csv --by k -o link; echo after) > log")
+        .succeeds();
+    assert_eq!(folder.read("log"), format!("before\n{SORTED}after\n"));
+}
