@@ -86,6 +86,11 @@ impl TransactionPlan {
         Err(Error::job(problem).with_hint(hint))
     }
 
+    /// Whether siblings may move with its records.
+    pub fn has_followers(&self) -> bool {
+        matches!(self.with, Some(Followers::Any | Followers::Named(_)))
+    }
+
     /// Whether it may drop records.
     pub fn cuts(&self) -> bool {
         self.unique || self.limit.is_some()

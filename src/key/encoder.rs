@@ -195,7 +195,6 @@ impl Encoder {
 
     /// Changes the sign of the number whose whole key is `key`. A null and a zero stay as they are.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn negate(&self, key: &mut [u8]) {
         // In every encoding of numbers, zero is 80 and then only 00, and a negative is its magnitude inverted.
         let flip = if self.spec.direction == Direction::Descending { 0xFF } else { 0 };
@@ -227,7 +226,7 @@ impl Encoder {
 
     /// Turns an ascending key in the key's direction.
     #[inline]
-    pub(super) fn direct(&self, key: &mut [u8]) {
+    pub(crate) fn direct(&self, key: &mut [u8]) {
         if self.spec.direction == Direction::Descending {
             invert(key);
         }

@@ -59,8 +59,8 @@ impl Scanner {
         batch.begin(program, &self.open);
         let window = if window.is_last { window } else { Window { bytes: whole_characters(window.bytes), ..window } };
         let scanned = match &mut self.syntax {
-            Syntax::Xml(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
-            Syntax::Json(scanner, matcher) => scanner.scan(window, &mut matcher.sink(program, window.bytes, batch)),
+            Syntax::Xml(scanner, matcher) => matcher.scan(scanner, program, window, batch),
+            Syntax::Json(scanner, matcher) => matcher.scan(scanner, program, window, batch),
             Syntax::Rows(scanner) => scanner.scan(program, window, batch),
         };
         let (length, stop) = scanned.unwrap_or_else(|fault| {

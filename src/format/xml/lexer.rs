@@ -82,7 +82,7 @@ pub(super) enum Aside {
     Comment,
     Cdata,
     Instruction,
-    Declaration { is_standalone: bool },
+    Declaration(rules::Declaration),
     Doctype,
 }
 
@@ -106,8 +106,7 @@ pub(super) fn aside(bytes: &[u8], at: usize) -> Result<(Aside, usize), Halt> {
             Aside::Instruction
         }
         Ok(Event::Decl(_)) => {
-            let is_standalone = rules::check_declaration(&rest[2..length - 2]).map_err(|fault| fault.after(at + 2))?;
-            Aside::Declaration { is_standalone }
+            Aside::Declaration(rules::check_declaration(&rest[2..length - 2]).map_err(|fault| fault.after(at + 2))?)
         }
         Ok(Event::CData(_)) => Aside::Cdata,
         Ok(_) => Aside::Doctype,

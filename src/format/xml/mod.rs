@@ -10,15 +10,15 @@ mod tags;
 use std::sync::Arc;
 
 use super::{Halt, Scanned, Sink, Stop, Text, Verbatim, Window, is_blank};
-use crate::error::Fault;
 use crate::error::text::excerpt;
+use crate::error::{ErrorCode, Fault};
 use crate::key::LONGEST_VALUE;
 pub(crate) use attributes::StartTag;
 use comments::LeadingComments;
 pub(crate) use comments::next_on_line;
 use lexer::{Aside, CharacterData};
 pub(crate) use rules::first_bad_character;
-use rules::{Attribute, Entities};
+use rules::{Attribute, Declaration, Entities};
 pub(crate) use scope::{Bindings, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ enum Progress {
 pub(crate) struct XmlScanner {
     moves_comments: bool,
     progress: Progress,
-    is_standalone: bool,
+    declaration: Declaration,
     entities: Arc<Entities>,
     scope: Scope,
     /// The names of the open elements, one after the other, and where each begins.
@@ -58,7 +58,7 @@ impl XmlScanner {
         Self {
             moves_comments,
             progress: Progress::Nothing,
-            is_standalone: false,
+            declaration: Declaration::default(),
             entities: Arc::default(),
             scope: Scope::default(),
             names: Vec::new(),
@@ -76,7 +76,21 @@ impl XmlScanner {
         self.entities == other.entities
     }
 
+    /// XML 1.1 is read as far as it means the same as 1.0. Its control characters are malformed in 1.0 anyway.
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
+        let scanned = self.scan_tokens(window, sink);
+        if self.declaration.is_version_1_1 {
+            let length = scanned.as_ref().map_or_else(|fault| fault.at, |&(length, _)| length);
+            if let Some(at) = rules::first_line_end_of_1_1(&window.bytes[..length]) {
+                let message = "this is a line end that only XML 1.1 has, and nestsort reads XML 1.0";
+                let fault = Fault::new(ErrorCode::UnsupportedFormat, at, message);
+                return Err(fault.with_hint("write it as a line feed, which means the same"));
+            }
+        }
+        scanned
+    }
+
+    fn scan_tokens(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
         let comments = LeadingComments::default();
         let mut pass = Pass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
         let mut at = 0;
@@ -173,7 +187,7 @@ impl<S: Sink> Pass<'_, S> {
             self.comments.clear();
         }
         self.report_text(text);
-        let part = if matches!(aside, Aside::Declaration { .. }) { Verbatim::Declaration } else { Verbatim::Markup };
+        let part = if matches!(aside, Aside::Declaration(_)) { Verbatim::Declaration } else { Verbatim::Markup };
         self.sink.verbatim(part, &bytes[at..end]);
         if aside == Aside::Cdata && self.state.is_watched() && self.sink.watches_siblings() {
             self.sink.gap(at..at, true);
@@ -191,14 +205,14 @@ impl<S: Sink> Pass<'_, S> {
                 self.sink.text(Text::Decoded(&self.decoded));
             }
             Aside::Cdata => {}
-            Aside::Declaration { is_standalone } if state.progress == Progress::Nothing && text.start == at => {
-                state.is_standalone = is_standalone;
+            Aside::Declaration(declaration) if state.progress == Progress::Nothing && text.start == at => {
+                state.declaration = declaration;
             }
-            Aside::Declaration { .. } => {
+            Aside::Declaration(_) => {
                 return Err(Fault::malformed(at, "the XML declaration must be the very first thing in the file").into());
             }
             Aside::Doctype if matches!(state.progress, Progress::Nothing | Progress::Prolog) => {
-                let entities = Entities::from_doctype(&bytes[at..end], state.is_standalone);
+                let entities = Entities::from_doctype(&bytes[at..end], state.declaration.is_standalone);
                 state.entities = Arc::new(entities.map_err(|fault| fault.after(at))?);
                 state.progress = Progress::AfterDoctype;
             }

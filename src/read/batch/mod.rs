@@ -14,11 +14,15 @@ use crate::format::{Start, Text};
 use crate::key::LONGEST_VALUE;
 use crate::machine::prefetch;
 use crate::read::program::Program;
-pub(crate) use match_stats::MatchStats;
+pub(crate) use match_stats::{MatchStats, NotedNames};
 pub(crate) use verdict::{Spanning, Verdict};
 
 /// The most bytes that one batch can span.
 pub(crate) const LONGEST_BATCH: usize = 3 << 30;
+
+/// The most memory for values that wait until it is known whether they count, and what each takes besides its text.
+pub(crate) const MOST_HELD: usize = 8 << 20;
+pub(crate) const HELD_OVERHEAD: usize = 64;
 
 const NO_VALUE: u32 = u32::MAX;
 
@@ -187,6 +191,11 @@ impl Batch {
         (self.continued, self.weight, self.fault, self.unlike_children) = (open.len(), 0, None, None);
     }
 
+    /// Empties the batch, and starts it inside the same nodes as before.
+    pub fn begin_again(&mut self, program: &Program) {
+        self.begin(program, &self.nodes[..self.continued].iter().map(|node| node.role).collect::<Vec<_>>());
+    }
+
     /// Ends the batch after `length` bytes.
     pub fn end(&mut self, length: usize) {
         self.length = length;
@@ -224,15 +233,40 @@ impl Batch {
         }
     }
 
+    /// Opens a record again, so that it takes in the closed node after it, which has turned out to follow it.
+    pub fn reopen(&mut self, record: usize, follower: usize) {
+        if follower + 1 == self.nodes.len() {
+            self.nodes.pop();
+        }
+        self.nodes[record].is_closed = false;
+        self.open.push(record);
+    }
+
     /// Adds a value to a field of the record that is number `owner` among the open nodes.
     #[inline(always)]
     pub fn add_value(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
+        self.push_value(self.open[owner], slot, found, text, at);
+    }
+
+    /// Puts values before those that a field of a closed record has. Messages place them at the record's end.
+    pub fn prepend_values<'t>(&mut self, node: usize, slot: usize, values: impl Iterator<Item = (Found, Text<'t>)>) {
+        let place = self.nodes[node].slots as usize + slot;
+        let last = std::mem::replace(&mut self.slots[place], NO_VALUE);
+        values.for_each(|(found, text)| self.push_value(node, slot, found, text, self.nodes[node].end()));
+        let later = std::iter::successors(Some(last), |&value| Some(self.values.get(value as usize)?.previous));
+        if let Some(first) = later.take_while(|&value| value != NO_VALUE).last() {
+            self.values[first as usize].previous = std::mem::replace(&mut self.slots[place], last);
+        }
+    }
+
+    #[inline(always)]
+    fn push_value(&mut self, node: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
         let (found, is_decoded, range) = match text {
             Text::Plain(range) => (found, false, range),
             Text::Decoded(bytes) => (found, true, self.keep(bytes)),
             Text::Unreadable(reason) => (Found::Unreadable, true, self.keep(reason.as_bytes())),
         };
-        let last = &mut self.slots[self.nodes[self.open[owner]].slots as usize + slot];
+        let last = &mut self.slots[self.nodes[node].slots as usize + slot];
         let previous = std::mem::replace(last, self.values.len() as u32);
         let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
         self.values.push(FieldValue { found, is_decoded, at, start, end, previous });

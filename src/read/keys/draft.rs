@@ -3,10 +3,10 @@
 use super::{Findings, Site};
 use crate::error::text::quoted;
 use crate::error::{Error, ErrorCode};
-use crate::job::Format;
+use crate::format::{Family, Format};
 use crate::key::{Encoder, LONGEST_VALUE, Tally, Traits, Value, ValueError, ValueKind};
 use crate::read::batch::{Batch, FieldValue, Found};
-use crate::read::program::{Program, Take};
+use crate::read::program::{KeyPart, Program, Take};
 
 /// Reads the values of one batch.
 pub(in crate::read) struct ValueReader<'a> {
@@ -34,9 +34,9 @@ impl ValueReader<'_> {
         }
     }
 
-    /// Adds the values that this batch has for a field.
-    pub fn add(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut Draft) {
-        let values = self.batch.values(&self.batch.nodes[node], self.program.fields[field].slot);
+    /// Adds the values that this batch has in a slot.
+    pub fn add(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut Draft) {
+        let (field, encoder, values) = (part.field, &*part.encoder, self.batch.values(&self.batch.nodes[node], slot));
         if encoder.takes_several() {
             for value in values {
                 self.read(Site { at: value.at(), node, field }, encoder, value, |value| {
@@ -78,10 +78,8 @@ impl ValueReader<'_> {
             found if found != Found::Undecided && self.program.fields[site.field].take == Take::Presence => {
                 ValueKind::Container
             }
-            found => {
-                let code = if found == Found::Undecided { ErrorCode::LimitExceeded } else { ErrorCode::InvalidValue };
-                let value = if matches!(found, Found::Text | Found::Number) { &bytes[..LONGEST_VALUE] } else { b"" };
-                self.findings.refuse(site, code, value, || why_no_value(code, found, bytes, self.program.format));
+            _ => {
+                self.refuse(site, value);
                 return false;
             }
         };
@@ -93,6 +91,15 @@ impl ValueReader<'_> {
             }
         }
         true
+    }
+
+    /// Notes something that was found in place of a value.
+    #[cold]
+    pub(super) fn refuse(&mut self, site: Site, value: &FieldValue) {
+        let (found, bytes) = (value.found, self.batch.text(value, self.bytes));
+        let code = if found == Found::Undecided { ErrorCode::LimitExceeded } else { ErrorCode::InvalidValue };
+        let shown = if matches!(found, Found::Text | Found::Number) { &bytes[..LONGEST_VALUE] } else { b"" };
+        self.findings.refuse(site, code, shown, || why_no_value(code, found, bytes, self.program.format));
     }
 
     /// Appends the field's key, and empties the draft.
@@ -115,7 +122,7 @@ impl ValueReader<'_> {
 fn why_no_value(code: ErrorCode, found: Found, text: &[u8], format: Format) -> Error {
     let (notes, error) = (String::from_utf8_lossy(text), |message: &str| Error::new(code, message));
     match found {
-        Found::Container if format == Format::Xml => error(&format!("it has child elements ({notes})"))
+        Found::Container if format.family() == Family::Xml => error(&format!("it has child elements ({notes})"))
             .with_hint("name one of them, or add text to compare all the text inside"),
         Found::Container if text.is_empty() => {
             error("it is an empty object, which is no value").with_hint("write null instead")

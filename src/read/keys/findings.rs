@@ -25,6 +25,8 @@ pub(in crate::read) struct Findings {
     /// In the order in which they were found, which for records that span batches is not that of the input.
     pub bad: Vec<BadRecord>,
     pub spanning: Spanning,
+    /// The first field of each key of which some record has no alternative.
+    pub lacked: Vec<usize>,
     /// For each [part](Spanning::part) of the batch.
     pub summaries: [BatchSummaries; 3],
     /// The outermost record whose values are being read, if a fault in them would set it aside.
@@ -37,6 +39,7 @@ impl Findings {
     pub fn clear(&mut self, program: &Program, spanning: Spanning) {
         (self.fault, self.outermost, self.spanning) = (None, None, spanning);
         self.bad.clear();
+        self.lacked.clear();
         self.summaries.iter_mut().for_each(|summaries| summaries.clear(program));
     }
 

@@ -2,19 +2,20 @@
 
 mod draft;
 mod findings;
+mod parts;
 mod summaries;
 mod trailer;
 
 use std::ops::Range;
 
 use crate::error::Reason;
-use crate::key::Encoder;
 use crate::read::Position;
 use crate::read::batch::{Batch, Spanning, Verdict};
-use crate::read::program::Program;
+use crate::read::program::{KeyPart, Program};
 pub(super) use draft::{Draft, ValueReader};
 pub(crate) use findings::BadRecord;
 pub(super) use findings::Findings;
+pub(super) use parts::{CarriedValues, write_position};
 pub(super) use summaries::BatchSummaries;
 use trailer::Trailer;
 pub(crate) use trailer::{group_of, may_be_duplicate};
@@ -107,16 +108,8 @@ impl Keys {
                 *located = (node.start(), located.1.after(&bytes[located.0..node.start()]));
                 self.opened.push((number, located.1));
             } else if let Some(transaction) = node.role.transaction() {
-                write_key(program, transaction, &mut self.arena, |field, slot, encoder, out| {
-                    match batch.values(node, slot).next() {
-                        Some(value) if value.is_first() && !encoder.takes_several() => {
-                            reader.encode(index, field, encoder, value, out);
-                        }
-                        _ => {
-                            reader.add(index, field, encoder, &mut self.draft);
-                            reader.finish(index, field, encoder, &mut self.draft, out);
-                        }
-                    }
+                write_key(program, transaction, &mut self.arena, |part, out| {
+                    reader.write_part(index, part, &mut self.draft, out)
                 });
             }
             self.bounds.push(self.arena.len());
@@ -140,24 +133,22 @@ impl Keys {
     }
 }
 
-/// Appends a record's key: what `write_field` appends for each field and slot, and in a list that is cut the [`trailer`].
+/// Appends a record's key: what `write_part` appends for each part, and in a list that is cut the [`trailer`].
 #[inline(always)]
 pub(in crate::read) fn write_key(
     program: &Program,
     transaction: usize,
     out: &mut Vec<u8>,
-    mut write_field: impl FnMut(usize, usize, &Encoder, &mut Vec<u8>),
+    mut write_part: impl FnMut(&KeyPart, &mut Vec<u8>),
 ) {
     let transaction = &program.transactions[transaction];
     let (plan, mut trailer) = (&transaction.plan, Trailer::default());
     let has_trailer = plan.unique || plan.limits_groups();
-    for (slot, field) in transaction.fields.clone().enumerate() {
-        if let Some(encoder) = &program.fields[field].encoder {
-            let start = out.len();
-            write_field(field, slot, encoder, out);
-            if has_trailer {
-                trailer.add_part(out.len() - start, encoder.is_null(&out[start..]), slot < plan.group_keys);
-            }
+    for part in &transaction.parts {
+        let start = out.len();
+        write_part(part, out);
+        if has_trailer {
+            trailer.add_part(out.len() - start, part.encoder.is_null(&out[start..]), part.slot < plan.group_keys);
         }
     }
     if has_trailer {

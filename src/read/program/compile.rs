@@ -1,18 +1,17 @@
 //! Turns a plan into a [`Program`].
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::link_fields::link_fields;
-use super::step::{Equals, NameTest};
-use super::{Axis, ExtractedList, Field, Program, Step, Take, Target, Then, Transaction};
+use super::route::RouteBuilder;
+use super::{ExtractedList, Field, Need, Program, Route, Step, Take, Transaction};
 use crate::error::text::excerpt;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::format::Family;
 use crate::format::csv::DELIMITERS;
-use crate::job::path::{self, Condition, Filter, Path, Select};
-use crate::job::{Format, InputSettings, KeyPlan, Plan, TransactionPlan};
-use crate::key::{Aggregate, Encoder, KeyType};
+use crate::job::path::{self, Path, Select};
+use crate::job::{Comments, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
+use crate::key::Encoder;
 
 /// What a program is for. That of a Complex Sort always extracts its one list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,11 +29,12 @@ pub(crate) enum Purpose {
 struct Compiler<'a> {
     program: Program,
     input: &'a InputSettings,
+    is_linked: bool,
 }
 
 impl Program {
     pub fn new(plan: &Plan, format: Format, purpose: Purpose) -> Result<Self> {
-        let (transactions, fields, steps) = Default::default();
+        let (transactions, fields, steps, tests) = Default::default();
         let delimiters = plan.input.delimiter.map_or(DELIMITERS.to_vec(), |stated| vec![stated.byte()]);
         let program = Self {
             format,
@@ -42,12 +42,17 @@ impl Program {
             transactions,
             fields,
             steps,
+            tests,
+            null_texts: plan.input.null.clone(),
+            moves_comments: plan.input.comments != Some(Comments::Stay),
+            has_sections: false,
+            has_followers: false,
             extracted: None,
             has_cuts: false,
             max_errors: None,
             keeps_dropped: false,
         };
-        let mut compiler = Compiler { program, input: &plan.input };
+        let mut compiler = Compiler { program, input: &plan.input, is_linked: plan.complex.is_some() };
         if let Some(complex) = &plan.complex {
             let transaction =
                 compiler.transaction(&complex.transaction, link_fields(complex, &plan.input.null), false)?;
@@ -64,15 +69,38 @@ impl Program {
         if purpose != Purpose::Sort {
             let is_top = purpose != Purpose::JoinOutermost && !compiler.has_row_types();
             let transaction = if is_top { compiler.ensure(&[])? } else { compiler.outermost() };
+            expect_joinable(&compiler.program.transactions[transaction].plan, purpose)?;
             compiler.extract(ExtractedList { transaction, is_joined: purpose != Purpose::ListTop });
         }
+        compiler.program.steps.iter_mut().for_each(Step::finish);
         Ok(compiler.program)
     }
 }
 
+fn expect_joinable(plan: &TransactionPlan, purpose: Purpose) -> Result<()> {
+    if !plan.members && !plan.sections {
+        return Ok(());
+    }
+    let (name, setting) = (excerpt(&plan.name), if plan.members { "members" } else { "sections" });
+    let (what, hint) = match purpose {
+        Purpose::ListTop => ("give keys for another program to sort", "leave that out"),
+        _ => ("be joined across inputs", "sort each input on its own"),
+    };
+    Err(Error::new(ErrorCode::InvalidCall, format!("{name} has ⟦{setting}⟧, so it cannot {what}")).with_hint(hint))
+}
+
 pub(super) fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'static str) -> Field {
     let (name, path) = (name.to_owned(), path.clone());
-    let if_several = "add min, max, sum or count, or a position such as [1]";
+    let if_several = match path.steps.split_last() {
+        Some((last, [])) if matches!(last.select, Select::Attribute(_)) && !last.any_depth => {
+            "add min, max, sum or count, or write the attribute's prefix"
+        }
+        Some((last, _)) if matches!(last.select, Select::Attribute(_)) => {
+            "add min, max, sum or count, or give the step before the attribute a position such as [1]"
+        }
+        Some(_) => "add min, max, sum or count, or give the step that repeats a position such as [1]",
+        None => "add min, max, sum or count, or choose one, as #1 does of an array",
+    };
     Field {
         name,
         path,
@@ -82,16 +110,17 @@ pub(super) fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_a
         encoder,
         take: Take::Value,
         slot: 0,
-        steps: 0..0,
+        need: Need::Always,
+        route: Route::default(),
         spread: 0,
     }
 }
 
 pub(super) fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
     let if_absent = if may_be_deeper {
-        "If the records lie deeper, put --at PATH before --by; if the field may be absent, mark the key optional"
+        "if the records lie deeper, say where with ⟦at⟧; if the field may be absent, mark the key optional"
     } else {
-        "If it may be absent, mark the key optional"
+        "if it may be absent, mark the key optional"
     };
     Field { optional: key.optional, ..field(&key.name, &key.path, Some(key.encoder.clone()), if_absent) }
 }
@@ -100,10 +129,6 @@ impl Compiler<'_> {
     fn has_row_types(&self) -> bool {
         let descriptor = self.program.format.descriptor();
         descriptor.has_row_types || (descriptor.family == Family::Rows && self.input.type_column.is_some())
-    }
-
-    fn is_json(&self) -> bool {
-        matches!(self.program.format, Format::Json | Format::Jsonl)
     }
 
     fn extract(&mut self, extracted: ExtractedList) {
@@ -130,7 +155,8 @@ impl Compiler<'_> {
 
     /// The transaction with this path, which is added if the job has none.
     fn ensure(&mut self, steps: &[path::Step]) -> Result<usize> {
-        if let Some(index) = self.program.transactions.iter().position(|known| known.plan.path.steps == steps) {
+        let is_it = |plan: &TransactionPlan| plan.path.steps == steps && !plan.path.and_below && !plan.members;
+        if let Some(index) = self.program.transactions.iter().position(|known| is_it(&known.plan)) {
             return Ok(index);
         }
         let path = Path::of_steps(steps.to_vec());
@@ -144,122 +170,35 @@ impl Compiler<'_> {
         fields: impl IntoIterator<Item = Field>,
         is_implicit: bool,
     ) -> Result<usize> {
-        if plan.path.rooted && self.program.format != Format::Xml {
-            let path = excerpt(plan.path.to_string());
-            return Err(Error::data(format!(
-                "the path {path} begins with /, which only XML allows; remove it, or write .// for any depth"
-            )));
-        }
-        let (index, first) = (self.program.transactions.len(), self.program.steps.len());
-        if self.is_json() || (self.program.format.family() == Family::Rows && plan.from_top) {
-            self.program.steps.push(Step::new(Axis::Item, NameTest::Any));
-        } else if plan.from_top {
-            let top = |level| Step { uniform_level: Some(level), ..Step::new(Axis::Named, NameTest::Any) };
-            self.program.steps.extend([top(0), top(1)]);
-        }
-        let steps = first..self.path(&plan.path.steps, Then::Record(index as u32)).end;
+        let (index, first_test) = (self.program.transactions.len(), self.program.tests.len());
         let moves = !plan.keys.is_empty() || plan.limit.is_some();
         // A row type that is only named, such as a note, need not occur.
-        self.require(steps.clone(), !plan.optional && (moves || !self.has_row_types()));
+        let need = if !plan.optional && (moves || !self.has_row_types()) { Need::Always } else { Need::Nothing };
+        let namespaces = &self.input.namespaces;
+        let mut builder =
+            RouteBuilder { program: &mut self.program, namespaces, transaction: index, is_linked: self.is_linked };
+        let (steps, test) = builder.records(plan, need)?;
+        let first_field = builder.program.fields.len();
+        let parts = builder.fields(fields.into_iter().collect(), plan.members);
+        let followers = builder.followers(plan);
 
-        let first_field = self.program.fields.len();
-        fields.into_iter().enumerate().for_each(|(slot, field)| self.field(Field { slot, ..field }));
-        let fields = first_field..self.program.fields.len();
-        let transaction = Transaction { plan: plan.clone(), is_implicit, moves, steps, fields };
-        self.program.has_cuts |= transaction.plan.cuts();
-        self.program.transactions.push(transaction);
+        let program = &mut self.program;
+        let (fields, tests) = (first_field..program.fields.len(), first_test..program.tests.len());
+        program.has_cuts |= plan.cuts();
+        program.has_sections |= plan.sections;
+        program.has_followers |= plan.has_followers();
+        let plan = plan.clone();
+        program.transactions.push(Transaction {
+            plan,
+            is_implicit,
+            moves,
+            steps,
+            fields,
+            parts,
+            tests,
+            test,
+            followers,
+        });
         Ok(index)
-    }
-
-    fn field(&mut self, mut field: Field) {
-        field.take = match field.encoder.as_deref() {
-            None => Take::Presence,
-            Some(encoder) if encoder.spec().aggregate == Some(Aggregate::Count) => Take::Presence,
-            Some(encoder) if encoder.key_type() == KeyType::Text && self.program.format == Format::Xml => Take::AllText,
-            Some(_) => Take::Value,
-        };
-        let target = Target { field: self.program.fields.len() as u32, is_test: false };
-        field.spread = self.program.steps.len();
-        self.program.steps.push(Step { then: Then::Value(target), ..Step::new(Axis::Item, NameTest::Any) });
-        if !field.path.steps.is_empty() {
-            field.steps = self.path(&field.path.steps, Then::Value(target));
-            self.require(field.steps.clone(), !field.optional);
-            self.program.steps[field.steps.clone()].iter_mut().for_each(|step| step.is_of_field = true);
-            // An element may count for its attributes, which a plain value does not show.
-            if field.take != Take::Presence || self.is_json() {
-                self.add_shortcut(field.steps.clone(), target);
-            }
-            self.add_tests(&field, Target { is_test: true, ..target });
-        }
-        self.program.fields.push(field);
-    }
-
-    fn add_tests(&mut self, field: &Field, target: Target) {
-        let tested: Vec<_> = field.steps.clone().filter(|&step| self.program.steps[step].equals.is_some()).collect();
-        let selects = field.path.steps.iter().filter_map(|step| step.test()?.field.only_select().cloned());
-        for (step, select) in tested.into_iter().zip(selects) {
-            let test = self.path(&[path::Step { any_depth: false, select, filter: None }], Then::Value(target));
-            self.add_shortcut(test.clone(), target);
-            self.program.steps[step].equals.iter_mut().for_each(|equals| equals.step = test.start);
-        }
-    }
-
-    fn add_shortcut(&mut self, steps: Range<usize>, target: Target) {
-        let steps = &mut self.program.steps[steps];
-        let Some(named) = steps.iter().rposition(|step| step.axis != Axis::Item) else { return };
-        if !steps[named..].iter().any(Step::has_filter) {
-            steps[named].shortcut = Some(target);
-        }
-    }
-
-    fn require(&mut self, steps: Range<usize>, is_required: bool) {
-        for step in &mut self.program.steps[steps] {
-            step.is_required = is_required && step.spelling.is_some();
-        }
-    }
-
-    /// Appends the steps of a path, and makes the program's last step lead to `then`.
-    fn path(&mut self, written: &[path::Step], then: Then) -> Range<usize> {
-        let first = self.program.steps.len();
-        for step in written {
-            let spelling = Some(step.select.to_string());
-            let mut last = Step { any_depth: step.any_depth, spelling: spelling.clone(), ..self.select(&step.select) };
-            if self.is_json() && last.axis == Axis::Named {
-                self.program.steps.push(last);
-                last = Step {
-                    spelling: spelling.filter(|_| step.filter.is_some()),
-                    ..Step::new(Axis::Item, NameTest::Any)
-                };
-            }
-            match &step.filter {
-                Some(Filter::Position(position)) => last.position = last.position.or(Some(*position as u64)),
-                Some(Filter::Test(test)) if let Condition::Equals(value) = &test.condition => {
-                    last.equals = Some(Equals { step: 0, value: value.as_bytes().into() })
-                }
-                _ => {}
-            }
-            self.program.steps.push(last);
-        }
-        if let Some(last) = self.program.steps.last_mut() {
-            last.then = then;
-        }
-        first..self.program.steps.len()
-    }
-
-    fn select(&self, select: &Select) -> Step {
-        let is_xml = self.program.format == Format::Xml;
-        match select {
-            Select::Any | Select::Span(..) | Select::OwnName | Select::OwnPosition => {
-                Step::new(Axis::Named, NameTest::Any)
-            }
-            Select::Index(index) => Step { position: Some(*index as u64), ..Step::new(Axis::Item, NameTest::Any) },
-            Select::Name(name) if is_xml => Step::new(Axis::Named, NameTest::xml(name, &self.input.namespaces)),
-            Select::Attribute(name) if is_xml => {
-                Step::new(Axis::Attribute, NameTest::xml(name, &self.input.namespaces))
-            }
-            Select::Name(name) => Step::new(Axis::Named, NameTest::Exact(name.as_bytes().into())),
-            // JSON that was converted from XML spells attributes so.
-            Select::Attribute(name) => Step::new(Axis::Named, NameTest::Exact(format!("@{name}").as_bytes().into())),
-        }
     }
 }

@@ -2,7 +2,10 @@
 
 mod asides;
 mod compile;
+mod key_part;
 mod link_fields;
+mod path_test;
+mod route;
 mod step;
 
 use std::ops::Range;
@@ -14,7 +17,10 @@ use crate::job::{Format, TransactionPlan};
 use crate::key::Encoder;
 pub(crate) use asides::Asides;
 pub(crate) use compile::Purpose;
-pub(crate) use step::{Axis, Step, Target, Then, local_name};
+pub(crate) use key_part::{KeyPart, Source};
+pub(crate) use path_test::{Evidence, PathTest, TagField};
+use step::NameTest;
+pub(crate) use step::{Axis, Expected, Need, Own, Route, Step, Target, Then, local_name, own_name};
 
 pub(crate) struct Program {
     pub format: Format,
@@ -23,6 +29,14 @@ pub(crate) struct Program {
     pub transactions: Vec<Transaction>,
     pub fields: Vec<Field>,
     pub steps: Vec<Step>,
+    pub tests: Vec<PathTest>,
+    /// The texts that stand for a null.
+    pub null_texts: Vec<String>,
+    /// XML comments move with their records.
+    pub moves_comments: bool,
+    /// Some transaction has sections, or followers.
+    pub has_sections: bool,
+    pub has_followers: bool,
     pub extracted: Option<ExtractedList>,
     /// Some transaction drops records.
     pub has_cuts: bool,
@@ -39,7 +53,15 @@ pub(crate) struct Transaction {
     /// Its records may leave their places.
     pub moves: bool,
     pub steps: Range<usize>,
+    /// One for each key or link in the job's order, then their fallbacks and signs.
     pub fields: Range<usize>,
+    pub parts: Vec<KeyPart>,
+    /// All tests in its path and fields.
+    pub tests: Range<usize>,
+    /// The test of its records, if that is decided only inside them.
+    pub test: Option<u32>,
+    /// The names of the siblings that move with a record.
+    pub followers: Vec<NameTest>,
 }
 
 impl Transaction {
@@ -52,10 +74,14 @@ impl Transaction {
     }
 }
 
+/// One path whose values fill one slot of each record.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub name: String,
     pub path: Path,
+    /// Its absence alone is no mistake.
     pub optional: bool,
+    pub need: Need,
     /// What to type if no record has it.
     pub if_absent: &'static str,
     /// What to type if a record has several values of it.
@@ -65,8 +91,7 @@ pub(crate) struct Field {
     pub take: Take,
     /// Its place among the fields of its transaction.
     pub slot: usize,
-    /// Empty for `.`.
-    pub steps: Range<usize>,
+    pub route: Route,
     /// The step that takes the items of an array that stands where a value could.
     pub spread: usize,
 }
@@ -80,6 +105,8 @@ pub(crate) enum Take {
     AllText,
     /// It counts, as does an element with attributes.
     Presence,
+    /// Its path is `.` with a test, and any value shows that the test has passed.
+    Mark,
 }
 
 /// One list whose records leave the document, to be ordered with something other than their siblings alone.
@@ -91,6 +118,13 @@ pub(crate) struct ExtractedList {
 }
 
 impl Program {
+    /// Whether a test takes this text for a null.
+    #[inline]
+    pub fn is_null(&self, text: &[u8]) -> bool {
+        let trimmed = text.trim_ascii();
+        trimmed.is_empty() || self.null_texts.iter().any(|null| null.as_bytes() == trimmed || null.as_bytes() == text)
+    }
+
     #[inline]
     pub fn extracts(&self, transaction: usize) -> bool {
         self.extracted.is_some_and(|extracted| extracted.transaction == transaction)

@@ -1,5 +1,7 @@
 //! One step of a path, as the matcher runs it.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 
 use crate::format::{Name, Shape, same_bytes};
@@ -26,10 +28,11 @@ impl Axis {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum NameTest {
+pub(crate) enum NameTest {
     Any,
+    Nothing,
     Exact(Box<[u8]>),
-    /// With any prefix or none.
+    /// With any prefix or none. Of attributes, the one without a prefix hides the others.
     Local(Box<[u8]>),
     Bound {
         uri: Box<[u8]>,
@@ -38,6 +41,10 @@ pub(super) enum NameTest {
 }
 
 impl NameTest {
+    pub fn is_any(&self) -> bool {
+        matches!(self, Self::Any)
+    }
+
     pub fn xml(name: &str, namespaces: &IndexMap<String, String>) -> Self {
         let Some((prefix, local)) = name.split_once(':') else { return Self::Local(name.as_bytes().into()) };
         match namespaces.get(prefix) {
@@ -47,11 +54,12 @@ impl NameTest {
     }
 
     #[inline(always)]
-    fn accepts(&self, name: Name<'_>) -> bool {
+    pub fn accepts(&self, name: Name<'_>) -> bool {
         match self {
             Self::Exact(wanted) => same_bytes(name.bytes, wanted),
-            Self::Local(wanted) => prefix_of(name.bytes, wanted).is_some(),
+            Self::Local(wanted) => prefix_of(name.bytes, wanted).is_some() && !name.is_shadowed,
             Self::Any => true,
+            Self::Nothing => false,
             Self::Bound { uri, local } => {
                 prefix_of(name.bytes, local).is_some_and(|prefix| is_bound(name, prefix, uri))
             }
@@ -80,12 +88,21 @@ pub(crate) fn local_name(name: &[u8]) -> &[u8] {
     name.iter().position(|&byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
 }
 
+/// What `#name` is for a node. A JSON item has none.
+#[inline]
+pub(crate) fn own_name(name: Name<'_>) -> Option<&[u8]> {
+    match name.shape {
+        Shape::Element | Shape::Attribute => Some(local_name(name.bytes)),
+        Shape::Member => Some(name.bytes),
+        _ => None,
+    }
+}
+
 /// What a value is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Target {
-    pub field: u32,
-    /// It is for a test in the field's path, not for the field itself.
-    pub is_test: bool,
+pub(crate) enum Target {
+    Field(u32),
+    Test { test: u32, alternative: u8 },
 }
 
 /// What a node is that a step has chosen.
@@ -97,12 +114,47 @@ pub(crate) enum Then {
     Value(Target),
 }
 
-/// The test in `[name=value]`.
-#[derive(Clone, Debug)]
-pub(crate) struct Equals {
-    /// The first step to the tested value.
-    pub step: usize,
-    pub value: Box<[u8]>,
+/// When it is a mistake that a step, field or test never finds anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Nothing,
+    /// If some record has none of its alternatives.
+    Alternative,
+    Always,
+}
+
+impl Need {
+    /// The need for each alternative of something that has this one.
+    pub(super) fn of_alternative(self) -> Self {
+        if self == Self::Nothing { self } else { Self::Alternative }
+    }
+}
+
+/// The shape that a JSON path must find somewhere, if it finds values at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expected {
+    Array,
+    Object,
+}
+
+/// The way from a record, or a tested node, to the values of one path.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Route {
+    /// The test of that node itself.
+    pub test: Option<u32>,
+    pub steps: Range<usize>,
+    /// What is taken from that node itself, if there are no steps.
+    pub own: Option<Own>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Own {
+    Value,
+    Name,
+    /// Nothing, since the key has the record's offset.
+    Position,
+    /// A null, to show that the test has passed.
+    Mark,
 }
 
 #[derive(Clone, Debug)]
@@ -110,17 +162,33 @@ pub(crate) struct Step {
     pub axis: Axis,
     pub(super) name: NameTest,
     pub any_depth: bool,
-    /// Which of the children that it accepts it chooses, from 1.
-    pub position: Option<u64>,
-    pub equals: Option<Equals>,
     pub then: Then,
     /// Where a child that is a plain value goes, if nothing else needs to be known of it.
     pub shortcut: Option<Target>,
+    /// It chooses every child that it accepts, and the next six settings are unset.
+    pub is_plain: bool,
+    /// Which of the children that it accepts it chooses, from 1.
+    pub position: Option<u64>,
+    pub from_end: Option<u64>,
+    /// A test that is decided inside the child.
+    pub test: Option<u32>,
+    /// A test that is decided before the child is opened.
+    pub tag_test: Option<u32>,
+    pub expects: Option<Expected>,
+    /// The next step finds more records below each that this one chooses.
+    pub goes_below: bool,
+    /// What it chooses depends on, or affects, the child's siblings or start tag.
+    pub watches_siblings: bool,
+    /// It chooses XML records, and the job does not say what follows them.
+    pub may_alternate: bool,
+    /// It chooses members, of which nothing but the name is needed.
+    pub needs_only_name: bool,
     /// The name as the job spells it, if the job could have misspelt this step.
     pub spelling: Option<String>,
-    /// It is an error if it never chooses anything, so the names that it passes over are worth noting.
-    pub is_required: bool,
-    pub is_of_field: bool,
+    /// Unless this is nothing, the names that it passes over are worth noting.
+    pub need: Need,
+    /// What its path leads to, unless that is records.
+    pub feeds: Option<Target>,
     /// All that it chooses must have one name: this is its level in the XML path `.`.
     pub uniform_level: Option<usize>,
 }
@@ -131,13 +199,21 @@ impl Step {
             axis,
             name,
             any_depth: false,
-            position: None,
-            equals: None,
             then: Then::Next,
             shortcut: None,
+            is_plain: false,
+            position: None,
+            from_end: None,
+            test: None,
+            tag_test: None,
+            expects: None,
+            goes_below: false,
+            watches_siblings: false,
+            may_alternate: false,
+            needs_only_name: false,
             spelling: None,
-            is_required: false,
-            is_of_field: false,
+            need: Need::Nothing,
+            feeds: None,
             uniform_level: None,
         }
     }
@@ -147,7 +223,13 @@ impl Step {
         self.axis == Axis::of(name.shape) && self.name.accepts(name)
     }
 
-    pub fn has_filter(&self) -> bool {
-        self.position.is_some() || self.equals.is_some()
+    pub(super) fn has_filter(&self) -> bool {
+        self.position.or(self.from_end).is_some() || self.test.or(self.tag_test).is_some()
+    }
+
+    /// Sets what follows from its other settings.
+    pub(super) fn finish(&mut self) {
+        let is_deep_item = self.any_depth && self.axis == Axis::Item;
+        self.is_plain = !(self.has_filter() || self.expects.is_some() || self.goes_below || is_deep_item);
     }
 }

@@ -327,7 +327,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     #[cold]
     fn note_step(&mut self, field: usize, step: usize, name: &[u8], is_match: bool) {
         let (program, stats) = (self.program, &mut self.batch.stats);
-        let mut steps = program.fields[field].steps.clone().skip(step);
+        let mut steps = program.fields[field].route.steps.clone().skip(step);
         let Some(own) = steps.next() else { return };
         if let Some(own) = stats.of_waiting(program, own) {
             own.had_choice = true;

@@ -7,6 +7,7 @@ mod absence;
 mod agreement;
 mod bad_records;
 mod cdata_end;
+mod elsewhere;
 mod location;
 mod open_records;
 mod validator;

@@ -3,17 +3,36 @@
 use super::Location;
 use crate::read::Position;
 use crate::read::batch::{Batch, Verdict};
-use crate::read::keys::{Draft, Keyed, Keys, ValueReader, write_key};
-use crate::read::program::Program;
+use crate::read::keys::{CarriedValues, Draft, Keyed, Keys, ValueReader, write_key, write_position};
+use crate::read::program::{KeyPart, Program, Source};
 
 /// A record or list parent that spans batches.
 #[derive(Default)]
 struct OpenNode {
     number: u64,
     position: Position,
+    /// Where it begins, through all inputs.
+    offset: u64,
+    /// Both have one for each slot.
     drafts: Vec<Draft>,
+    carried: Vec<CarriedValues>,
     /// Set in the batch that closes it.
     key: Vec<u8>,
+}
+
+impl OpenNode {
+    /// Carries the values that can be read only in a whole record on to the batch that closes it.
+    fn carry(&mut self, program: &Program, bytes: &[u8], batch: &mut Batch, node: usize) {
+        let Some(transaction) = batch.nodes[node].role.transaction() else { return };
+        for field in program.transactions[transaction].parts.iter().flat_map(KeyPart::carried_fields) {
+            let slot = program.fields[field].slot;
+            if batch.nodes[node].is_closed {
+                self.carried[slot].give_to(batch, node, slot);
+            } else {
+                self.carried[slot].take_from(batch, bytes, node, slot);
+            }
+        }
+    }
 }
 
 /// Answers for any record of the current batch, also one that began in an earlier batch.
@@ -32,7 +51,7 @@ impl OpenRecords {
         program: &Program,
         location: &Location,
         bytes: &[u8],
-        batch: &Batch,
+        batch: &mut Batch,
         keys: &mut Keys,
     ) {
         self.opened.resize_with(keys.opened.len(), OpenNode::default);
@@ -41,22 +60,33 @@ impl OpenRecords {
             let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
             (open.number, open.position) = (location.records[transaction] + number, location.position.then(position));
             open.drafts.resize_with(program.fields_of(transaction).len(), Draft::default);
+            open.carried.resize_with(open.drafts.len(), CarriedValues::default);
+            open.offset = batch.offset + batch.nodes[node].start() as u64;
         }
+        let nodes: Vec<_> = (0..batch.continued).chain(opened_nodes.iter().copied()).collect();
+        for (open, &node) in self.continued.iter_mut().chain(&mut self.opened).zip(&nodes) {
+            open.carry(program, bytes, batch, node);
+        }
+        let batch = &*batch;
         let spanning = keys.findings.spanning.clone();
         let mut reader = ValueReader { program, bytes, batch, findings: &mut keys.findings };
-        let nodes = (0..batch.continued).chain(opened_nodes.iter().copied());
         for (open, node) in self.continued.iter_mut().chain(&mut self.opened).zip(nodes) {
             let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
             let outermost = [&spanning.continued, &spanning.opened].into_iter().find(|nodes| nodes.contains(&node));
             reader.findings.turn_to(outermost.map(|nodes| nodes.start), batch, bytes);
-            for (field, draft) in program.transactions[transaction].fields.clone().zip(&mut open.drafts) {
-                if let Some(encoder) = &program.fields[field].encoder {
-                    reader.add(node, field, encoder, draft);
+            for part in &program.transactions[transaction].parts {
+                if let Source::Field = part.source {
+                    reader.add(node, part, part.slot, &mut open.drafts[part.slot]);
                 }
             }
             if batch.nodes[node].is_closed && batch.nodes[node].verdict != Verdict::Stay {
-                write_key(program, transaction, &mut open.key, |field, slot, encoder, out| {
-                    reader.finish(node, field, encoder, &mut open.drafts[slot], out)
+                write_key(program, transaction, &mut open.key, |part, out| {
+                    let draft = &mut open.drafts[part.slot];
+                    match part.source {
+                        Source::Field => reader.finish(node, part.field, &part.encoder, draft, out),
+                        Source::Position => write_position(&part.encoder, open.offset, out),
+                        Source::Several { .. } => reader.write_part(node, part, draft, out),
+                    }
                 });
             }
         }

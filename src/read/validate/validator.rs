@@ -1,13 +1,14 @@
 //! The earliest fault of a run.
 
-use super::absence;
+use super::absence::{self, Absence};
 use super::agreement::KeySummaries;
 use super::bad_records::{BadRecords, SetAside};
 use super::cdata_end::CdataEndCheck;
+use super::elsewhere::SEARCHED_BYTES;
 use super::location::Location;
 use super::open_records::OpenRecords;
 use crate::error::text::excerpt;
-use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
+use crate::error::{Error, Fault, Place, Reason, Result};
 use crate::job::Format;
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
 use crate::read::keys::{Keyed, Keys, Site};
@@ -33,6 +34,8 @@ pub(crate) struct Validator<'p> {
     before_open_record: Option<(KeySummaries, Option<Error>)>,
     input_stats: MatchStats,
     stats: MatchStats,
+    /// The start of the first input, while some name has not been found.
+    head: Vec<u8>,
     cdata_end: CdataEndCheck,
     /// This fault is reported only at the end, when all the names to choose from are known.
     unlike_children: Option<(UnlikeChildren, Place)>,
@@ -55,6 +58,7 @@ impl<'p> Validator<'p> {
             before_open_record: None,
             input_stats: MatchStats::new(program),
             stats: MatchStats::new(program),
+            head: Vec::new(),
             cdata_end: CdataEndCheck::default(),
             unlike_children: None,
         }
@@ -77,6 +81,10 @@ impl<'p> Validator<'p> {
     pub fn enter(&mut self, bytes: &[u8], batch: &mut Batch, keys: &mut Keys) -> Result<(), Fault> {
         self.input_stats.absorb(self.program, &mut batch.stats);
         let fault = if self.is_doomed() { batch.fault.clone() } else { self.examine(bytes, batch, keys) };
+        keys.findings.lacked.iter().for_each(|&field| self.input_stats.lacked[field] = true);
+        if self.input_stats.is_waiting() && batch.offset == self.head.len() as u64 {
+            self.head.extend_from_slice(&bytes[..batch.length.min(SEARCHED_BYTES - self.head.len())]);
+        }
         if let Some(fault) = fault {
             let at = fault.at;
             let error = self.unlike_children().unwrap_or_else(|| fault.into_error());
@@ -117,15 +125,14 @@ impl<'p> Validator<'p> {
         let mut stats = std::mem::replace(&mut self.input_stats, MatchStats::new(program));
         // Nothing else would show that the records of such an input were overlooked.
         if let Some(extracted) = program.extracted.filter(|_| self.may_drop_envelopes)
-            && let Some(problem) = absence::of_path(program, &stats, extracted.transaction)
+            && let Some(error) = self.absence(&stats).of_path(extracted.transaction)
         {
-            return Err(Error::new(ErrorCode::PathNotFound, problem).at(self.location.top()));
+            return Err(error.at(self.location.top()));
         }
         self.stats.absorb(program, &mut stats);
-        if is_last && let Some((transaction, problem)) = absence::first_fault(program, &self.stats, &self.read) {
+        if is_last && let Some((transaction, error)) = self.absence(&self.stats).first_error() {
             let first_record = transaction.and_then(|index| self.first_records[index].clone());
-            let code = if transaction.is_some() { ErrorCode::FieldNotFound } else { ErrorCode::PathNotFound };
-            return Err(Error::new(code, problem).at(first_record.unwrap_or_else(|| self.location.top())));
+            return Err(error.at(first_record.unwrap_or_else(|| self.location.top())));
         }
         if is_last && !self.is_partial {
             self.summaries.judge().map_err(|error| error.or_at(|| self.location.top()))?;
@@ -135,7 +142,11 @@ impl<'p> Validator<'p> {
 
     /// The optional paths and fields that were never found.
     pub fn absent(&self) -> Vec<String> {
-        absence::optional(self.program, &self.stats, &self.read)
+        self.absence(&self.stats).optional()
+    }
+
+    fn absence<'a>(&'a self, stats: &'a MatchStats) -> Absence<'a> {
+        Absence { program: self.program, stats, read: &self.read, head: &self.head }
     }
 
     /// The bad records that this batch closes, in input order.
@@ -252,7 +263,7 @@ impl<'p> Validator<'p> {
 
     fn unlike_children(&self) -> Option<Error> {
         let (unlike, place) = self.unlike_children.as_ref()?;
-        Some(Error::new(ErrorCode::AmbiguousList, absence::of_top_list(unlike, &self.input_stats)).at(place.clone()))
+        Some(absence::of_top_list(unlike, &self.input_stats).at(place.clone()))
     }
 }
 

@@ -5,9 +5,8 @@ use std::ops::Range;
 use foldhash::HashSet;
 use wide::u8x16;
 
-use super::Entities;
 use super::cursor::Cursor;
-use super::references::{Context, check_reference};
+use super::references::check_reference;
 use crate::error::Fault;
 use crate::error::text::quoted;
 
@@ -22,16 +21,6 @@ pub(crate) struct Attribute {
     pub value: Range<usize>,
     /// The value has no reference, tab or line end, and so needs no decoding.
     pub plain: bool,
-}
-
-/// Checks `rest`, a tag after its name and without its `>` or `/>`, and fills `out` with its attributes.
-#[inline(always)]
-pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<Attribute>) -> Result<(), Fault> {
-    out.clear();
-    if rest.is_empty() {
-        return Ok(());
-    }
-    read_judging(rest, &mut |name| entities.check_use(name, Context::Attribute), out)
 }
 
 /// Adds the attributes to `out`, which is empty, and asks `judge` about each entity that they use.

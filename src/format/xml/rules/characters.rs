@@ -1,8 +1,26 @@
-//! Which characters may stand in a document, and which in a name.
+//! Which characters may stand in a document, which in a name, and which end a line.
 
 use memchr::memmem;
 
 use crate::error::Fault;
+
+/// Appends `raw` with each line end as one line feed.
+pub(crate) fn decode_cdata(raw: &[u8], out: &mut Vec<u8>) {
+    let mut start = 0;
+    for at in memchr::memchr_iter(b'\r', raw) {
+        out.extend_from_slice(&raw[start..at]);
+        if raw.get(at + 1) != Some(&b'\n') {
+            out.push(b'\n');
+        }
+        start = at + 1;
+    }
+    out.extend_from_slice(&raw[start..]);
+}
+
+/// The first character that ends a line in XML 1.1, and is plain text in 1.0.
+pub(crate) fn first_line_end_of_1_1(bytes: &[u8]) -> Option<usize> {
+    ["\u{85}", "\u{2028}"].into_iter().filter_map(|character| memmem::find(bytes, character.as_bytes())).min()
+}
 
 /// The first control character, U+FFFE or U+FFFF.
 pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Fault> {

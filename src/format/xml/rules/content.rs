@@ -2,7 +2,6 @@
 
 use quick_xml::parser::{ElementParser, Parser};
 
-use super::Entities;
 use super::attributes::read_judging;
 use super::cursor::Cursor;
 use super::markup::skip_aside;
@@ -10,12 +9,11 @@ use super::references::{Context, check_reference};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 
-/// Checks the references in character data, and that it holds no `]]>`.
-pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Fault> {
-    check_judging(text, |name| entities.check_use(name, Context::Text))
-}
-
-fn check_judging<'a>(text: &'a [u8], mut judge: impl FnMut(&'a [u8]) -> Result<(), String>) -> Result<(), Fault> {
+/// Checks character data, and asks `judge` about each entity that it uses.
+pub(super) fn check_judging<'a>(
+    text: &'a [u8],
+    mut judge: impl FnMut(&'a [u8]) -> Result<(), String>,
+) -> Result<(), Fault> {
     for at in memchr::memchr2_iter(b'&', b'>', text) {
         if text[at] == b'&' {
             check_reference(text, at, &mut judge)?;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::attributes::read_value;
+use super::characters::decode_cdata;
 use super::cursor::Cursor;
 use super::markup::skip_aside;
 use super::references::{Reference, read_reference};
-use super::values::decode_cdata;
 use crate::error::Fault;
 use crate::error::text::excerpt;
 

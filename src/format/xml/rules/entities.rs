@@ -19,7 +19,8 @@ pub(crate) struct Entities {
 
 impl PartialEq for Entities {
     fn eq(&self, other: &Self) -> bool {
-        self.declarations == other.declarations
+        // Scanners are compared for every chunk, and those of one input share their entities.
+        std::ptr::eq(self, other) || self.declarations == other.declarations
     }
 }
 

@@ -24,12 +24,20 @@ pub(crate) fn check_instruction(inner: &[u8]) -> Result<(), Fault> {
     if cursor.is_done() { Ok(()) } else { cursor.blanks() }
 }
 
-/// Checks what is between the declaration's `<?` and `?>`, and says whether the document is standalone.
-pub(crate) fn check_declaration(inner: &[u8]) -> Result<bool, Fault> {
+/// What an XML declaration says. The default is for a document without one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Declaration {
+    pub is_version_1_1: bool,
+    pub is_standalone: bool,
+}
+
+/// Checks what is between the declaration's `<?` and `?>`.
+pub(crate) fn check_declaration(inner: &[u8]) -> Result<Declaration, Fault> {
     let mut cursor = Cursor::new(inner);
     cursor.token("xml")?;
     let is_version = |value: &[u8]| value.strip_prefix(b"1.").is_some_and(|minor| minor.iter().all(u8::is_ascii_digit));
-    if setting(&mut cursor, "version", is_version, "1.0")?.is_none() {
+    let version = setting(&mut cursor, "version", is_version, "1.0")?;
+    if version.is_none() {
         cursor.skip_blanks();
         return Err(cursor.expected("version=\"1.0\" first in the XML declaration"));
     }
@@ -44,7 +52,7 @@ pub(crate) fn check_declaration(inner: &[u8]) -> Result<bool, Fault> {
         let message = "an XML declaration holds only version, encoding and standalone, in that order, parted by blanks";
         return Err(Fault::malformed(cursor.at, message));
     }
-    Ok(standalone == Some(b"yes"))
+    Ok(Declaration { is_version_1_1: version == Some(b"1.1"), is_standalone: standalone == Some(b"yes") })
 }
 
 /// The value of the declaration's setting `name`, if that comes next.

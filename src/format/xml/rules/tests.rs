@@ -119,8 +119,8 @@ fn faults_of_comments_instructions_and_declarations() {
         "xml version='1.0' standalone='no' ^encoding='UTF-8'",
     ];
     faults_are_at_the_caret(&cases, |inner| Some(check_declaration(inner.as_bytes()).err()?.at));
-    assert_eq!(check_declaration(b"xml version='1.0' standalone='yes'"), Ok(true));
-    assert_eq!(check_declaration(b"xml version='1.0'"), Ok(false));
+    assert_eq!(check_declaration(b"xml version='1.0' standalone='yes'").map(|own| own.is_standalone), Ok(true));
+    assert_eq!(check_declaration(b"xml version='1.0'"), Ok(Declaration::default()));
 }
 
 #[test]

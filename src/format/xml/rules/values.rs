@@ -1,22 +1,9 @@
 //! From the bytes of text and attributes to their values.
 
-use super::Entities;
-use super::entities::Piece;
+use super::characters::decode_cdata;
+use super::entities::{Entities, Piece};
 use super::references::{Context, Reference, read_reference};
 use crate::format::is_blank;
-
-/// Appends `raw` with each line end as one line feed.
-pub(crate) fn decode_cdata(raw: &[u8], out: &mut Vec<u8>) {
-    let mut start = 0;
-    for at in memchr::memchr_iter(b'\r', raw) {
-        out.extend_from_slice(&raw[start..at]);
-        if raw.get(at + 1) != Some(&b'\n') {
-            out.push(b'\n');
-        }
-        start = at + 1;
-    }
-    out.extend_from_slice(&raw[start..]);
-}
 
 impl Entities {
     /// Appends the value of character data, but stops soon after `out` is longer than `limit`.

@@ -1,0 +1,22 @@
+//! The attributes and text of a document, checked against the entities that it declares.
+
+use super::attributes::{Attribute, read_judging};
+use super::content::check_judging;
+use super::entities::Entities;
+use super::references::Context;
+use crate::error::Fault;
+
+/// Checks `rest`, a tag after its name and without its `>` or `/>`, and fills `out` with its attributes.
+#[inline(always)]
+pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<Attribute>) -> Result<(), Fault> {
+    out.clear();
+    if rest.is_empty() {
+        return Ok(());
+    }
+    read_judging(rest, &mut |name| entities.check_use(name, Context::Attribute), out)
+}
+
+/// Checks the references in character data, and that it holds no `]]>`.
+pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Fault> {
+    check_judging(text, |name| entities.check_use(name, Context::Text))
+}

@@ -1,0 +1,55 @@
+//! Runs the scanner of XML or JSON with a matcher as its sink.
+
+use super::{Matcher, Pass, Siblings};
+use crate::format::json::JsonScanner;
+use crate::format::xml::XmlScanner;
+use crate::format::{Scanned, Sink, Stop, Window};
+use crate::read::batch::Batch;
+use crate::read::program::Program;
+
+/// A scanner that reports to a sink.
+pub(crate) trait NodeScanner: Clone {
+    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned;
+}
+
+impl NodeScanner for XmlScanner {
+    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
+        self.scan(window, sink)
+    }
+}
+
+impl NodeScanner for JsonScanner {
+    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
+        self.scan(window, sink)
+    }
+}
+
+impl Matcher {
+    /// Fills a batch that has just begun.
+    ///
+    /// A batch cannot end where it is unknown whether a record has ended. If the window does, the scan is done again
+    /// as far as that record's last known end.
+    pub fn scan(
+        &mut self,
+        scanner: &mut impl NodeScanner,
+        program: &Program,
+        window: Window<'_>,
+        batch: &mut Batch,
+    ) -> Scanned {
+        let before = program.has_followers.then(|| (scanner.clone(), self.clone()));
+        let mut pass = Pass { state: self, program, bytes: window.bytes, batch, siblings: Siblings::default() };
+        let (length, stop) = scanner.scan_into(window, &mut pass)?;
+        match stop {
+            Stop::Finished => pass.close_pending(),
+            Stop::Starved => pass.expect_decided_by(length),
+            Stop::Paused => {}
+        }
+        if let Some((until, before)) = pass.hold(length).zip(before).filter(|_| batch.fault.is_none()) {
+            (*scanner, *self) = before;
+            batch.begin_again(program);
+            return self.scan(scanner, program, Window { until, ..window }, batch).map(|(length, _)| (length, stop));
+        }
+        self.next_on_line = self.next_on_line.and_then(|at| at.checked_sub(length));
+        Ok((length, stop))
+    }
+}
