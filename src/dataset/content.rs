@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::engine::report_of;
-use crate::error::{ErrorCode, Fault, Place, Result};
+use crate::error::{ErrorCode, Fault, Place, Reason, Result};
 use crate::format::{Stop, Window};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
@@ -27,6 +27,8 @@ pub(super) struct Content {
     pub scanner: Scanner,
     pub batch: Batch,
     pub keys: Keys,
+    /// The nodes of the bad records, in input order.
+    pub bad: Vec<(usize, Reason)>,
     /// Of the list of a Complex Sort.
     pub syntax: Syntax,
     /// With the records read, and the time that it took.
@@ -37,7 +39,11 @@ impl Content {
     pub fn read(job: &Job, settings: &InputSettings, input: Input<'_>) -> Result<Self> {
         let started = Instant::now();
         let mut document = Document::open(input, settings)?;
-        let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
+        let mut program = Program::new(job.plan(), document.format, Purpose::Sort)?;
+        // A Complex Sort counts bad records among the unmatched.
+        if job.is_complex() && !document.format.descriptor().has_control_counts {
+            program.max_errors = Some(u64::MAX);
+        }
         let scanner = Scanner::new(&mut document, &program, settings)?;
         let Some(text) = Reader::new(&mut document, job.monitor().clone()).into_whole()? else {
             return Err(too_large(0).into_error().at(Position::default().in_file(&document.name)));
@@ -56,10 +62,11 @@ impl Content {
             return Err(failure.or_at(|| validator.location.place(&text, text.len())));
         }
         validator.end_input(true)?;
+        let bad = validator.set_aside().iter().map(|bad| (bad.record.node, bad.record.reason)).collect();
         let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &validator, &[]) };
         let syntax = Syntax::of(&document, &moving.extracted_site());
         let Document { name, encoding, .. } = document;
-        Ok(Self { name, text, encoding, program, scanner, batch, keys, syntax, report })
+        Ok(Self { name, text, encoding, program, scanner, batch, keys, bad, syntax, report })
     }
 
     pub fn place(&self, at: usize) -> Place {

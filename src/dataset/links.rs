@@ -7,8 +7,9 @@ use crate::engine::Run;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
 use crate::job::{ComplexPlan, Job};
-use crate::ops::complex::{Column, Forest, Rules, Tolerance};
-use crate::order::store::Destination;
+use crate::ops::complex::{Column, Forest, Linker, Rules, Tolerance, count_in, moved, write_key, write_resident};
+use crate::order::Body;
+use crate::order::store::{Allowance, Destination, Store};
 use crate::read::batch::Node;
 use crate::report::Report;
 use crate::write::assemble::{OneList, Outlet, Surroundings, Template};
@@ -35,45 +36,46 @@ pub(super) struct Links {
 
 /// Links the records, and adds the outcome to `report`.
 pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &mut Report) -> Result<Links> {
-    let (rules, mut keys) = (Rules::new(plan, true), Column::default());
-    gather_keys(content, &rules, &mut keys)?;
-    let forest = Forest::link(&keys, &rules, Run::new(job).threads)
-        .map_err(|_| Error::defect("a repeated id was not set aside"))?;
+    let (rules, mut keys, run) = (Rules::new(plan, true), Column::default(), Run::new(job));
+    let place = |record| content.place_of(content.list()(record as u32));
+    // The records before a second list are linked all the same, since they may have an earlier fault.
+    let gathered = gather_keys(content, &mut keys);
+    let store = Store::new(Allowance { max_records: usize::MAX, ..run.store.allowance }).with_monitor(job.monitor());
+    let forest = Linker::new(&keys, &rules, &store, None)
+        .link()?
+        .or_else(|bad| Err(rules.bad_id(&bad, |record| Ok(place(record)))?))?;
+    gathered?;
     let count = forest.unmatched.len() as u64;
     let excess = |tolerance: Tolerance| {
         let &(record, cause) =
             forest.unmatched.iter().find(|(_, cause)| cause.is_own()).filter(|_| tolerance.is_exceeded_by(count))?;
         let error = rules.too_many_unmatched((record.into(), keys.get(record), cause), count, tolerance);
-        Some(error.at(content.place_of(content.list()(record))))
+        Some(error.at(place(record.into())))
     };
     if let Some(error) = plan.max_errors.and_then(|most| excess(Tolerance::AtMost(most))) {
         return Err(error);
     }
-    report.transactions.values_mut().for_each(|counts| counts.moved = forest.moved());
-    report.unmatched = Some(count);
+    count_in(moved(&forest.order), count, report);
     Ok(Links { if_not_set_aside: excess(Tolerance::Nowhere("`write_apart`")), forest })
 }
 
-fn gather_keys(content: &Content, rules: &Rules, keys: &mut Column) -> Result<()> {
-    let mut list = OneList::default();
+fn gather_keys(content: &Content, keys: &mut Column) -> Result<()> {
+    let (mut list, mut bad) = (OneList::default(), content.bad.iter().peekable());
     for (index, _) in content.listed() {
         if content.batch.nodes[index - 1].role.transaction().is_none() {
             list.add_places(index, false).map_err(|error| error.at(content.place_of(index)))?;
         }
-        let key = content.keys.of(index);
-        if rules.refuses(key) {
-            return Err(rules.refusal(keys.len() as u64, key).at(content.place_of(index)));
-        }
-        keys.push(|entry| entry.extend_from_slice(key));
+        let defect = bad.next_if(|bad| bad.0 == index).map(|bad| bad.1);
+        keys.push(|out| write_key(defect, content.keys.of(index), out));
     }
     Ok(())
 }
 
 /// Writes a whole file with these records in the list.
-pub(super) fn write(
+pub(super) fn write<'a>(
     job: &Job,
-    content: &Content,
-    records: &[u32],
+    content: &'a Content,
+    records: &'a [u32],
     writer: &mut (dyn Write + Send),
     encoding: TextEncoding,
 ) -> Result<()> {
@@ -86,7 +88,7 @@ pub(super) fn write(
     }
     template.put(&text[at..])?;
     let node_of = content.list();
-    let mut bodies = records.iter().map(|&record| content.bytes_of(node_of(record)));
-    Surroundings::new(template, content.syntax, encoding, 1)
-        .write(writer, records.len() as u64, |output| output.put(bodies.next().unwrap_or_default()))
+    let bodies = |records: &'a [u32]| records.iter().map(|&record| Body::Bytes(content.bytes_of(node_of(record))));
+    let surroundings = Surroundings::new(template, content.syntax, encoding, run.threads);
+    write_resident(records, bodies, text.len() / content.batch.nodes.len().max(1), surroundings, writer, &run.store)
 }

@@ -35,10 +35,12 @@ impl<'j> Run<'j> {
         Self { job, store: Store::new(allowance).with_monitor(job.monitor()), threads, batch_size, started }
     }
 
-    /// Reads the only input of a Complex Sort, and hands its records to `collector`.
-    pub fn collect(&self, input: Input<'_>, collector: &mut dyn Collector) -> Result<Collected<'_>> {
+    /// Reads the only input of a Complex Sort, and hands its records to `collector`: if it `sets_aside`, bad ones too.
+    pub fn collect(&self, input: Input<'_>, collector: &mut dyn Collector, sets_aside: bool) -> Result<Collected<'_>> {
         let mut document = Document::open(input, self.job.input())?;
-        let program = Program::new(self.job.plan(), document.format, Purpose::Sort)?;
+        let mut program = Program::new(self.job.plan(), document.format, Purpose::Sort)?;
+        // They count among the unmatched, which have their own limit.
+        program.max_errors = sets_aside.then_some(u64::MAX);
         let mut reading = Reading::new(self, &program);
         let surroundings = reading.extract(&mut document, collector, true)?.surroundings;
         Ok(Collected { surroundings, report: reading.report() })

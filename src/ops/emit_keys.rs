@@ -12,7 +12,8 @@ use crate::order::store::{Destination, Store};
 use crate::read::program::{Program, Purpose};
 use crate::read::{Document, KeySummaries};
 use crate::report::Report;
-use crate::write::assemble::{Arrival, Collector, Output, write_out};
+use crate::write::arrange::RecordChunk;
+use crate::write::assemble::{Collector, Output, write_out};
 
 /// Reads JSON Lines, and writes for each record its key in hexadecimal, a tab, the record with its children sorted, and
 /// a line feed, in UTF-8.
@@ -117,17 +118,15 @@ struct Printer<'a, 'o> {
 }
 
 impl Collector for Printer<'_, '_> {
-    fn take(&mut self, arrival: Arrival) -> Result<()> {
-        for item in arrival.block.items() {
+    fn take_chunk(&mut self, chunk: RecordChunk) -> Result<()> {
+        for (index, key) in chunk.keys().enumerate() {
             self.hexadecimal.clear();
             self.hexadecimal.extend(
-                item.key
-                    .iter()
-                    .flat_map(|byte| [byte >> 4, byte & 15].map(|half| b"0123456789abcdef"[usize::from(half)])),
+                key.iter().flat_map(|byte| [byte >> 4, byte & 15].map(|half| b"0123456789abcdef"[usize::from(half)])),
             );
             self.hexadecimal.push(b'\t');
             self.output.put(&self.hexadecimal)?;
-            item.body.write_to(self.output, self.store)?;
+            chunk.text().body(index).write_to(self.output, self.store)?;
             self.output.put(b"\n")?;
         }
         Ok(())

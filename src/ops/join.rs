@@ -153,7 +153,7 @@ struct JoinedList<'s> {
 }
 
 impl Collector for JoinedList<'_> {
-    fn take(&mut self, Arrival { mut block, count, .. }: Arrival) -> Result<()> {
+    fn take(&mut self, Arrival { mut block, count }: Arrival) -> Result<()> {
         if self.takes_turns {
             block = block.rekeyed(|ordinal| (self.list.count - self.before_input + ordinal).to_be_bytes());
         }

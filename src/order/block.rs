@@ -14,7 +14,7 @@
 use std::ops::Range;
 
 use super::item::{Body, Item};
-use super::store::{SlabBytes, Slabs};
+use super::store::{KeptBytes, Slabs};
 use crate::machine::prefetch;
 
 const HEADER: usize = 12;
@@ -27,12 +27,7 @@ pub(super) const PAGED: u64 = 1 << 63;
 const ITEM_WEIGHT: usize = 80;
 
 /// Items in memory. A sorter's are in key order.
-pub(crate) struct Block(Memory);
-
-enum Memory {
-    Heap(Vec<u8>),
-    Slab(SlabBytes),
-}
+pub(crate) struct Block(KeptBytes);
 
 impl Block {
     /// A block of one item.
@@ -44,7 +39,7 @@ impl Block {
 
     /// The block that [`BlockBuilder::move_to`] wrote as `bytes`.
     pub(super) fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self(Memory::Heap(bytes))
+        Self(KeptBytes::Heap(bytes))
     }
 
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
@@ -66,10 +61,7 @@ impl Block {
 
     #[inline]
     fn bytes(&self) -> &[u8] {
-        match &self.0 {
-            Memory::Heap(bytes) => bytes,
-            Memory::Slab(bytes) => bytes,
-        }
+        &self.0
     }
 
     #[inline]
@@ -180,12 +172,12 @@ impl BlockBuilder {
 
     /// Takes the items out, as a block.
     pub fn finish(&mut self) -> Block {
-        Block(Memory::Heap(self.take_parts(|parts| parts.concat())))
+        Block(KeptBytes::Heap(self.take_parts(|parts| parts.concat())))
     }
 
     /// As [`Self::finish`], for a block that will be kept for long.
     pub fn finish_in(&mut self, slabs: &mut Slabs) -> Block {
-        Block(self.take_parts(|parts| slabs.copy(parts).map_or_else(|| Memory::Heap(parts.concat()), Memory::Slab)))
+        Block(self.take_parts(|parts| slabs.keep(parts)))
     }
 
     /// Takes the items out, and appends their block to `out`.

@@ -32,18 +32,6 @@ impl Position {
         Self { line: self.line + relative.line - 1, column: column + relative.column }
     }
 
-    /// A position within one batch, as the ordinal of an item.
-    #[inline]
-    pub fn to_ordinal(self) -> u64 {
-        self.line << 32 | self.column
-    }
-
-    /// The position of an item whose ordinal is from [`Self::to_ordinal`], in a batch that begins here.
-    #[inline]
-    pub fn then_ordinal(self, ordinal: u64) -> Self {
-        self.then(Self { line: ordinal >> 32, column: u64::from(ordinal as u32) })
-    }
-
     pub fn in_file(self, file: &str) -> Place {
         Place { file: file.to_owned(), line: self.line, column: self.column }
     }

@@ -5,7 +5,7 @@ use super::repeatable::Listing;
 use crate::error::ProblemCode;
 use crate::error::text::quoted;
 use crate::job::findings::{Dialect, Pointer, Site};
-use crate::job::path::Path;
+use crate::job::path::{Path, Select};
 use crate::job::{ComplexPlan, ComplexSettings, FieldSpec, LinkField, TransactionPlan, by};
 use crate::key::{KeyType, Nulls};
 
@@ -102,6 +102,10 @@ impl Checker<'_> {
                 self.findings.bad_value(at.clone(), message);
             }
             let path = spec.path.and_then(|path| self.path(&path, at)).unwrap_or_else(|| Path::of_name(&name));
+            if path.only_select() == Some(&Select::OwnPosition) {
+                self.findings
+                    .bad_value(at.clone(), "#position cannot be a link, since the sort changes it: name a field");
+            }
             self.field_path(&path, true, Site::Value(at.clone()));
             fields.push(LinkField { name, path, optional });
         }

@@ -1,82 +1,205 @@
-//! The records' bytes: kept in input order, and given back in another.
+//! The records' bytes, in the chunks in which they were read: all in memory, or all on disk.
+//!
+//! A chunk keeps the text between its records, so the line of any record can be counted when it is needed.
+//!
+//! ```text
+//! a page    for each of its chunks: length | records | is paged | line | column, as u64 each; then its bytes
+//! ```
 
-use super::budget::push_within_budget;
-use super::column::Column;
-use super::fate::Fate;
+use super::column::BATCH;
 use crate::error::{Error, Result};
-use crate::order::store::{Destination, Store};
-use crate::order::{Body, Item, Merge, Sorter};
+use crate::monitor::Phase;
+use crate::order::Body;
+use crate::order::store::{KeptBytes, Page, Store};
+use crate::read::Position;
+use crate::write::arrange::{ChunkText, RecordChunk};
 
-/// The records, in ascending order, that are so large that only a reference to their pages is in the log.
-#[derive(Default)]
-pub(super) struct References(Vec<u64>);
+const HEADER_WORDS: usize = 5;
 
-impl References {
-    /// What to put in the log.
-    #[inline]
-    pub fn encode<'a>(&mut self, record: u64, body: Body<'a>) -> &'a [u8] {
-        match body {
-            Body::Bytes(bytes) => bytes,
-            Body::Pages(pages) => {
-                self.0.push(record);
-                pages
-            }
-        }
-    }
+/// A page is also a task for one thread, so a small budget does not make it smaller than this.
+const PAGE_SIZE: usize = 96 << 10;
 
-    #[inline]
-    pub fn decode<'a>(&self, record: u64, entry: &'a [u8]) -> Body<'a> {
-        if self.0.binary_search(&record).is_ok() { Body::Pages(entry) } else { Body::Bytes(entry) }
-    }
-}
+/// The directory has an entry for this many records.
+const DIRECTORY_STEP: u64 = 1024;
 
-/// Sorts spilled bodies by their fates.
-pub(super) struct BodySorter<'s> {
-    sorter: Sorter<'s>,
+pub(super) struct Bodies<'s> {
     store: &'s Store,
-    held_elsewhere: usize,
+    resident: Vec<ResidentChunk>,
+    /// For every [`DIRECTORY_STEP`]th record, its resident chunk.
+    directory: Vec<u32>,
+    resident_bytes: usize,
+    is_spilling: bool,
+    /// Each with the number of its first record.
+    pages: Vec<(u64, Page)>,
+    /// The next page, and the number of its first record.
+    tail: (u64, Vec<u8>),
+    count: u64,
 }
 
-impl<'s> BodySorter<'s> {
-    pub fn new(store: &'s Store, held_elsewhere: usize) -> Self {
-        Self { sorter: Sorter::new(store), store, held_elsewhere }
-    }
-
-    #[inline]
-    pub fn push(&mut self, record: u64, fate: Fate, body: Body<'_>) -> Result<()> {
-        let rank = if let Fate::Matched { rank } = fate { rank } else { u64::MAX };
-        let item = Item { key: &rank.to_be_bytes(), ordinal: record, body };
-        push_within_budget(&mut self.sorter, item, self.held_elsewhere, self.store)
-    }
-
-    pub fn finish(self) -> Result<Bodies<'s>> {
-        self.sorter.finish(1).map(Bodies::Merged)
-    }
+struct ResidentChunk {
+    first: u64,
+    count: usize,
+    is_paged: bool,
+    origin: Position,
+    bytes: KeptBytes,
 }
 
-/// The matched records in their new order, then the unmatched in input order.
-pub(super) enum Bodies<'a> {
-    Resident { column: &'a Column, references: &'a References, order: Vec<u32>, written: usize },
-    Merged(Merge<'a>),
+/// A chunk, wherever it is kept.
+#[derive(Clone, Copy)]
+pub(super) struct StoredChunk<'a> {
+    /// The number of its first record.
+    pub first: u64,
+    /// Where its first record begins.
+    origin: Position,
+    pub text: ChunkText<'a>,
 }
 
-impl Bodies<'_> {
-    /// Writes the next record, and returns its number in the input.
+impl ResidentChunk {
     #[inline(always)]
-    pub fn write_next(&mut self, destination: &mut impl Destination, store: &Store) -> Result<u64> {
-        let next = match self {
-            Self::Resident { column, references, order, written } => {
-                let rest = &order[*written..];
-                if let (Some(&soon), Some(&later)) = (rest.get(24), rest.get(48)) {
-                    column.warm_bounds(later);
-                    column.warm_bytes(soon);
-                }
-                *written += 1;
-                rest.first().map(|&record| (record.into(), references.decode(record.into(), column.get(record))))
+    fn stored(&self) -> StoredChunk<'_> {
+        let text = ChunkText { bytes: &self.bytes, count: self.count, is_paged: self.is_paged };
+        StoredChunk { first: self.first, origin: self.origin, text }
+    }
+}
+
+impl<'s> Bodies<'s> {
+    pub fn new(store: &'s Store) -> Self {
+        let (resident, directory, pages, tail) = Default::default();
+        Self { store, resident, directory, resident_bytes: 0, is_spilling: false, pages, tail, count: 0 }
+    }
+
+    pub fn push(&mut self, chunk: RecordChunk) -> Result<()> {
+        let (count, RecordChunk { bytes, is_paged, origin, .. }) = (chunk.key_ends.len(), chunk);
+        let chunk = ResidentChunk { first: self.count, count, is_paged, origin, bytes };
+        self.count += count as u64;
+        if self.is_spilling {
+            return self.write(&chunk);
+        }
+        self.directory.resize(self.count.div_ceil(DIRECTORY_STEP) as usize, self.resident.len() as u32);
+        self.resident_bytes += chunk.bytes.len() + 2 * size_of::<ResidentChunk>();
+        self.resident.push(chunk);
+        Ok(())
+    }
+
+    pub fn held(&self) -> usize {
+        self.resident_bytes
+    }
+
+    pub fn is_resident(&self) -> bool {
+        !self.is_spilling
+    }
+
+    /// Makes all chunks go to disk, those to come too.
+    pub fn spill(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.is_spilling, true) {
+            self.store.count_spilled_run();
+        }
+        (self.directory, self.resident_bytes) = Default::default();
+        std::mem::take(&mut self.resident).into_iter().try_for_each(|chunk| self.write(&chunk))
+    }
+
+    /// Must be called after the last chunk.
+    pub fn finish(&mut self) -> Result<()> {
+        if !self.tail.1.is_empty() {
+            self.store.monitor.advance(Phase::Merging, self.tail.1.len())?;
+            self.pages.push((self.tail.0, self.store.put_on_disk(&mut self.tail.1)?));
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, chunk: &ResidentChunk) -> Result<()> {
+        let (ResidentChunk { count, is_paged, origin, bytes, .. }, (first, page)) = (chunk, &mut self.tail);
+        if page.is_empty() {
+            *first = chunk.first;
+        }
+        let header = [bytes.len() as u64, *count as u64, u64::from(*is_paged), origin.line, origin.column];
+        page.extend_from_slice(header.map(u64::to_le_bytes).as_flattened());
+        page.extend_from_slice(bytes);
+        if page.len() >= PAGE_SIZE { self.finish() } else { Ok(()) }
+    }
+
+    /// The pages of spilled bodies, each with the numbers of its records. [`chunks_of`] reads one.
+    pub fn pages(&self) -> impl Iterator<Item = (std::ops::Range<u64>, Page)> {
+        let ends = self.pages.iter().skip(1).map(|&(first, _)| first).chain([self.count]);
+        self.pages.iter().zip(ends).map(|(&(first, page), end)| (first..end, page))
+    }
+
+    /// The mean length of resident records.
+    pub fn usual_length(&self) -> usize {
+        self.resident_bytes / self.count.max(1) as usize
+    }
+
+    /// The bodies of resident records. They are fetched in batches, so that the cache misses overlap.
+    pub fn of<'a>(&'a self, records: &'a [u32]) -> impl Iterator<Item = Body<'a>> {
+        records.chunks(BATCH / 4).flat_map(|records| {
+            let mut places = [(ChunkText::default(), 0); BATCH / 4];
+            for (place, &record) in places.iter_mut().zip(records) {
+                let StoredChunk { first, text, .. } = self.resident_chunk(record.into());
+                *place = (text, (u64::from(record) - first) as usize);
+                text.warm_bounds(place.1);
             }
-            Self::Merged(merge) => merge.next()?.map(|(item, _)| (item.ordinal, item.body)),
+            let mut bodies = [Body::Bytes(&[]); BATCH / 4];
+            for (body, (text, index)) in bodies.iter_mut().zip(&places[..records.len()]) {
+                *body = text.warmed_body(*index);
+            }
+            bodies.into_iter().take(records.len())
+        })
+    }
+
+    #[inline(always)]
+    fn resident_chunk(&self, record: u64) -> StoredChunk<'_> {
+        let mut index = self.directory[(record / DIRECTORY_STEP) as usize] as usize;
+        while record - self.resident[index].first >= self.resident[index].count as u64 {
+            index += 1;
+        }
+        self.resident[index].stored()
+    }
+
+    pub fn positions(&self) -> Positions<'_> {
+        Positions { bodies: self, page: (usize::MAX, Vec::new()), last: None }
+    }
+}
+
+/// The chunks in the bytes of a page whose first record has the number `first`.
+pub(super) fn chunks_of(mut page: &[u8], mut first: u64) -> impl Iterator<Item = StoredChunk<'_>> {
+    std::iter::from_fn(move || {
+        let header = page.split_off(..8 * HEADER_WORDS)?.as_chunks().0;
+        let [length, count, is_paged, line, column] = std::array::from_fn(|word| u64::from_le_bytes(header[word]));
+        let text =
+            ChunkText { bytes: page.split_off(..length as usize)?, count: count as usize, is_paged: is_paged == 1 };
+        first += count;
+        Some(StoredChunk { first: first - count, origin: Position { line, column }, text })
+    })
+}
+
+/// Counts where records begin.
+pub(super) struct Positions<'a> {
+    bodies: &'a Bodies<'a>,
+    /// The page at hand, after its index.
+    page: (usize, Vec<u8>),
+    /// The record that was asked for last.
+    last: Option<(u64, Position)>,
+}
+
+impl Positions<'_> {
+    /// It is quickest to ask for records in ascending order.
+    pub fn get(&mut self, record: u64) -> Result<Position> {
+        let Bodies { store, pages, is_spilling, .. } = self.bodies;
+        let chunk = if *is_spilling {
+            let index = pages.partition_point(|&(first, _)| first <= record) - 1;
+            if std::mem::replace(&mut self.page.0, index) != index {
+                store.read(pages[index].1, &mut self.page.1)?;
+            }
+            let chunks = chunks_of(&self.page.1, pages[index].0).take_while(|chunk| chunk.first <= record);
+            chunks.last().ok_or_else(|| Error::defect("a stored record is missing"))?
+        } else {
+            self.bodies.resident_chunk(record)
         };
-        let (record, body) = next.ok_or_else(|| Error::defect("a linked record is missing"))?;
-        body.write_to(destination, store).map(|()| record)
+        let known = self.last.filter(|(last, _)| (chunk.first..=record).contains(last));
+        let (from, position) = known.unwrap_or((chunk.first, chunk.origin));
+        let position =
+            position.after(chunk.text.between((from - chunk.first) as usize, (record - chunk.first) as usize));
+        self.last = Some((record, position));
+        Ok(position)
     }
 }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use super::huge_pages;
+use crate::error::Result;
 use crate::machine::prefetch;
+use crate::order::store::{Page, Store};
 
 /// How many entries to [warm](Column::warm) at a time: enough to keep memory busy, few enough to stay in the cache.
 pub(super) const BATCH: usize = 256;
@@ -30,6 +33,59 @@ impl Column {
             self.carries.push(self.bounds.len());
         }
         self.bounds.push(self.bytes.len() as u32);
+    }
+
+    /// Appends entries that lie end to end in `bytes`.
+    pub(super) fn extend(&mut self, bytes: &[u8], ends: &[u32]) {
+        let start = self.bytes.len() as u64;
+        if (start + bytes.len() as u64) >> 32 == start >> 32 {
+            self.bytes.extend_from_slice(bytes);
+            return self.bounds.extend(ends.iter().map(|end| start as u32 + end));
+        }
+        let mut start = 0;
+        for &end in ends {
+            self.push(|out| out.extend_from_slice(&bytes[std::mem::replace(&mut start, end as usize)..end as usize]));
+        }
+    }
+
+    /// Once it is large, takes address space for up to `most` bytes, so that it can grow in huge pages without moving.
+    pub(super) fn expect_up_to(&mut self, most: usize) {
+        let most = most.min(1 << 30);
+        if self.bytes.len() >= huge_pages::SMALLEST / 2
+            && self.bytes.capacity() < most
+            && most >= 8 * huge_pages::SMALLEST
+        {
+            let _ = self.bytes.try_reserve_exact(most - self.bytes.len());
+            let _ = self.bounds.try_reserve_exact(most / 32);
+            huge_pages::advise(&mut self.bytes);
+            huge_pages::advise(&mut self.bounds);
+        }
+    }
+
+    /// Writes about `size` bytes of the entries from `first` on as a page, and returns the entry after them.
+    ///
+    /// A page is the entries, where each ends, and their number.
+    pub(super) fn store(&self, first: usize, size: usize, page: &mut Vec<u8>) -> usize {
+        let start = self.offset(first);
+        let is_full = |&end: &usize| self.offset(end) - start + size_of::<u32>() * (end - first) >= size;
+        let end = (first + 1..self.len()).find(is_full).unwrap_or(self.len());
+        page.extend_from_slice(&self.bytes[start..self.offset(end)]);
+        let ends = self.bounds[first + 1..=end].iter().map(|bound| bound.wrapping_sub(start as u32));
+        page.extend(ends.chain([(end - first) as u32]).flat_map(u32::to_le_bytes));
+        end
+    }
+
+    /// Reads a page that [`Self::store`] wrote.
+    pub(super) fn load(page: Page, store: &Store) -> Result<Self> {
+        let mut column = Self::default();
+        store.read(page, &mut column.bytes)?;
+        let words = column.bytes.as_rchunks().1;
+        if let Some((&count, words)) = words.split_last() {
+            let ends = &words[words.len() - u32::from_le_bytes(count) as usize..];
+            column.bounds.extend(ends.iter().map(|&end| u32::from_le_bytes(end)));
+        }
+        column.bytes.truncate(column.offset(column.len()));
+        Ok(column)
     }
 
     pub(super) fn clear(&mut self) {
@@ -61,15 +117,11 @@ impl Column {
         &self.bytes[self.range(entry)]
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len() as u32).map(|entry| self.get(entry))
-    }
-
     /// Asks for entries to be brought into the cache, so that the misses overlap.
     #[inline]
-    pub(super) fn warm(&self, entries: &[u32]) {
-        entries.iter().for_each(|&entry| self.warm_bounds(entry));
-        entries.iter().for_each(|&entry| self.warm_bytes(entry));
+    pub(super) fn warm(&self, entries: impl Iterator<Item = u32> + Clone) {
+        entries.clone().for_each(|entry| self.warm_bounds(entry));
+        entries.for_each(|entry| self.warm_bytes(entry));
     }
 
     #[inline(always)]

@@ -36,10 +36,17 @@ impl Cause {
     }
 }
 
-/// The earliest record whose id an earlier one has. Both are counted from 0.
+/// A record whose id stops the run. Records are counted from 0.
 #[derive(Debug)]
-pub(crate) struct Repeat {
-    pub first: u64,
-    pub second: u64,
+pub(crate) struct BadId {
+    pub(super) record: u64,
     pub(super) id: Vec<u8>,
+    /// The first record with that id, if it is repeated. Otherwise it is null or marks a root.
+    pub(super) first_holder: Option<u64>,
+}
+
+impl BadId {
+    pub(super) fn earlier(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        one.into_iter().chain(other).min_by_key(|bad| bad.record)
+    }
 }

@@ -105,10 +105,12 @@ pub(super) fn spell(mut id: &[u8]) -> Vec<u8> {
     parts.join(&b';')
 }
 
-/// Appends the key of a record that reading found bad.
-pub(crate) fn write_bad_key(reason: Reason, key: &[u8], out: &mut Vec<u8>) {
-    let index = BAD_REASONS.iter().position(|&known| known == reason).unwrap_or(0);
-    out.extend_from_slice(&[BAD_RECORD, index as u8]);
+/// Appends a record's key, with the `defect` that reading found in it.
+pub(crate) fn write_key(defect: Option<Reason>, key: &[u8], out: &mut Vec<u8>) {
+    if defect.is_some() {
+        let index = BAD_REASONS.iter().position(|&known| Some(known) == defect).unwrap_or(0);
+        out.extend_from_slice(&[BAD_RECORD, index as u8]);
+    }
     out.extend_from_slice(key);
 }
 

@@ -1,11 +1,11 @@
-//! The errors about ids and links, for a stream and a dataset alike. Records are counted from 0; callers add the place.
+//! The errors about ids and links, for a stream and a dataset alike. Records are counted from 0.
 
-use super::fate::{Cause, Repeat};
+use super::fate::{BadId, Cause};
 use super::link::spell;
 use super::rules::Rules;
 use crate::error::Reason;
 use crate::error::text::quoted;
-use crate::error::{Error, ErrorCode};
+use crate::error::{Error, ErrorCode, Place, Result};
 
 /// How many records may be unmatched.
 #[derive(Clone, Copy)]
@@ -22,37 +22,26 @@ impl Tolerance {
 }
 
 impl Rules {
-    /// The error for a record that it [refuses](Self::refuses).
-    #[cold]
-    pub fn refusal(&self, record: u64, key: &[u8]) -> Error {
-        let (number, field, id) = (record + 1, quoted(&self.id_name), self.shape.id(key));
-        let error = if self.shape.last_part(id).is_empty() {
-            Error::new(ErrorCode::BadId, format!("record {number} has no value in {field}"))
-                .with_hint(format!("{}; or set such records aside with ⟦errors FILE⟧", self.mend_for_no_id()))
-        } else {
-            let id = spell(id);
-            let message = format!("record {number} has {} in {field}, which as a parent marks a root", quoted(&id));
-            Error::new(ErrorCode::BadId, message)
-                .with_hint("give it another id, or name another marker, as with ⟦root -1⟧")
-                .with_value(&id)
+    /// `place` tells where a record begins.
+    pub fn bad_id(&self, bad: &BadId, place: impl Fn(u64) -> Result<Place>) -> Result<Error> {
+        let (number, field, id) = (bad.record + 1, quoted(&self.id_name), spell(&bad.id));
+        let or_set_aside = |mend: &str| format!("{mend}; or set such records aside with ⟦errors FILE⟧");
+        let has_id = format!("record {number} has {} in {field}", quoted(&id));
+        let (message, hint) = match bad.first_holder {
+            Some(first) => {
+                let line = place(first)?.line;
+                (format!("{has_id}, as record {} on line {line} does", first + 1), or_set_aside(MEND_FOR_REPEATS))
+            }
+            None if self.shape.last_part(&bad.id).is_empty() => {
+                (format!("record {number} has no value in {field}"), or_set_aside(&self.mend_for_no_id()))
+            }
+            None => (
+                format!("{has_id}, which as a parent marks a root"),
+                "give it another id, or name another marker, as with ⟦root -1⟧".to_owned(),
+            ),
         };
-        error.in_record(number).in_field(&self.id_name)
-    }
-
-    /// The error for a repeated id, given the line of its first record.
-    pub fn repetition(&self, repeat: &Repeat, first_line: u64) -> Error {
-        let (id, number) = (spell(&repeat.id), repeat.second + 1);
-        let message = format!(
-            "record {number} has {} in {}, as record {} on line {first_line} does",
-            quoted(&id),
-            quoted(&self.id_name),
-            repeat.first + 1,
-        );
-        Error::new(ErrorCode::BadId, message)
-            .with_hint(format!("{MEND_FOR_REPEATS}; or set such records aside with ⟦errors FILE⟧"))
-            .in_record(number)
-            .in_field(&self.id_name)
-            .with_value(&id)
+        let error = Error::new(ErrorCode::BadId, message).with_hint(hint).in_record(number).in_field(&self.id_name);
+        Ok(if id.is_empty() { error } else { error.with_value(&id) }.at(place(bad.record)?))
     }
 
     /// The error for `count` unmatched records, which names `record`: the earliest that is itself at fault.

@@ -7,24 +7,29 @@
 //! in [`memory`] if they fit, and else by the [`external`] method. Both give every record the same [`fate`].
 
 mod bodies;
-mod budget;
 mod column;
 mod external;
 mod fate;
+mod graph_size;
+mod huge_pages;
+mod key_log;
 mod link;
-mod log;
 mod memory;
 mod messages;
-mod positions;
+mod ordered;
+mod pace;
 mod records;
 mod rules;
 mod run;
+mod sorting;
 mod unmatched;
 
 pub use crate::error::Reason;
 pub(crate) use column::Column;
-pub(crate) use memory::Forest;
+pub(crate) use link::write_key;
+pub(crate) use memory::{Forest, Linker, moved};
 pub(crate) use messages::Tolerance;
+pub(crate) use ordered::write_resident;
 pub(crate) use rules::Rules;
-pub(crate) use run::check;
 pub use run::{ComplexOutputs, complex};
+pub(crate) use run::{check, count_in};

@@ -1,146 +1,93 @@
-//! The flat list as it is read, and its way to being linked.
+//! Collects the flat list as it is read, and links it in memory or beyond.
 
-use super::bodies::References;
-use super::external::Fates;
-use super::fate::Fate;
-use super::log::Log;
-use super::memory::{BYTES_PER_LINK, BYTES_PER_RECORD, Forest, MOST_RECORDS, WORKING_BYTES};
-use super::positions::Positions;
+use super::bodies::Bodies;
+use super::external::SpilledFates;
+use super::fate::{BadId, Cause, Fate};
+use super::graph_size::GraphSize;
+use super::huge_pages;
+use super::key_log::KeyLog;
+use super::link::write_key;
+use super::memory::{Forest, Linker, MOST_RECORDS, WORKING_BYTES};
+use super::pace::Pace;
 use super::rules::Rules;
-use crate::error::{Error, ErrorCode, Place, Result};
+use crate::error::{Place, Result};
 use crate::order::store::Store;
-use crate::write::assemble::{Arrival, Collector};
-
-/// The links of a graph may take this much under any budget. It is part of the allowance above the budget.
-const SMALLEST_GRAPH_BUDGET: usize = 1 << 20;
+use crate::write::arrange::RecordChunk;
+use crate::write::assemble::Collector;
 
 pub(super) struct Records<'s> {
     pub store: &'s Store,
     pub rules: Rules,
-    pub keys: Log<'s>,
-    pub bodies: Log<'s>,
-    pub references: References,
-    pub positions: Positions<'s>,
+    pub keys: KeyLog<'s>,
+    pub bodies: Bodies<'s>,
     pub count: u64,
     file: String,
-    /// The first record with an id that cannot be one. It and all later records are left out.
-    refusal: Option<Error>,
     graph: GraphSize,
-}
-
-/// What the links of a graph take, since they cannot go to disk.
-#[derive(Default)]
-struct GraphSize {
-    links: usize,
-    bytes: usize,
-    /// They do not fit. Records are then only measured, so that the error can say what is needed.
-    is_too_large: bool,
 }
 
 impl<'s> Records<'s> {
     pub fn new(store: &'s Store, rules: Rules, file: String) -> Self {
-        let (keys, bodies, positions) = (Log::new(store), Log::new(store), Positions::new(store));
-        Self {
-            store,
-            rules,
-            keys,
-            bodies,
-            references: References::default(),
-            positions,
-            count: 0,
-            file,
-            refusal: None,
-            graph: GraphSize::default(),
-        }
+        let (keys, bodies) = (KeyLog::new(store), Bodies::new(store));
+        Self { store, rules, keys, bodies, count: 0, file, graph: GraphSize::default() }
     }
 
     /// Fails with the earliest fault among the ids.
-    pub fn link(&mut self, threads: usize) -> Result<Linked<'s>> {
-        if self.graph.is_too_large {
-            return Err(self.refusal.take().unwrap_or_else(|| self.graph_too_large()));
+    pub fn link(&mut self) -> Result<Linked<'s>> {
+        self.graph.expect_fitting(self.store)?;
+        if self.keys.resident().is_none() {
+            self.keys.spill()?;
         }
-        self.store.fits(self.held());
+        self.bodies.finish()?;
+        let (rules, store, held) = (&self.rules, self.store, self.held());
+        store.fits(held);
         let linked = match self.keys.resident() {
-            Some(keys) => Forest::link(keys, &self.rules, threads).map(Linked::Resident),
-            None => Fates::link(&self.keys, self.count, &self.rules, self.store)?.map(Box::new).map(Linked::Spilled),
+            Some(keys) => Linker::new(keys, rules, store, Some(held)).link()?.map(Linked::Resident),
+            None => SpilledFates::link(&self.keys, self.count, rules, store)?.map(Box::new).map(Linked::Spilled),
         };
-        match linked {
-            Ok(linked) => self.refusal.take().map_or(Ok(linked), Err),
-            Err(repeat) => {
-                Err(self.rules.repetition(&repeat, self.place(repeat.first)?.line).at(self.place(repeat.second)?))
-            }
-        }
+        linked.or_else(|bad: BadId| Err(rules.bad_id(&bad, |record| self.place(record))?))
     }
 
     pub fn place(&self, record: u64) -> Result<Place> {
-        Ok(self.positions.reader().get(record)?.in_file(&self.file))
+        Ok(self.bodies.positions().get(record)?.in_file(&self.file))
     }
 
     /// The memory of the links, with what it will take to follow them.
     fn held_by_links(&self) -> usize {
-        let working = self.keys.resident().map_or(0, |keys| WORKING_BYTES * keys.len());
-        self.positions.held() + if self.rules.is_graph { self.graph.bytes } else { self.keys.held() + working }
-    }
-
-    /// Counts a record of a graph, and tells whether the links still fit.
-    fn measure(&mut self, key: &[u8]) -> bool {
-        let mut links = 0;
-        self.rules.shape.each_parent(self.rules.link(key), |_| links += 1);
-        let graph = &mut self.graph;
-        graph.links += links;
-        graph.bytes += key.len() + BYTES_PER_RECORD + links * BYTES_PER_LINK;
-        graph.is_too_large |= graph.bytes > self.store.allowance.budget.max(SMALLEST_GRAPH_BUDGET)
-            || graph.links.max(self.count as usize) >= MOST_RECORDS;
-        !graph.is_too_large
-    }
-
-    fn graph_too_large(&self) -> Error {
-        if self.graph.links.max(self.count as usize) >= MOST_RECORDS {
-            let message = format!("a graph must have fewer than {MOST_RECORDS} records, and as few links");
-            return Error::new(ErrorCode::OutOfMemory, message);
+        if self.rules.is_graph {
+            return self.graph.bytes;
         }
-        let (needed, count) = (self.graph.bytes.div_ceil(1 << 20), self.count);
-        let message = format!("the links of these {count} records need {needed} MiB, which is more than the budget");
-        Error::new(ErrorCode::OutOfMemory, message)
-            .with_hint(format!("add ⟦memory {needed}M⟧ or more: under ⟦graph⟧, only the records can wait on disk"))
+        self.keys.held() + self.keys.resident().map_or(0, |keys| WORKING_BYTES * keys.len())
     }
 
     fn spill_all(&mut self) -> Result<()> {
         self.bodies.spill()?;
-        if !self.rules.is_graph {
-            self.keys.spill()?;
-        }
-        self.positions.spill()
+        if self.rules.is_graph || self.keys.resident().is_none() { Ok(()) } else { self.keys.spill() }
     }
 }
 
 impl Collector for Records<'_> {
-    fn take(&mut self, arrival: Arrival) -> Result<()> {
-        let most_resident = self.store.allowance.max_records.min(MOST_RECORDS) as u64;
-        if self.refusal.is_some() {
-            return Ok(());
-        }
-        for item in arrival.block.items() {
-            let position = arrival.origin.then_ordinal(item.ordinal);
-            // Reading goes on, since it may yet show that no record has the field, which is the better message.
-            if self.rules.refuses(item.key) {
-                self.refusal = Some(self.rules.refusal(self.count, item.key).at(position.in_file(&self.file)));
-                break;
-            }
-            if self.rules.is_graph && !self.measure(item.key) {
-                item.body.release(self.store);
-                self.count += 1;
-                continue;
-            }
-            self.keys.push(item.key)?;
-            self.bodies.push(self.references.encode(self.count, item.body))?;
-            self.positions.push(position)?;
-            self.count += 1;
-            if self.count == most_resident {
-                self.spill_all()?;
+    fn take_chunk(&mut self, chunk: RecordChunk) -> Result<()> {
+        self.count += chunk.key_ends.len() as u64;
+        if self.rules.is_graph {
+            chunk.keys().for_each(|key| self.graph.add(key, &self.rules));
+            // The rest is only measured, so that the error can say what is needed.
+            if !self.graph.fits(self.store) {
+                chunk.text().body(0).release(self.store);
+                return Ok(());
             }
         }
-        Ok(())
+        self.keys.append(|column| {
+            if chunk.bad.is_empty() {
+                return column.extend(&chunk.keys, &chunk.key_ends);
+            }
+            let mut bad = chunk.bad.iter().peekable();
+            for (index, key) in chunk.keys().enumerate() {
+                let defect = bad.next_if(|bad| bad.0 == index).map(|bad| bad.1);
+                column.push(|out| write_key(defect, key, out));
+            }
+        })?;
+        self.bodies.push(chunk)?;
+        if self.count >= self.store.allowance.max_records.min(MOST_RECORDS) as u64 { self.spill_all() } else { Ok(()) }
     }
 
     fn held(&self) -> usize {
@@ -149,7 +96,7 @@ impl Collector for Records<'_> {
 
     /// Links are worth more in memory than bodies, so they stay if the bodies alone make room.
     fn spill(&mut self) -> Result<()> {
-        if self.bodies.resident().is_some() && self.held_by_links() < self.store.allowance.budget {
+        if self.bodies.is_resident() && self.held_by_links() < self.store.allowance.budget {
             return self.bodies.spill();
         }
         self.spill_all()
@@ -158,30 +105,51 @@ impl Collector for Records<'_> {
 
 pub(super) enum Linked<'s> {
     Resident(Forest),
-    Spilled(Box<Fates<'s>>),
+    Spilled(Box<SpilledFates<'s>>),
 }
 
-impl Linked<'_> {
-    /// The memory that [`Self::each_fate`] takes for `count` records.
-    pub fn held(&self, count: u64) -> usize {
+impl<'s> Linked<'s> {
+    pub fn into_fates(self, store: &Store) -> Result<Fates<'s>> {
+        let (order, unmatched) = match self {
+            Self::Resident(forest) => forest.into_parts(),
+            Self::Spilled(fates) => return Ok(Fates::Spilled(fates)),
+        };
+        let (mut ranks, mut pace) = (huge_pages::filled(0, order.len() + unmatched.len()), Pace::new(&store.monitor));
+        for (record, rank) in order.into_iter().zip(0..) {
+            ranks[record as usize] = rank;
+            pace.advance(1)?;
+        }
+        Ok(Fates::Resident { ranks, unmatched, passed: 0 })
+    }
+}
+
+/// The fate of each record.
+pub(super) enum Fates<'s> {
+    Resident { ranks: Vec<u32>, unmatched: Vec<(u32, Cause)>, passed: usize },
+    Spilled(Box<SpilledFates<'s>>),
+}
+
+impl Fates<'_> {
+    /// The most memory that this takes.
+    pub fn held(&self) -> usize {
         match self {
-            Self::Resident(forest) => size_of::<u32>() * count as usize + size_of_val(&forest.unmatched[..]),
+            Self::Resident { ranks, unmatched, .. } => size_of_val(&ranks[..]) + size_of_val(&unmatched[..]),
             Self::Spilled(fates) => fates.held(),
         }
     }
 
-    /// Tells the fate of each of the `count` records, in input order.
-    pub fn each_fate(self, count: u64, mut receive: impl FnMut(u64, Fate) -> Result<()>) -> Result<()> {
-        let (order, unmatched) = match self {
-            Self::Resident(forest) => forest.into_parts(),
-            Self::Spilled(mut fates) => return (0..count).try_for_each(|record| receive(record, fates.next()?)),
-        };
-        let mut ranks = vec![0_u32; count as usize];
-        order.into_iter().zip(0..).for_each(|(record, rank)| ranks[record as usize] = rank);
-        let mut unmatched = unmatched.into_iter().peekable();
-        (0..).zip(ranks).try_for_each(|(record, rank)| match unmatched.next_if(|next| next.0 == record) {
-            Some((_, cause)) => receive(record.into(), Fate::Unmatched(cause)),
-            None => receive(record.into(), Fate::Matched { rank: rank.into() }),
-        })
+    /// Every record must be asked for, in input order.
+    #[inline]
+    pub fn of(&mut self, record: u64) -> Result<Fate> {
+        match self {
+            Self::Resident { ranks, unmatched, passed } => Ok(match unmatched.get(*passed) {
+                Some(&(next, cause)) if u64::from(next) == record => {
+                    *passed += 1;
+                    Fate::Unmatched(cause)
+                }
+                _ => Fate::Matched { rank: ranks[record as usize].into() },
+            }),
+            Self::Spilled(fates) => fates.of(record),
+        }
     }
 }

@@ -90,17 +90,15 @@ impl Rules {
         link.defect.or_else(|| self.lacks_id(link.id).then_some(Reason::NoId))
     }
 
-    /// Whether the id of the record with this key stops the run.
-    #[inline(always)]
-    pub fn refuses(&self, key: &[u8]) -> bool {
-        let id = self.shape.id(key);
-        self.marks_root(id) && self.refuses_unusable(key, id)
+    /// Whether a record whose id [marks a root](Self::marks_root) stops the run.
+    pub(super) fn refuses(&self, link: Link<'_>) -> bool {
+        let is_null = self.shape.last_part(link.id).is_empty();
+        link.defect.is_none() && (!is_null || (self.lacks_id(link.id) && !self.sets_aside))
     }
 
-    #[cold]
-    fn refuses_unusable(&self, key: &[u8], id: &[u8]) -> bool {
-        let is_null = self.shape.last_part(id).is_empty();
-        self.link(key).defect.is_none() && (!is_null || (self.lacks_id(id) && !self.sets_aside))
+    /// Whether a repeated id stops the run.
+    pub(super) fn refuses_repeats(&self) -> bool {
+        !self.is_graph && !self.sets_aside
     }
 
     #[inline(always)]

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
-use super::bodies::{Bodies, BodySorter};
 use super::fate::Fate;
 use super::messages::Tolerance;
+use super::ordered::Ordered;
+use super::pace::Pace;
 use super::records::{Linked, Records};
 use super::rules::Rules;
 use super::unmatched::Unmatched;
@@ -60,21 +61,14 @@ pub fn complex(job: &Job, input: Input<'_>, outputs: ComplexOutputs<'_>) -> Resu
     let (records, Collected { surroundings, mut report }, linked) = read(&run, Rules::new(plan, sets_aside), input)?;
     let tolerance = if sets_aside { Tolerance::AtMost(plan.max_errors.unwrap_or(u64::MAX)) } else { NO_ERRORS_FILE };
     let mut unmatched = Unmatched::new(&records, tolerance, outputs.reasons.is_some());
-    let mut bodies = arrange(&records, linked, &mut unmatched)?;
+    let mut ordered = Ordered::new(&records, linked, &mut unmatched)?;
 
     let errors = outputs.errors.map(|writer| surroundings.duplicate().map(|copy| (copy, writer))).transpose()?;
-    let (mut place, mut moved) = (0, 0);
-    surroundings.write(outputs.sorted, records.count - unmatched.count, |destination| {
-        moved += u64::from(bodies.write_next(destination, &run.store)? != place);
-        place += 1;
-        Ok(())
-    })?;
+    let moved = ordered.write(records.count - unmatched.count, surroundings, outputs.sorted, &run.store)?;
     if let Some((surroundings, writer)) = errors {
-        surroundings
-            .write(writer, unmatched.count, |destination| bodies.write_next(destination, &run.store).map(drop))?;
+        ordered.write(unmatched.count, surroundings, writer, &run.store)?;
     }
-    report.transactions.values_mut().for_each(|counts| counts.moved = moved);
-    report.unmatched = Some(unmatched.count);
+    count_in(moved, unmatched.count, &mut report);
     if let Some(writer) = outputs.reasons {
         unmatched.write_reasons(writer)?;
     }
@@ -87,19 +81,29 @@ pub(crate) fn check(job: &Job, input: Input<'_>) -> Result<Report> {
     let (records, collected, linked) = read(&run, Rules::new(plan, false), input)?;
     let mut unmatched = Unmatched::new(&records, NO_ERRORS_FILE, false);
     let (mut last_rank, mut first_descent) = (0, None);
-    linked.each_fate(records.count, |record, fate| match fate {
-        Fate::Unmatched(cause) => unmatched.add(record, cause),
-        Fate::Matched { rank } => {
-            if rank < std::mem::replace(&mut last_rank, rank) {
-                first_descent.get_or_insert(record);
+    let (mut fates, mut pace) = (linked.into_fates(&run.store)?, Pace::new(&run.store.monitor));
+    for record in 0..records.count {
+        match fates.of(record)? {
+            Fate::Unmatched(cause) => unmatched.add(record, cause)?,
+            Fate::Matched { rank } => {
+                if rank < std::mem::replace(&mut last_rank, rank) {
+                    first_descent.get_or_insert(record);
+                }
             }
-            Ok(())
         }
-    })?;
+        pace.advance(1)?;
+    }
     unmatched.expect_tolerable()?;
     let Some(record) = first_descent else { return Ok(run.stamp(Report { unmatched: Some(0), ..collected.report })) };
     let message = format!("record {} is out of order: its links put it before record {record}", record + 1);
     Err(Error::new(ErrorCode::Unsorted, message).in_record(record + 1).at(records.place(record)?))
+}
+
+/// Adds the outcome of linking to the report of reading.
+pub(crate) fn count_in(moved: u64, unmatched: u64, report: &mut Report) {
+    // Bad records count as unmatched.
+    report.transactions.values_mut().for_each(|counts| (counts.moved, counts.set_aside) = (moved, 0));
+    report.unmatched = Some(unmatched);
 }
 
 fn plan_of(job: &Job) -> Result<&ComplexPlan> {
@@ -111,40 +115,11 @@ fn plan_of(job: &Job) -> Result<&ComplexPlan> {
 
 /// Reads and links the list. Of a fault that stops the reading and one among the ids, the earlier is returned.
 fn read<'s>(run: &'s Run<'_>, rules: Rules, input: Input<'_>) -> Result<(Records<'s>, Collected<'s>, Linked<'s>)> {
+    let sets_aside = rules.sets_aside;
     let mut records = Records::new(&run.store, rules, input.name().to_owned());
-    match run.collect(input, &mut records) {
-        Ok(collected) => records.link(run.threads).map(|linked| (records, collected, linked)),
+    match run.collect(input, &mut records, sets_aside) {
+        Ok(collected) => records.link().map(|linked| (records, collected, linked)),
         Err(fault) if fault.place().is_none() => Err(fault),
-        Err(fault) => Err(fault.or_earlier(records.link(run.threads).err())),
-    }
-}
-
-/// Puts the bodies in order and accounts for the unmatched, failing if they are too many.
-fn arrange<'a>(records: &'a Records<'a>, linked: Linked<'_>, unmatched: &mut Unmatched<'_>) -> Result<Bodies<'a>> {
-    match (linked, records.bodies.resident()) {
-        (Linked::Resident(forest), Some(column)) => {
-            let (mut order, causes) = forest.into_parts();
-            for (record, cause) in causes {
-                unmatched.add(record.into(), cause)?;
-                order.push(record);
-            }
-            unmatched.expect_tolerable()?;
-            Ok(Bodies::Resident { column, references: &records.references, order, written: 0 })
-        }
-        (linked, _) => {
-            let held = records.keys.held() + records.positions.held() + linked.held(records.count);
-            let (mut sorter, mut bodies) = (BodySorter::new(records.store, held), records.bodies.reader());
-            linked.each_fate(records.count, |record, fate| {
-                if let Fate::Unmatched(cause) = fate {
-                    unmatched.add(record, cause)?;
-                }
-                if unmatched.is_too_many() {
-                    return Ok(());
-                }
-                sorter.push(record, fate, records.references.decode(record, bodies.get(record)?))
-            })?;
-            unmatched.expect_tolerable()?;
-            sorter.finish()
-        }
+        Err(fault) => Err(fault.or_earlier(records.link().err())),
     }
 }

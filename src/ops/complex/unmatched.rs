@@ -2,22 +2,23 @@
 
 use std::io::Write;
 
+use super::bodies::Positions;
 use super::fate::Cause;
+use super::key_log::KeyReader;
 use super::link::spell;
-use super::log::LogReader;
 use super::messages::Tolerance;
-use super::positions::PositionReader;
+use super::pace::Pace;
 use super::records::Records;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::order::store::{Destination, Rope};
-use crate::write::reasons::write_row;
+use crate::write::reasons::{write_file, write_row};
 
 const HEADER: &[u8] = b"record,line,id,parent,reason\n";
 
 pub(super) struct Unmatched<'a> {
     records: &'a Records<'a>,
-    keys: LogReader<'a>,
-    positions: PositionReader<'a>,
+    keys: KeyReader<'a>,
+    positions: Positions<'a>,
     tolerance: Tolerance,
     pub count: u64,
     /// The earliest record that is itself at fault.
@@ -25,18 +26,30 @@ pub(super) struct Unmatched<'a> {
     /// The rows of the reasons wait here, since a run that fails writes nothing.
     rows: Option<Rope<'a>>,
     row: Vec<u8>,
+    pace: Pace<'a>,
 }
 
 impl<'a> Unmatched<'a> {
     pub fn new(records: &'a Records<'a>, tolerance: Tolerance, wants_reasons: bool) -> Self {
-        let (keys, positions) = (records.keys.reader(), records.positions.reader());
+        let (keys, positions) = (records.keys.reader(), records.bodies.positions());
         let rows = wants_reasons.then(|| Rope::new(records.store));
-        Self { records, keys, positions, tolerance, count: 0, culprit: None, rows, row: Vec::new() }
+        Self {
+            records,
+            keys,
+            positions,
+            tolerance,
+            count: 0,
+            culprit: None,
+            rows,
+            row: Vec::new(),
+            pace: Pace::new(&records.store.monitor),
+        }
     }
 
     /// Records must be added in input order.
     pub fn add(&mut self, record: u64, cause: Cause) -> Result<()> {
         self.count += 1;
+        self.pace.advance(1)?;
         if cause.is_own() {
             self.culprit.get_or_insert((record, cause));
         }
@@ -67,15 +80,6 @@ impl<'a> Unmatched<'a> {
     }
 
     pub fn write_reasons(self, writer: &mut dyn Write) -> Result<()> {
-        let failure = |cause| Error::from_io("cannot write the reasons", cause);
-        writer.write_all(HEADER).map_err(failure)?;
-        if let Some(mut rows) = self.rows.map(Rope::into_reader) {
-            while let page @ [_, ..] = rows.fill()? {
-                writer.write_all(page).map_err(failure)?;
-                let length = page.len();
-                rows.consume(length);
-            }
-        }
-        writer.flush().map_err(failure)
+        write_file(HEADER, self.rows.unwrap_or_else(|| Rope::new(self.records.store)), writer)
     }
 }

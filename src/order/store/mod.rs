@@ -1,6 +1,7 @@
 //! Bytes that wait for their turn: in memory while the budget allows, else in one temporary file.
 
 mod free_space;
+mod kept;
 mod rope;
 mod slab;
 mod temp_file;
@@ -13,8 +14,8 @@ use super::in_order::most_products;
 use crate::error::Result;
 use crate::machine::lock;
 use crate::monitor::{Monitor, Phase};
+pub(crate) use kept::KeptBytes;
 pub(crate) use rope::{Destination, Rope, RopeReader};
-pub(super) use slab::SlabBytes;
 pub(crate) use slab::Slabs;
 pub(super) use temp_file::TempFile;
 

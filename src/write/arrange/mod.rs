@@ -4,9 +4,11 @@
 //! What is around such nodes becomes [`OutputOps`] for the assembler.
 
 mod arrangement;
+mod chunk;
 mod cut;
 mod ops;
 
 pub(crate) use arrangement::{Arrangement, Changes, SmallListLimits};
+pub(crate) use chunk::{ChunkText, RecordChunk};
 pub(crate) use cut::Cut;
 pub(crate) use ops::{OutputOp, OutputOps, Places};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::arrangement::{kept_in_order, lists};
-use super::{Arrangement, Cut};
+use super::{Arrangement, Cut, RecordChunk};
 use crate::format::same_bytes;
 use crate::order::store::{Slabs, Store};
 use crate::order::{Block, BlockBuilder, KeySorter};
@@ -38,7 +38,11 @@ pub(crate) enum OutputOp {
         transaction: usize,
         block: Block,
         count: u64,
-        /// In a list that is extracted in input order: the index in the block, and the node, of each bad record.
+    },
+    /// The next records of a list that is extracted in input order. Its origin counts from the batch's start.
+    Chunk {
+        chunk: RecordChunk,
+        /// The index in the chunk, and the node, of each bad record.
         bad: Vec<(usize, usize)>,
     },
     /// A bad record of any other list. Its place has been given.
@@ -220,27 +224,27 @@ impl OutputOpsBuilder<'_> {
             }
         }
         for (transaction, list) in lists(batch, waiting) {
-            let mut bad = Vec::new();
-            let mut push =
-                |index, ordinal| block.push(keys.of(index), ordinal, |out| arrangement.write(bytes, batch, index, out));
-            let block = if in_input_order == Some(transaction) {
-                for (index, &record) in list.iter().enumerate() {
-                    let start = batch.nodes[record as usize].start();
+            if in_input_order == Some(transaction) {
+                for records in RecordChunk::divide(self.keyed, list) {
+                    let start = batch.nodes[records[0] as usize].start();
                     self.located = (start, self.located.1.after(&bytes[self.located.0..start]));
-                    push(record as usize, self.located.1.to_ordinal());
-                    bad.extend(is_bad(record).then_some((index, record as usize)));
+                    let bad = records.iter().enumerate().filter(|&(_, &record)| batch.sets_aside && is_bad(record));
+                    let bad = bad.map(|(index, &record)| (index, record as usize)).collect();
+                    ops.push(OutputOp::Chunk {
+                        chunk: RecordChunk::of_nodes(self.keyed, records, self.located.1, slabs),
+                        bad,
+                    });
                 }
-                block.finish()
-            } else {
-                // What one batch would drop is dropped from the whole list too, so it need not be kept until then.
-                let cut =
-                    if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
-                for ordinal in kept_in_order(order, cut, keys, list) {
-                    push(list[ordinal] as usize, ordinal as u64);
-                }
-                block.finish_in(slabs)
-            };
-            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64, bad });
+                continue;
+            }
+            // What one batch would drop is dropped from the whole list too, so it need not be kept until then.
+            let cut =
+                if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
+            for ordinal in kept_in_order(order, cut, keys, list) {
+                let index = list[ordinal] as usize;
+                block.push(keys.of(index), ordinal as u64, |out| arrangement.write(bytes, batch, index, out));
+            }
+            ops.push(OutputOp::Records { transaction, block: block.finish_in(slabs), count: list.len() as u64 });
         }
         waiting.clear();
     }

@@ -9,8 +9,8 @@ use crate::order::store::{Destination, Rope, Store};
 use crate::order::{Block, Body, Item};
 use crate::read::batch::Verdict;
 use crate::read::program::Program;
-use crate::read::{Keyed, Position, Validator};
-use crate::write::arrange::{Arrangement, Changes, OutputOp, OutputOps, Places};
+use crate::read::{Keyed, Validator};
+use crate::write::arrange::{Arrangement, Changes, OutputOp, OutputOps, Places, RecordChunk};
 use crate::write::reasons;
 
 enum Frame<'s> {
@@ -133,10 +133,13 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
                     let placed = |error: Error| error.or_at(|| validator.location.place(bytes, at));
                     self.places(places, &bytes[separator]).map_err(placed)?;
                 }
-                OutputOp::Records { transaction, block, count, bad } => {
+                OutputOp::Records { transaction, block, count } => {
+                    self.records(transaction, Arrival { block, count })?
+                }
+                OutputOp::Chunk { chunk, bad } => {
                     let bad =
                         bad.into_iter().filter_map(|(index, node)| Some((index, validator.reason(node)?))).collect();
-                    self.records(transaction, Arrival { block, origin: validator.location.position, count, bad })?;
+                    self.chunk(RecordChunk { origin: validator.location.position.then(chunk.origin), bad, ..chunk })?;
                 }
                 OutputOp::SetAside { transaction, record } => {
                     self.set_aside(transaction, Body::Bytes(&bytes[record]))?
@@ -192,6 +195,10 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         }
     }
 
+    fn chunk(&mut self, chunk: RecordChunk) -> Result<()> {
+        self.collector.as_mut().ok_or_else(|| Error::defect("an extracted list has no collector"))?.take_chunk(chunk)
+    }
+
     fn set_aside(&mut self, transaction: usize, record: Body<'_>) -> Result<()> {
         match (&mut self.collector, self.outlet.outermost_lists()) {
             (Some(collector), _) if self.program.extracts(transaction) => collector.set_aside(record),
@@ -235,16 +242,14 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         let position = || validator.position_of(keyed, index);
         let placed = |error: Error| error.or_at(|| position().in_file(&validator.location.file));
         self.places(Places { transaction, count: 1, is_lone }, &separator).map_err(placed)?;
-        let (ordinal, origin) = match extracted {
-            Some(extracted) if !extracted.is_joined => (Position::default().to_ordinal(), position()),
-            _ if node.verdict == Verdict::SetAside => {
-                return Body::of_rope(body, |body| self.set_aside(transaction, body));
+        let key = validator.key(keyed.keys, index);
+        Body::of_rope(body, |body| match extracted {
+            Some(extracted) if !extracted.is_joined => {
+                self.chunk(RecordChunk::of_one(key, body, validator.reason(index), position()))
             }
-            _ => (0, Position::default()),
-        };
-        let (key, bad) = (validator.key(keyed.keys, index), validator.reason(index).map(|reason| (0, reason)));
-        let block = Body::of_rope(body, |body| Ok(Block::of(Item { key, ordinal, body })))?;
-        self.records(transaction, Arrival { block, origin, count: 1, bad: bad.into_iter().collect() })?;
+            _ if node.verdict == Verdict::SetAside => self.set_aside(transaction, body),
+            _ => self.records(transaction, Arrival { block: Block::of(Item { key, ordinal: 0, body }), count: 1 }),
+        })?;
         self.keep_to_budget()
     }
 

@@ -1,26 +1,30 @@
 //! The one list of an input whose records are handed to a collector.
 
-use crate::error::{Error, ErrorCode, Reason, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::format::{Family, is_blank};
 use crate::order::{Block, Body};
-use crate::read::Position;
 use crate::read::program::Program;
+use crate::write::arrange::RecordChunk;
 
-/// Some of the extracted records.
+/// Some records of a list that is sorted.
 pub(crate) struct Arrival {
-    /// For a joined list: sorted, cut, and with ordinals from 0. For any other: in input order, and with ordinals
-    /// for [`Position::then_ordinal`] on `origin`.
+    /// Sorted, cut, and with ordinals from 0.
     pub block: Block,
-    pub origin: Position,
     /// How many records it stands for.
     pub count: u64,
-    /// For a list in input order: the index in the block of each record that is bad. Its bad key parts are null.
-    pub bad: Vec<(usize, Reason)>,
 }
 
 /// Receives the records of the extracted list, in input order, on whichever worker's turn it is.
 pub(crate) trait Collector: Send {
-    fn take(&mut self, arrival: Arrival) -> Result<()>;
+    /// Takes records of a joined list.
+    fn take(&mut self, _arrival: Arrival) -> Result<()> {
+        Err(Error::defect("a joined list has nowhere to go"))
+    }
+
+    /// Takes records of any other list, bad ones too. Their bad key parts are null.
+    fn take_chunk(&mut self, _chunk: RecordChunk) -> Result<()> {
+        Err(Error::defect("a list in input order has nowhere to go"))
+    }
 
     /// Takes a bad record of a joined list, as it was read.
     fn set_aside(&mut self, _record: Body<'_>) -> Result<()> {

@@ -3,6 +3,7 @@
 mod cases;
 mod dataset;
 mod graph_shapes;
+mod links;
 mod model;
 mod properties;
 mod shapes;

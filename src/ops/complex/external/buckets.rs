@@ -1,6 +1,7 @@
 //! Notes about numbered stops, filed by ranges of numbers that are short enough for an array in memory.
 
 use crate::error::Result;
+use crate::monitor::Phase;
 use crate::order::store::{Page, Store};
 
 /// Once the input has been read, the workers' allowance above the budget is free for these.
@@ -20,6 +21,8 @@ pub(super) struct Plan<'s> {
     span_bits: u32,
     pub buckets: usize,
     buffer_size: usize,
+    /// Every number fits 32 bits with its sign, so notes take half the room.
+    is_narrow: bool,
 }
 
 impl<'s> Plan<'s> {
@@ -31,7 +34,7 @@ impl<'s> Plan<'s> {
         let span_bits = ((arrays / bytes_per_stop) as u64).min(forced).min(2 * stops).ilog2();
         let buckets = stops.div_ceil(1 << span_bits) as usize;
         let buffer_size = (buffers / buckets).max(SMALLEST_BUFFER).min(store.allowance.page_size);
-        Self { store, span_bits, buckets, buffer_size }
+        Self { store, span_bits, buckets, buffer_size, is_narrow: stops <= i32::MAX as u64 }
     }
 
     pub fn span(self) -> usize {
@@ -85,12 +88,17 @@ impl<'s, const WORDS: usize> Buckets<'s, WORDS> {
         let Bucket { last, pages, buffer } = &mut self.buckets[self.plan.bucket(stop)];
         if buffer.capacity() - buffer.len() < size_of_val(&note) + Page::ENCODED_LENGTH {
             if !buffer.is_empty() {
+                self.plan.store.monitor.advance(Phase::Linking, 0)?;
                 buffer.extend(last.iter().flat_map(|page| page.to_bytes()));
                 (*last, *pages) = (Some(self.plan.store.put_on_disk(buffer)?), *pages + 1);
             }
             buffer.reserve_exact(self.plan.buffer_size);
         }
-        buffer.extend_from_slice(note.map(u64::to_le_bytes).as_flattened());
+        if self.plan.is_narrow {
+            buffer.extend_from_slice(note.map(|word| (word as u32).to_le_bytes()).as_flattened());
+        } else {
+            buffer.extend_from_slice(note.map(u64::to_le_bytes).as_flattened());
+        }
         Ok(())
     }
 
@@ -99,9 +107,15 @@ impl<'s, const WORDS: usize> Buckets<'s, WORDS> {
     pub fn drain(&mut self, bucket: usize, mut receive: impl FnMut([u64; WORDS]) -> Result<()>) -> Result<()> {
         let Bucket { mut last, mut pages, mut buffer } = std::mem::take(&mut self.buckets[bucket]);
         loop {
-            for note in buffer.as_chunks().0.as_chunks().0 {
-                receive(note.map(u64::from_le_bytes))?;
+            let length = size_of::<[u64; WORDS]>() >> u32::from(self.plan.is_narrow);
+            for note in buffer.chunks_exact(length) {
+                receive(if self.plan.is_narrow {
+                    std::array::from_fn(|word| i64::from(i32::from_le_bytes(note.as_chunks().0[word])).cast_unsigned())
+                } else {
+                    std::array::from_fn(|word| u64::from_le_bytes(note.as_chunks().0[word]))
+                })?;
             }
+            self.plan.store.monitor.advance(Phase::Linking, buffer.len() / length)?;
             let Some(page) = last else { return Ok(()) };
             self.plan.store.take(page, &mut buffer)?;
             pages -= 1;

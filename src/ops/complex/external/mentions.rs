@@ -10,10 +10,13 @@
 use super::buckets::Plan;
 use crate::error::Reason;
 use crate::error::Result;
-use crate::ops::complex::budget::push_within_budget;
+use crate::ops::complex::column::Column;
+use crate::ops::complex::fate::BadId;
+use crate::ops::complex::key_log::KeyLog;
 use crate::ops::complex::link::split_labels;
-use crate::ops::complex::log::Log;
 use crate::ops::complex::rules::Rules;
+use crate::ops::complex::sorting::{BlockSorter, keep_to_budget, sort_in_blocks};
+use crate::order::store::Page;
 use crate::order::{Body, Item, Merge, Sorter};
 
 const HOLDER: u8 = 0;
@@ -53,38 +56,53 @@ impl<'a> Mention<'a> {
 
 /// A rejected record is no child, and a record without an id no holder. `left_out` is told of those: the record, why it
 /// is rejected, and whether it has an id.
+///
+/// Also returns the earliest record whose id is refused.
 pub(super) fn sort<'s>(
-    keys: &Log<'_>,
-    count: u64,
+    keys: &KeyLog<'_>,
     rules: &Rules,
     plan: Plan<'s>,
     mut left_out: impl FnMut(u64, Option<Reason>, bool) -> Result<()>,
-) -> Result<Merge<'s>> {
-    let (mut sorter, mut keys, null_id) = (Sorter::new(plan.store), keys.reader(), vec![0; rules.shape.id_parts]);
-    let (mut key, mut body) = (Vec::new(), Vec::new());
-    for record in 0..count {
-        let link = rules.link(keys.get(record)?);
-        let (rejection, has_id) = (rules.rejection(link), !rules.marks_root(link.id));
-        if rejection.is_some() || !has_id {
-            left_out(record, rejection, has_id)?;
+) -> Result<(Merge<'s>, Option<BadId>)> {
+    let null_id = vec![0; rules.shape.id_parts];
+    let make = |&(first, page): &(u64, Page), sorter: &mut BlockSorter| {
+        let keys = Column::load(page, plan.store)?;
+        let (mut mentions, mut irregular, mut refused) = (Vec::with_capacity(2 * keys.len()), Vec::new(), None);
+        for (index, record) in (0..keys.len() as u32).zip(first..) {
+            let link = rules.link(keys.get(index));
+            let (rejection, has_id) = (rules.rejection(link), !rules.marks_root(link.id));
+            let mut mention = |id: &[u8], role, sibling_key: &[u8]| {
+                sorter.keys.push(|key| [id, &[role], sibling_key].iter().for_each(|part| key.extend_from_slice(part)));
+                mentions.push((record, rejection.is_some(), link.record_type));
+            };
+            if has_id {
+                mention(link.id, HOLDER, &[]);
+            } else if refused.is_none() && rules.refuses(link) {
+                refused = Some(BadId { record, id: link.id.to_vec(), first_holder: None });
+            }
+            if rejection.is_none() {
+                let parent = if rules.is_no_parent(link.id, link.parents) { &null_id } else { link.parents };
+                mention(parent, CHILD, link.sibling_key);
+            }
+            irregular.extend((rejection.is_some() || !has_id).then_some((record, rejection, has_id)));
         }
-        body.clear();
-        if rejection.is_some() || rules.has_schema() {
-            body.push(rejection.is_some().into());
-            body.extend_from_slice(link.record_type);
-        }
-        let parent = if rules.is_no_parent(link.id, link.parents) { &null_id } else { link.parents };
-        let holder = has_id.then_some((link.id, HOLDER, &[][..]));
-        let child = rejection.is_none().then_some((parent, CHILD, link.sibling_key));
-        for (id, role, sibling_key) in holder.into_iter().chain(child) {
-            id.clone_into(&mut key);
-            key.push(role);
-            key.extend_from_slice(sibling_key);
-            let item = Item { key: &key, ordinal: record, body: Body::Bytes(&body) };
-            push_within_budget(&mut sorter, item, 2 * plan.buffers(), plan.store)?;
-        }
-    }
-    sorter.finish(1)
+        let block = sorter.finish(|index, key, block| {
+            let (record, is_rejected, record_type) = mentions[index];
+            block.push(key, record, |body| {
+                if is_rejected || rules.has_schema() {
+                    body.push(is_rejected.into());
+                    body.extend_from_slice(record_type);
+                }
+            });
+        });
+        Ok((block, (irregular, refused)))
+    };
+    let (tasks, mut earliest) = (keys.pages().iter().map(Ok), None);
+    let mentions = sort_in_blocks(plan.store, Some(2 * plan.buffers()), tasks, make, |(irregular, refused)| {
+        earliest = earliest.take().or(refused);
+        irregular.into_iter().try_for_each(|(record, rejection, has_id)| left_out(record, rejection, has_id))
+    })?;
+    Ok((mentions, earliest))
 }
 
 /// Roots that arrive in any order.
@@ -103,8 +121,9 @@ impl<'s> Roots<'s> {
         root.sibling_key.clone_into(&mut self.key);
         self.key.extend_from_slice(&root.record.to_be_bytes());
         let item = Item { key: &self.key, ordinal: root.record, body: Body::Bytes(root.record_type) };
+        self.sorter.push(item)?;
         // The mentions, which are still being read, may hold all of the budget.
-        push_within_budget(&mut self.sorter, item, self.plan.store.allowance.budget, self.plan.store)
+        keep_to_budget(&mut self.sorter, self.plan.store.allowance.budget)
     }
 
     /// Passes on each record with its type, in sibling order.

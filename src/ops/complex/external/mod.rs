@@ -10,8 +10,8 @@ mod mentions;
 mod ranking;
 mod tour;
 
-use super::fate::{Cause, Fate, Repeat};
-use super::log::Log;
+use super::fate::{BadId, Cause, Fate};
+use super::key_log::KeyLog;
 use super::rules::Rules;
 use crate::error::Result;
 use crate::order::store::Store;
@@ -20,26 +20,22 @@ use faults::OwnFaults;
 use ranking::Spots;
 use tour::{START, entry, exit};
 
-/// The fate of each record, in input order.
-pub(super) struct Fates<'s> {
+/// The fate of each record.
+pub(super) struct SpilledFates<'s> {
     spots: Spots<'s>,
     faults: OwnFaults<'s>,
     is_children_first: bool,
-    next: u64,
 }
 
-impl<'s> Fates<'s> {
+impl<'s> SpilledFates<'s> {
     /// Links the `count` records that have these `keys`.
-    pub fn link(keys: &Log<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, Repeat>> {
+    pub fn link(keys: &KeyLog<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, BadId>> {
         let plan = Plan::new(entry(count), ranking::BYTES_PER_STOP, store);
-        Ok(match tour::build(keys, count, rules, plan)? {
-            Ok((steps, faults)) => Ok(Self {
-                spots: ranking::rank(steps, plan)?,
-                faults,
-                is_children_first: rules.is_children_first,
-                next: 0,
-            }),
-            Err(repeat) => Err(repeat),
+        Ok(match tour::build(keys, rules, plan)? {
+            Ok((steps, faults)) => {
+                Ok(Self { spots: ranking::rank(steps, plan)?, faults, is_children_first: rules.is_children_first })
+            }
+            Err(bad) => Err(bad),
         })
     }
 
@@ -48,9 +44,9 @@ impl<'s> Fates<'s> {
         self.spots.held()
     }
 
-    pub fn next(&mut self) -> Result<Fate> {
-        let record = self.next;
-        self.next += 1;
+    /// Records must be asked for in ascending order.
+    #[inline]
+    pub fn of(&mut self, record: u64) -> Result<Fate> {
         let (entered, left) = (self.spots.of(entry(record))?, self.spots.of(exit(record))?);
         let own_fault = self.faults.of(record)?;
         if entered.circuit == START && entered.distance.misplaced == 0 && own_fault.is_none() {

@@ -10,8 +10,8 @@ use super::mentions::{self, Mention, Role, Roots};
 use super::ranking::{Distance, Step, Steps};
 use crate::error::Reason;
 use crate::error::{Error, Result};
-use crate::ops::complex::fate::Repeat;
-use crate::ops::complex::log::Log;
+use crate::ops::complex::fate::BadId;
+use crate::ops::complex::key_log::KeyLog;
 use crate::ops::complex::rules::Rules;
 
 /// The stop before the first root and after the last.
@@ -38,17 +38,16 @@ struct Family {
 }
 
 pub(super) fn build<'s>(
-    keys: &Log<'_>,
-    count: u64,
+    keys: &KeyLog<'_>,
     rules: &Rules,
     plan: Plan<'s>,
-) -> Result<Result<(Steps<'s>, OwnFaults<'s>), Repeat>> {
+) -> Result<Result<(Steps<'s>, OwnFaults<'s>), BadId>> {
     let mut tour = Tour { steps: Steps::new(plan), faults: OwnFaults::new(plan), family: None };
-    let mut mentions = mentions::sort(keys, count, rules, plan, |record, rejection, has_id| {
+    let (mut mentions, refused) = mentions::sort(keys, rules, plan, |record, rejection, has_id| {
         rejection.map_or(Ok(()), |reason| tour.isolate(record, Some(reason)))?;
         if has_id { Ok(()) } else { tour.add_leaf(record) }
     })?;
-    let (mut family, mut repeat) = (Family::default(), None::<Repeat>);
+    let (mut family, mut repeat) = (Family::default(), None::<BadId>);
     // Orphans can join the roots only once all ids are known.
     let mut late_roots = rules.orphans_are_roots.then(|| Roots::new(plan));
     if late_roots.is_none() {
@@ -66,8 +65,8 @@ pub(super) fn build<'s>(
                 None => tour.isolate(record, Some(Reason::MissingParent))?,
             },
             (_, Some(first)) => {
-                if repeat.as_ref().is_none_or(|earlier| record < earlier.second) {
-                    repeat = Some(Repeat { first, second: record, id: id.to_vec() });
+                if repeat.as_ref().is_none_or(|earlier| record < earlier.record) {
+                    repeat = Some(BadId { record, id: id.to_vec(), first_holder: Some(first) });
                 }
                 if !std::mem::replace(&mut family.is_repeated, true) {
                     tour.faults.note(first, Reason::DuplicateId)?;
@@ -91,7 +90,7 @@ pub(super) fn build<'s>(
         roots.each(|record, record_type| tour.visit(record, !rules.allows(None, record_type)))?;
     }
     tour.close_family()?;
-    Ok(repeat.filter(|_| !rules.sets_aside).map_or(Ok((tour.steps, tour.faults)), Err))
+    Ok(BadId::earlier(refused, repeat.filter(|_| rules.refuses_repeats())).map_or(Ok((tour.steps, tour.faults)), Err))
 }
 
 /// The tour so far.

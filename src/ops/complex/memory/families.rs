@@ -1,167 +1,210 @@
 //! The children of each record, in the order in which they are visited.
+//!
+//! Records are sorted by their parents in two passes that each stay in the cache: into *buckets* of consecutive
+//! families, and then within each bucket.
 
-use std::cell::Cell;
-use std::mem;
 use std::ops::Range;
 
-use super::{ROOT, in_parallel, sibling_key};
-use crate::ops::complex::column::{BATCH, Column};
-use crate::ops::complex::rules::Rules;
+use super::siblings::MOST_ON_ONE_THREAD;
+use super::{Linker, ROOT, SHARE, accumulate};
+use crate::error::Result;
+use crate::machine::prefetch;
+use crate::ops::complex::huge_pages;
 use crate::order::KeySorter;
 
-/// A record, after the first four bytes of its sibling key. Those are all of a sequence of up to six digits, so that
-/// most families are ordered without fetching a key.
-type Member = [u32; 2];
+/// There are at most about this many buckets, and as many tasks that fill them.
+const MOST_BUCKETS: usize = 2048;
 
 /// Family `n` is the children of record `n`. The roots are one more.
 pub(super) struct Families {
-    /// Each thread gathers a stretch of families, so that no two write to the same memory.
-    stretches: Vec<Stretch>,
-    stretch_length: u32,
-    roots: u32,
-}
-
-struct Stretch {
     members: Vec<u32>,
     /// Where each family starts among the members, and where the last ends.
     starts: Vec<u32>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Child {
+    family: u32,
+    prefix: u32,
+    record: u32,
+}
+
+/// The first four bytes of a sibling key. Those are all of a sequence of up to six digits, so that most families are
+/// ordered without fetching a key.
+#[inline(always)]
+pub(super) fn prefix(sibling_key: &[u8]) -> u32 {
+    u32::from_be_bytes([0, 1, 2, 3].map(|at| sibling_key.get(at).copied().unwrap_or(0)))
+}
+
 impl Families {
-    /// A record that is misplaced or lacks its parent is in no family.
-    pub fn new(parents: &[u32], misplaced: &[bool], keys: &Column, rules: &Rules, threads: usize) -> Self {
+    /// A record that is misplaced, is rejected or lacks its parent is in no family.
+    pub fn new(linker: Linker<'_>, parents: &[u32], misplaced: &[bool], prefixes: Vec<u32>) -> Result<Self> {
         let roots = parents.len() as u32;
-        let stretch_length = (roots + 1).div_ceil(threads as u32);
-        let stretches = in_parallel(threads, (0..=roots).step_by(stretch_length as usize), |first| {
-            let selection = Selection { parents, misplaced, families: first..(first + stretch_length).min(roots + 1) };
-            let (mut members, starts) = selection.group(|record| prefix(rules.link(keys.get(record)).sibling_key));
-            if rules.has_sibling_keys {
-                sort_families(&mut members, &starts, keys, rules);
+        let span = (parents.len() / MOST_BUCKETS).max(2 * SHARE).next_power_of_two();
+        let (span_bits, buckets) = (span.ilog2(), parents.len() / span + 1);
+        let family = |record: usize| match parents[record] {
+            _ if misplaced[record] => None,
+            ROOT => Some(roots),
+            parent => (parent < roots).then_some(parent),
+        };
+
+        // Each task sorts its own records by bucket, and tells where each bucket starts.
+        let mut children = huge_pages::filled(Child::default(), parents.len());
+        let tasks = children.chunks_mut(span).zip((0..).step_by(span));
+        let bounds = linker.in_parallel(tasks, |(children, first), _: &mut ()| {
+            let own = (first..first + children.len()).filter_map(|record| Some((family(record)?, record)));
+            let mut starts = vec![0; buckets + 2];
+            own.clone().for_each(|(family, _)| starts[(family >> span_bits) as usize + 2] += 1);
+            accumulate(&mut starts);
+            for (family, record) in own {
+                let next = &mut starts[(family >> span_bits) as usize + 1];
+                children[*next as usize] = Child { family, prefix: prefixes[record], record: record as u32 };
+                *next += 1;
             }
-            if rules.is_children_first {
-                starts.array_windows().for_each(|&[start, end]| members[start as usize..end as usize].reverse());
-            }
-            Stretch { members: without_prefixes(members), starts }
+            Ok(starts)
+        })?;
+        drop(prefixes);
+
+        let pieces = |bucket: usize| {
+            let tasks = children.chunks(span).zip(&bounds);
+            tasks.map(move |(children, starts)| &children[starts[bucket] as usize..starts[bucket + 1] as usize])
+        };
+        let total = bounds.iter().map(|starts| starts[buckets] as usize).sum();
+        let (mut members, mut starts) = (huge_pages::filled(0, total), huge_pages::filled(0, parents.len() + 2));
+        let (mut unfilled, mut filled) = (&mut members[..], 0);
+        let tasks = starts[1..].chunks_mut(span).enumerate().map(|(index, ends)| {
+            let count = pieces(index).map(<[Child]>::len).sum();
+            filled += count;
+            (
+                index,
+                Bucket { members: unfilled.split_off_mut(..count).unwrap_or_default(), ends, offset: filled - count },
+            )
         });
-        Self { stretches, stretch_length, roots }
+        let large =
+            linker.in_parallel(tasks, |(index, bucket), buffers| bucket.fill(linker, pieces(index), span, buffers))?;
+        drop(children);
+        for family in large.into_iter().flatten() {
+            linker.sort_many(&mut members[family.clone()])?;
+            if linker.rules.is_children_first {
+                members[family].reverse();
+            }
+        }
+        Ok(Self { members, starts })
     }
 
     pub fn roots(&self) -> &[u32] {
-        self.children(self.roots)
+        self.children(self.starts.len() as u32 - 2)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn children(&self, record: u32) -> &[u32] {
-        let Stretch { members, starts } = &self.stretches[(record / self.stretch_length) as usize];
-        let family = (record % self.stretch_length) as usize;
-        &members[starts[family] as usize..starts[family + 1] as usize]
+        &self.members[self.starts[record as usize] as usize..self.starts[record as usize + 1] as usize]
+    }
+
+    #[inline(always)]
+    pub fn warm(&self, record: u32) {
+        prefetch(&self.starts, record as usize);
     }
 }
 
-#[inline]
-fn prefix(key: &[u8]) -> u32 {
-    u32::from_be_bytes([0, 1, 2, 3].map(|at| key.get(at).copied().unwrap_or(0)))
+/// The part of [`Families`] that one task fills.
+struct Bucket<'a> {
+    members: &'a mut [u32],
+    ends: &'a mut [u32],
+    /// Of its first member among all.
+    offset: usize,
 }
 
-/// Works in place, because memory is at its peak here.
-fn without_prefixes(members: Vec<Member>) -> Vec<u32> {
-    let (count, mut records) = (members.len(), members.into_flattened());
-    (0..count).for_each(|at| records[at] = records[2 * at + 1]);
-    records.truncate(count);
-    records.shrink_to_fit();
-    records
+#[derive(Default)]
+struct BucketBuffers {
+    /// Of each member.
+    prefixes: Vec<u32>,
+    /// The members of one family, each below its prefix.
+    family: Vec<u64>,
+    /// Members with equal prefixes.
+    ties: Vec<Range<usize>>,
+    sorter: KeySorter,
 }
 
-/// The records that belong to a stretch of families.
-struct Selection<'a> {
-    parents: &'a [u32],
-    misplaced: &'a [bool],
-    families: Range<u32>,
-}
-
-impl Selection<'_> {
-    /// Sorts them into families by counting. Returns the members, and where the families start.
-    fn group(&self, prefix: impl Fn(u32) -> u32) -> (Vec<Member>, Vec<u32>) {
-        // Filling a family moves its entry from its start to its end, which is the start of the next.
-        let mut starts = vec![0; self.families.len() + 2];
-        self.each_batch(|batch| batch.iter().for_each(|&(family, _)| starts[family as usize + 2] += 1));
+impl Bucket<'_> {
+    /// Returns the families that are too large for one task, which it leaves in input order.
+    fn fill<'c>(
+        self,
+        linker: Linker<'_>,
+        pieces: impl Iterator<Item = &'c [Child]> + Clone,
+        span: usize,
+        buffers: &mut BucketBuffers,
+    ) -> Result<Vec<Range<usize>>> {
+        let (Self { members, ends, offset }, mut pace) = (self, linker.pace());
+        for piece in pieces.clone() {
+            piece.iter().for_each(|child| ends[child.family as usize & (span - 1)] += 1);
+            pace.advance(piece.len())?;
+        }
+        // Filling a family moves its entry from its start to its end.
         let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
+        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
+        buffers.prefixes.resize(members.len(), 0);
+        for piece in pieces {
+            for child in piece {
+                let next = &mut ends[child.family as usize & (span - 1)];
+                (members[*next as usize], buffers.prefixes[*next as usize]) = (child.record, child.prefix);
+                *next += 1;
+            }
+            pace.advance(piece.len())?;
         }
-        let (mut members, mut places) = (vec![Member::default(); total as usize], [0; BATCH]);
-        self.each_batch(|batch| {
-            for (place, &(family, _)) in places.iter_mut().zip(batch) {
-                *place = starts[family as usize + 1];
-                starts[family as usize + 1] += 1;
-            }
-            for (&place, &(_, record)) in places.iter().zip(batch) {
-                members[place as usize] = [prefix(record), record];
-            }
-        });
-        starts.pop();
-        (members, starts)
-    }
 
-    /// Passes on pairs of a family, counted within the stretch, and a record. A branch could not predict which.
-    fn each_batch(&self, mut receive: impl FnMut(&[(u32, u32)])) {
-        let (mut batch, roots, length) = ([(0, 0); BATCH], self.parents.len() as u32, self.families.len() as u32);
-        let chunks = self.parents.chunks(BATCH).zip(self.misplaced.chunks(BATCH));
-        for ((parents, misplaced), first) in chunks.zip((0..).step_by(BATCH)) {
-            let mut count = 0;
-            for ((&parent, &misplaced), record) in parents.iter().zip(misplaced).zip(first..) {
-                let family = if parent == ROOT { roots } else { parent }.wrapping_sub(self.families.start);
-                batch[count] = (family, record);
-                count += usize::from((family < length) & !misplaced);
+        let (mut large, mut next) = (Vec::new(), 0);
+        for &end in ends.iter().filter(|_| linker.rules.has_sibling_keys) {
+            let family = std::mem::replace(&mut next, end as usize)..end as usize;
+            if family.len() > MOST_ON_ONE_THREAD {
+                large.push(offset + family.start..offset + family.end);
+            } else if family.len() > 1 {
+                pace.advance(family.len())?;
+                buffers.sort_by_prefix(members, family);
             }
-            receive(&batch[..count]);
         }
-    }
-}
-
-fn sort_families(members: &mut [Member], starts: &[u32], keys: &Column, rules: &Rules) {
-    let mut ties = Ties { keys, rules, order: KeySorter::default(), upcoming: Vec::new(), warmed: 0 };
-    let mut next = 0;
-    for &end in &starts[1..] {
-        let end = end as usize;
-        let mut start = mem::replace(&mut next, end);
-        if end - start < 2 {
-            continue;
-        }
-        members[start..end].sort_unstable_by_key(|&[prefix, record]| u64::from(prefix) << 32 | u64::from(record));
-        while start < end {
-            let tied = members[start..end].iter().take_while(|member| member[0] == members[start][0]).count();
-            if tied > 1 {
-                ties.settle(members, start..start + tied);
+        buffers.settle_ties(linker, members)?;
+        let mut start = 0;
+        for end in ends {
+            let family = &mut members[std::mem::replace(&mut start, *end as usize)..*end as usize];
+            if linker.rules.is_children_first && !(linker.rules.has_sibling_keys && family.len() > MOST_ON_ONE_THREAD) {
+                family.reverse();
             }
-            start += tied;
+            *end += offset as u32;
         }
+        Ok(large)
     }
 }
 
-/// Orders members that have the same prefix by their whole keys.
-struct Ties<'a> {
-    keys: &'a Column,
-    rules: &'a Rules,
-    order: KeySorter,
-    upcoming: Vec<u32>,
-    /// The members before this one have had their keys fetched.
-    warmed: usize,
-}
-
-impl Ties<'_> {
-    fn settle(&mut self, members: &mut [Member], tied: Range<usize>) {
-        let (keys, rules) = (self.keys, self.rules);
-        if tied.end > self.warmed {
-            self.warmed = members.len().min(tied.start + BATCH);
-            self.upcoming.clear();
-            self.upcoming.extend(members[tied.start..self.warmed].iter().map(|member| member[1]));
-            keys.warm(&self.upcoming);
+impl BucketBuffers {
+    #[inline]
+    fn sort_by_prefix(&mut self, members: &mut [u32], family: Range<usize>) {
+        let (records, prefixes) = (&mut members[family.clone()], &self.prefixes[family.clone()]);
+        self.family.clear();
+        self.family.extend(
+            prefixes.iter().zip(&*records).map(|(&prefix, &record)| u64::from(prefix) << 32 | u64::from(record)),
+        );
+        self.family.sort_unstable();
+        records.iter_mut().zip(&self.family).for_each(|(record, &sorted)| *record = sorted as u32);
+        let mut start = family.start;
+        for tied in self.family.chunk_by(|one, next| one >> 32 == next >> 32) {
+            if tied.len() > 1 {
+                self.ties.push(start..start + tied.len());
+            }
+            start += tied.len();
         }
-        let sibling_key = |record| sibling_key(record, keys, rules);
-        let tied = Cell::from_mut(&mut members[tied]).as_slice_of_cells();
-        let sorted = self.order.sort(tied.iter().map(|member| member.get()[1]), keys.bytes(), sibling_key);
-        tied.iter().zip(sorted).for_each(|(member, record)| member.update(|[prefix, _]| [prefix, record]));
+    }
+
+    fn settle_ties(&mut self, linker: Linker<'_>, members: &mut [u32]) -> Result<()> {
+        let mut pace = linker.pace();
+        for ties in self.ties.chunks(64) {
+            linker.keys.warm(ties.iter().flat_map(|tied| members[tied.clone()].iter().copied().take(16)));
+            for tied in ties {
+                linker.sort_few(&mut members[tied.clone()], &mut self.sorter);
+                pace.advance(tied.len())?;
+            }
+        }
+        self.ties.clear();
+        Ok(())
     }
 }

@@ -1,25 +1,26 @@
 //! A hash table from ids to records, which all threads fill at once.
 
 use std::hash::{BuildHasher, Hasher};
-use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::quality::RandomState;
 
-use super::{MISSING, ROOT, in_parallel, share};
+use super::{Linker, MISSING, ROOT, SHARE};
+use crate::error::Result;
 use crate::format::same_bytes;
 use crate::machine::prefetch;
-use crate::ops::complex::column::{BATCH, Column};
-use crate::ops::complex::fate::Repeat;
-use crate::ops::complex::rules::Rules;
+use crate::ops::complex::column::BATCH;
+use crate::ops::complex::fate::BadId;
+use crate::ops::complex::huge_pages;
 
 const VACANT: u32 = 0;
 
 pub(super) struct Ids<'a> {
-    keys: &'a Column,
-    rules: &'a Rules,
+    linker: Linker<'a>,
+    /// The earliest record that may not have the id that it has, or none.
+    refused: Option<u32>,
     /// The records whose id an earlier one has, in no order.
-    pub repeats: Vec<u32>,
+    repeats: Vec<u32>,
     hasher: RandomState,
     /// A record's number plus one, below as many bits of its id's hash as there is room for. Probing is linear.
     slots: Vec<AtomicU32>,
@@ -34,30 +35,41 @@ struct Probe {
 }
 
 impl<'a> Ids<'a> {
-    pub fn index(keys: &'a Column, rules: &'a Rules, threads: usize) -> Self {
-        let count = keys.len();
-        let mut ids = Self {
-            keys,
-            rules,
-            repeats: Vec::new(),
-            hasher: RandomState::default(),
-            // Really written: zeroed memory that is read first must be mapped twice, which interrupts every core.
-            slots: std::iter::repeat_n(black_box(VACANT), 2 * count + 1).map(AtomicU32::new).collect(),
-            record_mask: ((count + 1).next_power_of_two() - 1) as u32,
-        };
-        let share = share(count, threads);
-        let insert = |start| ids.insert_all(start, count.min(start + share));
-        ids.repeats = in_parallel(threads, (0..count).step_by(share), insert).concat();
-        ids
+    pub fn index(linker: Linker<'a>) -> Result<Self> {
+        let count = linker.keys.len();
+        let mut slots = huge_pages::with_capacity(2 * count + 1);
+        slots.resize_with(2 * count + 1, || AtomicU32::new(VACANT));
+        let record_mask = ((count + 1).next_power_of_two() - 1) as u32;
+        let mut ids =
+            Self { linker, refused: None, repeats: Vec::new(), hasher: RandomState::default(), slots, record_mask };
+        let insert = |start, _: &mut ()| Ok(ids.insert_all(start, count.min(start + SHARE)));
+        for (repeats, refused) in linker.in_parallel((0..count).step_by(SHARE), insert)? {
+            ids.repeats.extend(repeats);
+            ids.refused = ids.refused.or(refused);
+        }
+        Ok(ids)
     }
 
-    pub fn first_repeat(&self) -> Option<Repeat> {
-        let second = *self.repeats.iter().min()?;
-        Some(Repeat { first: self.first_holder(second).into(), second: second.into(), id: self.id(second).to_vec() })
+    /// The earliest record whose id stops the run.
+    pub fn first_bad(&self) -> Option<BadId> {
+        let bad =
+            |record: u32, first_holder| BadId { record: record.into(), id: self.id(record).to_vec(), first_holder };
+        let repeat = self.repeats.iter().min().filter(|_| self.linker.rules.refuses_repeats());
+        let repeat = repeat.map(|&record| bad(record, Some(self.first_holder(record).into())));
+        BadId::earlier(repeat, self.refused.map(|record| bad(record, None)))
+    }
+
+    /// Passes on each record whose id an earlier one has, and the first that has it.
+    pub fn each_repeat(&self, mut receive: impl FnMut(u32, u32)) -> Result<()> {
+        let mut pace = self.linker.pace();
+        self.repeats.iter().try_for_each(|&record| {
+            receive(record, self.first_holder(record));
+            pace.advance(1)
+        })
     }
 
     /// The earliest record with the id of `record`.
-    pub fn first_holder(&self, record: u32) -> u32 {
+    fn first_holder(&self, record: u32) -> u32 {
         self.find(self.id(record), self.probe(self.id(record)))
     }
 
@@ -79,31 +91,34 @@ impl<'a> Ids<'a> {
         for ((_, probe), candidate) in searches.iter_mut().zip(&mut candidates) {
             *candidate = self.candidate(probe).unwrap_or(0);
         }
-        self.keys.warm(&candidates[..count]);
+        self.linker.keys.warm(candidates[..count].iter().copied());
         for (&mut (index, probe), candidate) in searches.iter_mut().zip(candidates) {
             let id = named(index);
             parents[index] = match if same_bytes(self.id(candidate), id) { candidate } else { self.find(id, probe) } {
-                MISSING if self.rules.orphans_are_roots => ROOT,
+                MISSING if self.linker.rules.orphans_are_roots => ROOT,
                 parent => parent,
             };
         }
     }
 
-    /// Returns the records that were found to repeat an id.
-    fn insert_all(&self, start: usize, end: usize) -> Vec<u32> {
-        let (mut probes, mut repeats) = (Vec::with_capacity(BATCH), Vec::new());
+    /// Returns the records that were found to repeat an id, and the first that is refused.
+    fn insert_all(&self, start: usize, end: usize) -> (Vec<u32>, Option<u32>) {
+        let Linker { keys, rules, .. } = self.linker;
+        let (mut probes, mut repeats, mut refused) = (Vec::with_capacity(BATCH), Vec::new(), None);
         for first in (start..end).step_by(BATCH) {
             for record in first as u32..end.min(first + BATCH) as u32 {
                 let id = self.id(record);
-                if !self.rules.marks_root(id) {
+                if !rules.marks_root(id) {
                     let probe = self.probe(id);
                     prefetch(&self.slots, probe.slot);
                     probes.push((record, probe));
+                } else if refused.is_none() && rules.refuses(rules.link(keys.get(record))) {
+                    refused = Some(record);
                 }
             }
             repeats.extend(probes.drain(..).filter_map(|(record, probe)| self.insert(record, probe)));
         }
-        repeats
+        (repeats, refused)
     }
 
     /// Of two records with one id the earlier keeps the slot, whichever thread comes first. The other is returned.
@@ -166,7 +181,7 @@ impl<'a> Ids<'a> {
 
     #[inline]
     fn id(&self, record: u32) -> &'a [u8] {
-        self.rules.shape.id(self.keys.get(record))
+        self.linker.rules.shape.id(self.linker.keys.get(record))
     }
 }
 

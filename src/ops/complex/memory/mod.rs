@@ -6,25 +6,26 @@
 mod families;
 mod graph;
 mod ids;
+mod siblings;
 mod tree;
 mod unreached;
 mod walk;
 
-use std::collections::BTreeMap;
-use std::mem;
-use std::ops::Range;
-use std::sync::Mutex;
-
 use super::column::Column;
-use super::fate::{Cause, Repeat};
+use super::fate::{BadId, Cause};
+use super::pace::Pace;
 use super::rules::Rules;
-use crate::machine::{lock, on_threads};
+use crate::error::Result;
+use crate::monitor::Phase;
+use crate::order::in_order;
+use crate::order::store::Store;
 pub(super) use graph::{BYTES_PER_LINK, BYTES_PER_RECORD};
+use ids::Ids;
 
 /// The most records that can be linked in memory.
 pub(crate) const MOST_RECORDS: usize = (u32::MAX / 2 - 1) as usize;
 
-/// The most memory that linking takes for each record, besides its key.
+/// The most memory that linking a tree takes for each record, besides its key.
 pub(super) const WORKING_BYTES: usize = 36;
 
 /// In place of a parent's number: the record is a root.
@@ -34,8 +35,8 @@ const MISSING: u32 = u32::MAX - 1;
 /// In place of a parent's number: the record is unmatched for its own sake, so its link is not followed.
 const REJECTED: u32 = u32::MAX - 2;
 
-/// Less work than this many records is not worth a thread.
-const SMALLEST_SHARE: usize = 4096;
+/// The records in one task of a thread.
+const SHARE: usize = 1 << 13;
 
 /// The hierarchy that a list's links describe. Records are numbered from 0, in input order.
 pub(crate) struct Forest {
@@ -47,20 +48,9 @@ pub(crate) struct Forest {
 }
 
 impl Forest {
-    /// Links at most [`MOST_RECORDS`] records, none of which the rules [refuse](Rules::refuses).
-    pub fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Self, Repeat> {
-        let threads = threads.min(keys.len() / SMALLEST_SHARE).max(1);
-        if rules.is_graph { Ok(graph::link(keys, rules, threads)) } else { tree::link(keys, rules, threads) }
-    }
-
     /// The parent of a matched record. Of several, it is the one that visited it.
     pub fn parent(&self, record: u32) -> Option<u32> {
         Some(self.parents[record as usize]).filter(|&parent| parent < REJECTED)
-    }
-
-    /// How many matched records are in another place than in the input.
-    pub fn moved(&self) -> u64 {
-        self.order.iter().zip(0..).filter(|&(&record, place)| record != place).count() as u64
     }
 
     /// The order and the unmatched records.
@@ -69,35 +59,81 @@ impl Forest {
     }
 }
 
-/// Where among the bytes of `keys` a record's sibling key is.
-#[inline]
-fn sibling_key(record: u32, keys: &Column, rules: &Rules) -> Range<usize> {
-    let range = keys.range(record);
-    range.end - rules.link(&keys.bytes()[range.clone()]).sibling_key.len()..range.end
+/// How many records of an order are in another place than in the input.
+pub(crate) fn moved(order: &[u32]) -> u64 {
+    order.iter().zip(0..).filter(|&(&record, place)| record != place).count() as u64
 }
 
-/// The length of each part of `length` things. A thread gets several, so that one that is held up delays little.
-fn share(length: usize, threads: usize) -> usize {
-    length.div_ceil(8 * threads).max(1)
+/// What every step of linking needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Linker<'a> {
+    keys: &'a Column,
+    rules: &'a Rules,
+    store: &'a Store,
+    /// How much of the budget is taken. With `None`, nothing is ever spilled.
+    held: Option<usize>,
 }
 
-/// Does the parts on up to `threads` threads, and returns the results in the order of the parts.
-fn in_parallel<P, T: Send>(
-    threads: usize,
-    parts: impl Iterator<Item = P> + Send,
-    work: impl Fn(P) -> T + Sync,
-) -> Vec<T> {
-    let (parts, results) = (Mutex::new(parts.enumerate()), Mutex::new(BTreeMap::new()));
-    on_threads(threads, || {
-        while let Some((index, part)) = next_part(&parts) {
-            let result = work(part);
-            lock(&results).insert(index, result);
+impl<'a> Linker<'a> {
+    /// There may be [`MOST_RECORDS`] keys.
+    pub fn new(keys: &'a Column, rules: &'a Rules, store: &'a Store, held: Option<usize>) -> Self {
+        Self { keys, rules, store, held }
+    }
+
+    pub fn link(self) -> Result<Result<Forest, BadId>> {
+        let ids = Ids::index(self)?;
+        if let Some(bad) = ids.first_bad() {
+            return Ok(Err(bad));
         }
-    });
-    mem::take(&mut *lock(&results)).into_values().collect()
+        let mut forest = if self.rules.is_graph { graph::link(self, ids) } else { tree::link(self, ids) }?;
+        if self.rules.is_children_first {
+            forest.order.reverse();
+        }
+        Ok(Ok(forest))
+    }
+
+    fn pace(self) -> Pace<'a> {
+        Pace::new(&self.store.monitor)
+    }
+
+    /// Does the tasks on all threads, and returns their results in order. Each counts as a [`SHARE`] of progress.
+    fn in_parallel<P, S: Default, T: Send>(
+        self,
+        tasks: impl Iterator<Item = P> + Send,
+        work: impl Fn(P, &mut S) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (threads, mut results) = (self.store.allowance.threads.min(self.keys.len().div_ceil(SHARE)), Vec::new());
+        let make = |task, scratch: &mut S, result: &mut Option<T>| {
+            *result = Some(work(task, scratch)?);
+            self.store.monitor.advance(Phase::Linking, SHARE.min(self.keys.len()))
+        };
+        in_order(threads.max(1), tasks.map(Ok), make, |result| {
+            results.extend(result.take());
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    #[inline(always)]
+    fn record_type(self, record: u32) -> &'a [u8] {
+        self.rules.link(self.keys.get(record)).record_type
+    }
+
+    fn is_rejected(self, record: u32) -> bool {
+        self.rules.rejection(self.rules.link(self.keys.get(record))).is_some()
+    }
 }
 
-/// A function of its own, so that the lock is not held while the part is worked on.
-fn next_part<I: Iterator>(parts: &Mutex<I>) -> Option<I::Item> {
-    lock(parts).next()
+/// An array with an item for each record, cut into tasks. Each comes with the number of its first record.
+fn shares<T>(items: &mut [T]) -> impl Iterator<Item = (&mut [T], u32)> {
+    items.chunks_mut(SHARE).zip((0..).step_by(SHARE))
+}
+
+/// Replaces each count by the sum up to it.
+fn accumulate(counts: &mut [u32]) {
+    let mut total = 0;
+    for count in counts {
+        total += *count;
+        *count = total;
+    }
 }

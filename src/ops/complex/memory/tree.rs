@@ -1,45 +1,39 @@
 //! Links where each record has one parent and each id one record.
 
-use super::families::Families;
+use super::families::{Families, prefix};
 use super::ids::Ids;
-use super::{Forest, MISSING, REJECTED, ROOT, in_parallel, share, unreached, walk};
-use crate::error::Reason;
-use crate::ops::complex::column::{BATCH, Column};
-use crate::ops::complex::fate::Repeat;
-use crate::ops::complex::rules::Rules;
+use super::{Forest, Linker, MISSING, REJECTED, ROOT, SHARE, shares, unreached, walk};
+use crate::error::{Reason, Result};
+use crate::ops::complex::column::BATCH;
+use crate::ops::complex::huge_pages;
 
-pub(super) fn link(keys: &Column, rules: &Rules, threads: usize) -> Result<Forest, Repeat> {
-    let ids = Ids::index(keys, rules, threads);
-    if let Some(repeat) = ids.first_repeat().filter(|_| !rules.sets_aside) {
-        return Err(repeat);
-    }
-    let mut parents = find_parents(&ids, keys, rules, threads);
-    for &record in &ids.repeats {
-        parents[record as usize] = REJECTED;
-        parents[ids.first_holder(record) as usize] = REJECTED;
-    }
+/// The order is that of the visits, even with children first.
+pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
+    let Linker { keys, rules, .. } = linker;
+    let (mut parents, prefixes) = find_parents(linker, &ids)?;
+    ids.each_repeat(|record, first| (parents[record as usize], parents[first as usize]) = (REJECTED, REJECTED))?;
     drop(ids);
-    let misplaced = find_misplaced(&parents, keys, rules, threads);
-    let mut order = walk::walk(Families::new(&parents, &misplaced, keys, rules, threads), keys.len(), threads);
-    if rules.is_children_first {
-        order.reverse();
-    }
-    let unmatched = unreached::explain(&order, &parents, |record| match parents[record] {
+    let misplaced = find_misplaced(linker, &parents)?;
+    let order = walk::walk(linker, Families::new(linker, &parents, &misplaced, prefixes)?)?;
+    let unmatched = unreached::explain(linker, &order, &parents, |record| match parents[record] {
         REJECTED => rules.rejection(rules.link(keys.get(record as u32))).or(Some(Reason::DuplicateId)),
         MISSING => Some(Reason::MissingParent),
         _ => misplaced[record].then_some(Reason::Schema),
-    });
+    })?;
     Ok(Forest { order, unmatched, parents })
 }
 
-fn find_parents(ids: &Ids<'_>, keys: &Column, rules: &Rules, threads: usize) -> Vec<u32> {
-    let (mut parents, share) = (vec![0; keys.len()], share(keys.len(), threads));
-    in_parallel(threads, parents.chunks_mut(share).zip((0..).step_by(share)), |(parents, start)| {
+/// Each record's parent, and the [`prefix`] of its sibling key.
+fn find_parents(linker: Linker<'_>, ids: &Ids<'_>) -> Result<(Vec<u32>, Vec<u32>)> {
+    let Linker { keys, rules, .. } = linker;
+    let [mut parents, mut prefixes] = [(); 2].map(|()| huge_pages::filled(0, keys.len()));
+    let tasks = shares(&mut parents).zip(prefixes.chunks_mut(SHARE));
+    linker.in_parallel(tasks, |((parents, mut record), prefixes), _: &mut ()| {
         let mut named = [&[][..]; BATCH];
-        for (parents, first) in parents.chunks_mut(BATCH).zip((start..).step_by(BATCH)) {
-            for ((parent, named), record) in parents.iter_mut().zip(&mut named).zip(first..) {
+        for (parents, prefixes) in parents.chunks_mut(BATCH).zip(prefixes.chunks_mut(BATCH)) {
+            for ((parent, named), sibling_prefix) in parents.iter_mut().zip(&mut named).zip(prefixes) {
                 let link = rules.link(keys.get(record));
-                *named = link.parents;
+                (*named, *sibling_prefix) = (link.parents, prefix(link.sibling_key));
                 *parent = if rules.rejection(link).is_some() {
                     REJECTED
                 } else if rules.is_no_parent(link.id, link.parents) {
@@ -47,28 +41,37 @@ fn find_parents(ids: &Ids<'_>, keys: &Column, rules: &Rules, threads: usize) -> 
                 } else {
                     MISSING
                 };
+                record += 1;
             }
             ids.resolve(parents, |index| named[index]);
         }
-    });
-    parents
+        Ok(())
+    })?;
+    Ok((parents, prefixes))
 }
 
 /// Whether the schema forbids each record under its parent. A parent that is rejected forbids nothing.
-fn find_misplaced(parents: &[u32], keys: &Column, rules: &Rules, threads: usize) -> Vec<bool> {
-    let (mut misplaced, share) = (vec![false; keys.len()], share(keys.len(), threads));
-    if !rules.has_schema() {
-        return misplaced;
+fn find_misplaced(linker: Linker<'_>, parents: &[u32]) -> Result<Vec<bool>> {
+    let mut misplaced = vec![false; parents.len()];
+    if !linker.rules.has_schema() {
+        return Ok(misplaced);
     }
-    let type_of = |record| rules.link(keys.get(record)).record_type;
-    in_parallel(threads, misplaced.chunks_mut(share).zip((0..).step_by(share)), |(misplaced, start)| {
-        for (misplaced, record) in misplaced.iter_mut().zip(start..) {
-            *misplaced = match parents[record as usize] {
-                MISSING | REJECTED => false,
-                ROOT => !rules.allows(None, type_of(record)),
-                parent => !rules.allows(Some(type_of(parent)), type_of(record)) && parents[parent as usize] != REJECTED,
-            };
+    let allows = |parent: Option<u32>, record| {
+        linker.rules.allows(parent.map(|parent| linker.record_type(parent)), linker.record_type(record))
+    };
+    linker.in_parallel(shares(&mut misplaced), |(misplaced, first), _: &mut ()| {
+        for (misplaced, first) in misplaced.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
+            let own = &parents[first as usize..][..misplaced.len()];
+            linker.keys.warm(own.iter().copied().filter(|&parent| parent < REJECTED));
+            for ((misplaced, &parent), record) in misplaced.iter_mut().zip(own).zip(first..) {
+                *misplaced = match parent {
+                    MISSING | REJECTED => false,
+                    ROOT => !allows(None, record),
+                    parent => !allows(Some(parent), record) && parents[parent as usize] != REJECTED,
+                };
+            }
         }
-    });
-    misplaced
+        Ok(())
+    })?;
+    Ok(misplaced)
 }

@@ -1,7 +1,9 @@
 //! The records that the walk did not reach, and why.
 
-use crate::error::Reason;
+use super::{Linker, SHARE};
+use crate::error::{Reason, Result};
 use crate::ops::complex::fate::Cause;
+use crate::ops::complex::pace::Pace;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -13,36 +15,49 @@ enum State {
 
 /// `own_fault` tells what is wrong with a record itself or with its link.
 pub(super) fn explain(
+    linker: Linker<'_>,
     order: &[u32],
     parents: &[u32],
     own_fault: impl Fn(usize) -> Option<Reason>,
-) -> Vec<(u32, Cause)> {
+) -> Result<Vec<(u32, Cause)>> {
     let mut unmatched = Vec::with_capacity(parents.len() - order.len());
     if order.len() == parents.len() {
-        return unmatched;
+        return Ok(unmatched);
     }
     let (mut states, mut trail) = (vec![State::Unseen; parents.len()], Vec::new());
-    order.iter().for_each(|&record| states[record as usize] = State::Matched);
+    let mut pace = linker.pace();
+    for records in order.chunks(SHARE) {
+        records.iter().for_each(|&record| states[record as usize] = State::Matched);
+        pace.advance(records.len())?;
+    }
     for record in 0..parents.len() {
         if states[record] == State::Matched {
             continue;
         }
-        climb(record as u32, parents, &mut states, &mut trail);
+        climb(record as u32, parents, &mut states, &mut trail, &mut pace)?;
         unmatched.push((record as u32, Cause::of(own_fault(record), states[record] == State::OnCycle)));
     }
-    unmatched
+    Ok(unmatched)
 }
 
 /// Goes up from `record` as far as records are unseen, and notes for each whether it is on a cycle.
-fn climb(mut record: u32, parents: &[u32], states: &mut [State], trail: &mut Vec<u32>) {
+fn climb(
+    mut record: u32,
+    parents: &[u32],
+    states: &mut [State],
+    trail: &mut Vec<u32>,
+    pace: &mut Pace<'_>,
+) -> Result<()> {
     trail.clear();
     while let Some(state @ State::Unseen) = states.get_mut(record as usize) {
         *state = State::OffCycle;
         trail.push(record);
         record = parents[record as usize];
+        pace.advance(1)?;
     }
     // A climb that ends on its own trail has gone round a cycle.
     for &member in trail.iter().skip_while(|&&passed| passed != record) {
         states[member as usize] = State::OnCycle;
     }
+    pace.advance(1)
 }

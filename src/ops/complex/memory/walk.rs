@@ -7,37 +7,39 @@ use std::mem;
 use std::ops::Range;
 
 use super::families::Families;
-use super::{in_parallel, share};
+use super::{Linker, SHARE};
+use crate::error::Result;
 use crate::machine::prefetch;
 use crate::ops::complex::column::BATCH;
+use crate::ops::complex::huge_pages;
+use crate::ops::complex::pace::Pace;
 
 const JOINT_SPACING: u32 = 256;
 
 /// The records that the roots reach, each directly followed by its descendants.
-pub(super) fn walk(families: Families, count: usize, threads: usize) -> Vec<u32> {
-    let joints: Vec<_> = (0..count as u32).step_by(JOINT_SPACING as usize).collect();
-    let roots = families.roots();
-    let tops = in_parallel(threads, roots.chunks(share(roots.len(), threads)), |roots| {
-        let (mut levels, mut order) = (Levels::default(), Vec::new());
+pub(super) fn walk(linker: Linker<'_>, families: Families) -> Result<Vec<u32>> {
+    let joints: Vec<_> = (0..linker.keys.len() as u32).step_by(JOINT_SPACING as usize).collect();
+    let tops = linker.in_parallel(families.roots().chunks(SHARE / 4), |roots, levels: &mut Levels| {
+        let (mut order, mut pace) = (Vec::new(), linker.pace());
         for roots in roots.chunks(BATCH) {
-            levels.fill(roots, 0, &families);
+            levels.fill(roots, 0, &families, &mut pace)?;
             levels.walk(0..roots.len() as u32, &mut order);
         }
-        order
-    });
-    let pieces = in_parallel(threads, joints.chunks(BATCH), |joints| {
-        let (mut levels, mut order, mut bounds) = (Levels::default(), Vec::new(), vec![0]);
-        levels.fill(joints, joints.len(), &families);
+        Ok(order)
+    })?;
+    let pieces = linker.in_parallel(joints.chunks(BATCH), |joints, levels: &mut Levels| {
+        let (mut order, mut bounds) = (Vec::new(), vec![0]);
+        levels.fill(joints, joints.len(), &families, &mut linker.pace())?;
         for joint in 0..joints.len() as u32 {
             levels.walk(levels.children(joint), &mut order);
             bounds.push(order.len());
         }
-        (order, bounds)
-    });
+        Ok((order, bounds))
+    })?;
     drop(families);
     let below =
         pieces.iter().flat_map(|(order, bounds)| bounds.array_windows().map(|&[start, end]| &order[start..end]));
-    splice(&tops, &below.collect::<Vec<_>>(), count)
+    splice(linker, &tops, &below.collect::<Vec<_>>())
 }
 
 fn is_joint(record: u32) -> bool {
@@ -45,8 +47,8 @@ fn is_joint(record: u32) -> bool {
 }
 
 /// Inserts the piece `below` each joint after it. Pieces that no root reaches, as on a cycle, are never met.
-fn splice(tops: &[Vec<u32>], below: &[&[u32]], count: usize) -> Vec<u32> {
-    let mut order = Vec::with_capacity(count);
+fn splice(linker: Linker<'_>, tops: &[Vec<u32>], below: &[&[u32]]) -> Result<Vec<u32>> {
+    let (mut order, mut pace) = (huge_pages::with_capacity(linker.keys.len()), linker.pace());
     let mut waiting: Vec<_> = tops.iter().rev().map(Vec::as_slice).collect();
     while let Some(piece) = waiting.pop() {
         let Some(joint) = piece.iter().position(|&record| is_joint(record)) else {
@@ -54,9 +56,10 @@ fn splice(tops: &[Vec<u32>], below: &[&[u32]], count: usize) -> Vec<u32> {
             continue;
         };
         order.extend_from_slice(&piece[..=joint]);
+        pace.advance(JOINT_SPACING as usize)?;
         waiting.extend([&piece[joint + 1..], below[(piece[joint] / JOINT_SPACING) as usize]]);
     }
-    order
+    Ok(order)
 }
 
 /// Some pieces, level by level. A level's records can be fetched at once, where a depth-first walk waits for each.
@@ -72,16 +75,18 @@ struct Levels<'a> {
 
 impl<'a> Levels<'a> {
     /// Goes down from `tops` as far as the next joints. The first `opened` records are passed even if they are joints.
-    fn fill(&mut self, tops: &[u32], opened: usize, families: &'a Families) {
+    fn fill(&mut self, tops: &[u32], opened: usize, families: &'a Families, pace: &mut Pace<'_>) -> Result<()> {
         self.records.clear();
         self.records.extend_from_slice(tops);
         self.child_starts.clear();
         self.child_starts.push(tops.len() as u32);
         while self.child_starts.len() <= self.records.len() {
             let unvisited = self.records.iter().enumerate().skip(self.child_starts.len() - 1).take(BATCH);
+            unvisited.clone().for_each(|(_, &record)| families.warm(record));
             let family = |(at, &record)| if at >= opened && is_joint(record) { &[] } else { families.children(record) };
             self.families.extend(unvisited.map(family));
             self.families.iter().for_each(|family| prefetch(family, 0));
+            pace.advance(self.families.len())?;
             for family in self.families.drain(..) {
                 if !family.is_empty() {
                     self.records.extend_from_slice(family);
@@ -89,6 +94,7 @@ impl<'a> Levels<'a> {
                 self.child_starts.push(self.records.len() as u32);
             }
         }
+        Ok(())
     }
 
     #[inline]

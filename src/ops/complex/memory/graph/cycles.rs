@@ -1,13 +1,17 @@
 //! The strongly connected components of a directed graph, without recursion (after Pearce, 2016).
 
+use crate::error::Result;
+use crate::ops::complex::pace::Pace;
+
 /// Numbers the components that the nodes in `starts` reach. Two nodes get one number only if each leads to the other.
 ///
 /// A node that is not reached keeps the number 0.
 pub(super) fn components(
     nodes: usize,
     starts: impl Iterator<Item = u32>,
+    pace: &mut Pace<'_>,
     successor: impl Fn(u32, u32) -> Option<u32>,
-) -> Vec<u32> {
+) -> Result<Vec<u32>> {
     // An open node has the lowest visit that it is known to reach. Components count down, so they stay above those.
     let (mut numbers, mut next_visit, mut next_component) = (vec![0_u32; nodes], 1, u32::MAX);
     let (mut path, mut unassigned) = (Vec::new(), Vec::new());
@@ -20,6 +24,7 @@ pub(super) fn components(
                 next_visit += 1;
             }
             let Some(Visit { node, number, edge }) = path.last_mut() else { break };
+            pace.advance(1)?;
             let own = *node as usize;
             match successor(*node, *edge) {
                 Some(next) if numbers[next as usize] == 0 => entered = Some(next),
@@ -39,7 +44,7 @@ pub(super) fn components(
             }
         }
     }
-    numbers
+    Ok(numbers)
 }
 
 struct Visit {

@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::error::Reason;
+use crate::error::{Reason, Result};
 use crate::machine::prefetch;
 use crate::ops::complex::column::{BATCH, Column};
+use crate::ops::complex::huge_pages;
 use crate::ops::complex::memory::ids::Ids;
-use crate::ops::complex::memory::{MISSING, REJECTED, ROOT, in_parallel, share};
-use crate::ops::complex::rules::Rules;
+use crate::ops::complex::memory::{Linker, MISSING, REJECTED, ROOT, SHARE, accumulate, shares};
 
 pub(super) struct Edges {
     /// Each record's id. A record without one has an id that nobody names.
@@ -18,7 +18,7 @@ pub(super) struct Edges {
     pub children: Lists,
     /// What is wrong with each record or with its own links.
     pub faults: Vec<Option<Reason>>,
-    /// Under a schema, one record of each type for each id that records share.
+    /// Under a schema, one record of each further type for each id that records share.
     shared_types: HashMap<u32, Vec<u32>>,
 }
 
@@ -41,81 +41,84 @@ impl Lists {
     }
 
     /// For each number that could be an owner, the owners of the lists that it is in.
-    fn transposed(&self) -> Self {
-        let count = self.starts.len() as u32 - 1;
+    fn transposed(&self, linker: Linker<'_>) -> Result<Self> {
+        let (count, mut pace) = (self.starts.len() as u32 - 1, linker.pace());
         // Filling a list moves its entry from its start to its end, which is the start of the next.
-        let mut starts = vec![0; count as usize + 2];
-        self.members.iter().filter(|&&id| id < count).for_each(|&id| starts[id as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
+        let mut starts = huge_pages::filled(0, count as usize + 2);
+        for members in self.members.chunks(SHARE) {
+            members.iter().filter(|&&id| id < count).for_each(|&id| starts[id as usize + 2] += 1);
+            pace.advance(members.len())?;
         }
-        let mut members = vec![0; total as usize];
+        accumulate(&mut starts);
+        let mut members = huge_pages::filled(0, starts[count as usize + 1] as usize);
         for owner in 0..count {
             for &id in self.of(owner).iter().filter(|&&id| id < count) {
                 members[starts[id as usize + 1] as usize] = owner;
                 starts[id as usize + 1] += 1;
             }
+            pace.advance(1)?;
         }
         starts.pop();
-        Self { starts, members }
+        Ok(Self { starts, members })
     }
 }
 
 impl Edges {
-    pub fn new(keys: &Column, rules: &Rules, threads: usize) -> Self {
-        let table = Ids::index(keys, rules, threads);
-        let mut ids: Vec<_> = (0..keys.len() as u32).collect();
-        table.repeats.iter().for_each(|&record| ids[record as usize] = table.first_holder(record));
-        let (parents, faults) = find_parents(&table, keys, rules, threads);
+    pub fn new(linker: Linker<'_>, table: Ids<'_>) -> Result<Self> {
+        let mut ids = huge_pages::with_capacity(linker.keys.len());
+        ids.extend(0..linker.keys.len() as u32);
+        table.each_repeat(|record, first| ids[record as usize] = first)?;
+        let (parents, faults) = find_parents(linker, &table)?;
         drop(table);
-        let mut edges = Self { ids, children: parents.transposed(), parents, faults, shared_types: HashMap::default() };
-        if rules.has_schema() {
-            edges.check_types(keys, rules);
+        let children = parents.transposed(linker)?;
+        let mut edges = Self { ids, children, parents, faults, shared_types: HashMap::default() };
+        if linker.rules.has_schema() {
+            edges.check_types(linker)?;
         }
-        edges
+        Ok(edges)
     }
 
-    fn check_types(&mut self, keys: &Column, rules: &Rules) {
-        let type_of = |record| rules.link(keys.get(record)).record_type;
-        let mut seen = HashSet::default();
+    fn check_types(&mut self, linker: Linker<'_>) -> Result<()> {
+        let (mut seen, mut pace) = (HashSet::default(), linker.pace());
         for (record, &id) in (0..).zip(&self.ids) {
-            if record != id && !is_rejected(record, keys, rules) && seen.insert((id, type_of(record))) {
+            let record_type = || linker.record_type(record);
+            let is_new = |seen: &mut HashSet<_>| {
+                let is_like_first = record_type() == linker.record_type(id) && !linker.is_rejected(id);
+                !is_like_first && seen.insert((id, record_type()))
+            };
+            if record != id && !linker.is_rejected(record) && is_new(&mut seen) {
                 self.shared_types.entry(id).or_default().push(record);
             }
+            pace.advance(1)?;
         }
-        for record in 0..keys.len() as u32 {
+        for record in 0..self.ids.len() as u32 {
             let mut named = self.parents.of(record).iter().filter(|&&id| id != ROOT).peekable();
             if self.faults[record as usize].is_none() {
                 let is_allowed = match named.peek() {
-                    None => rules.allows(None, type_of(record)),
-                    Some(_) => named.all(|&id| self.allows(id, record, keys, rules)),
+                    None => linker.rules.allows(None, linker.record_type(record)),
+                    Some(_) => named.all(|&id| self.allows(linker, id, record)),
                 };
                 self.faults[record as usize] = (!is_allowed).then_some(Reason::Schema);
             }
+            pace.advance(1)?;
         }
+        Ok(())
     }
 
     /// Whether the schema allows `child` under every record of `id`. It looks at no more types than the schema has.
-    pub fn allows(&self, id: u32, child: u32, keys: &Column, rules: &Rules) -> bool {
-        let type_of = |record| rules.link(keys.get(record)).record_type;
-        let first = Some(&id).filter(|&&first| !is_rejected(first, keys, rules));
+    pub fn allows(&self, linker: Linker<'_>, id: u32, child: u32) -> bool {
+        let first = Some(&id).filter(|&&first| !linker.is_rejected(first));
         let mut holders = first.into_iter().chain(self.shared_types.get(&id).into_iter().flatten());
-        holders.all(|&holder| rules.allows(Some(type_of(holder)), type_of(child)))
+        holders.all(|&holder| linker.rules.allows(Some(linker.record_type(holder)), linker.record_type(child)))
     }
 }
 
-fn is_rejected(record: u32, keys: &Column, rules: &Rules) -> bool {
-    rules.rejection(rules.link(keys.get(record))).is_some()
-}
-
-fn find_parents(table: &Ids<'_>, keys: &Column, rules: &Rules, threads: usize) -> (Lists, Vec<Option<Reason>>) {
-    let (mut faults, share) = (vec![None; keys.len()], share(keys.len(), threads));
-    let mut starts = vec![0; keys.len() + 1];
-    let parts = faults.chunks_mut(share).zip(starts[1..].chunks_mut(share)).zip((0..).step_by(share));
-    let members = in_parallel(threads, parts, |((faults, lengths), start)| {
-        let (mut members, mut named) = (Vec::new(), Column::default());
+fn find_parents(linker: Linker<'_>, table: &Ids<'_>) -> Result<(Lists, Vec<Option<Reason>>)> {
+    let Linker { keys, rules, .. } = linker;
+    let (mut faults, mut starts) = (vec![None; keys.len()], huge_pages::filled(0, keys.len() + 1));
+    let tasks = shares(&mut faults).zip(starts[1..].chunks_mut(SHARE));
+    let members = linker.in_parallel(tasks, |((faults, start), lengths), named: &mut Column| {
+        let mut members = Vec::new();
         let resolve = |members: &mut Vec<u32>, named: &mut Column| {
             let first = members.len() - named.len();
             table.resolve(&mut members[first..], |index| named.get(index as u32));
@@ -133,23 +136,19 @@ fn find_parents(table: &Ids<'_>, keys: &Column, rules: &Rules, threads: usize) -
                 });
                 *length += 1;
                 if named.len() == BATCH {
-                    resolve(&mut members, &mut named);
+                    resolve(&mut members, named);
                 }
             });
         }
-        resolve(&mut members, &mut named);
+        resolve(&mut members, named);
         let mut rest = &members[..];
         for (fault, &length) in faults.iter_mut().zip(&*lengths) {
             if rest.split_off(..length as usize).is_some_and(|own| own.contains(&MISSING)) {
                 *fault = Some(Reason::MissingParent);
             }
         }
-        members
-    });
-    let mut total = 0;
-    for start in &mut starts {
-        total += *start;
-        *start = total;
-    }
-    (Lists { starts, members: members.concat() }, faults)
+        Ok(members)
+    })?;
+    accumulate(&mut starts);
+    Ok((Lists { starts, members: members.concat() }, faults))
 }

@@ -7,10 +7,13 @@ mod cycles;
 mod edges;
 mod unreached;
 
-use super::{Forest, ROOT};
+use super::ids::Ids;
+use super::siblings::MOST_ON_ONE_THREAD;
+use super::{Forest, Linker, ROOT};
+use crate::error::Result;
 use crate::machine::prefetch;
-use crate::ops::complex::column::Column;
-use crate::ops::complex::rules::Rules;
+use crate::ops::complex::huge_pages;
+use crate::ops::complex::pace::Pace;
 use crate::order::KeySorter;
 use edges::Edges;
 
@@ -19,27 +22,23 @@ pub(in crate::ops::complex) const BYTES_PER_RECORD: usize = 64;
 /// The same for each parent that a record names.
 pub(in crate::ops::complex) const BYTES_PER_LINK: usize = 12;
 
-pub(super) fn link(keys: &Column, rules: &Rules, threads: usize) -> Forest {
-    let edges = Edges::new(keys, rules, threads);
-    let mut walk = Walk::new(&edges, keys, rules);
-    let mut order = Vec::with_capacity(keys.len());
+/// The order is that of the visits, even with children first.
+pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
+    let edges = Edges::new(linker, ids)?;
+    let (mut walk, mut order) = (Walk::new(linker, &edges)?, huge_pages::with_capacity(linker.keys.len()));
     while let Some(record) = walk.ready.pop() {
         order.push(record);
-        walk.release_children(record);
-    }
-    if rules.is_children_first {
-        order.reverse();
+        walk.release_children(record)?;
     }
     let Walk { unwritten, parents, .. } = walk;
-    let unmatched = unreached::explain(&order, &edges, &unwritten, keys, rules);
-    Forest { order, unmatched, parents }
+    let unmatched = unreached::explain(linker, &order, &edges, &unwritten)?;
+    Ok(Forest { order, unmatched, parents })
 }
 
 /// A record is visited by the last of its parents to be written.
 struct Walk<'a> {
+    linker: Linker<'a>,
     edges: &'a Edges,
-    keys: &'a Column,
-    rules: &'a Rules,
     /// For each id, how many of its records are not written yet.
     unwritten: Vec<u32>,
     /// For each record, how many of the ids that it names have such records.
@@ -48,62 +47,62 @@ struct Walk<'a> {
     parents: Vec<u32>,
     /// The records to visit, the next at the end.
     ready: Vec<u32>,
-    siblings: Vec<u32>,
     sorter: KeySorter,
+    pace: Pace<'a>,
 }
 
 impl<'a> Walk<'a> {
-    fn new(edges: &'a Edges, keys: &'a Column, rules: &'a Rules) -> Self {
-        let records = 0..keys.len() as u32;
-        let mut unwritten = vec![0; keys.len()];
-        edges.ids.iter().for_each(|&id| unwritten[id as usize] += 1);
-        // A record that is at fault awaits one thing more, which never comes.
-        let awaited: Vec<_> = records
-            .clone()
-            .map(|record| {
-                let named = edges.parents.of(record).iter().filter(|&&id| id != ROOT).count() as u32;
-                named + u32::from(edges.faults[record as usize].is_some())
-            })
-            .collect();
-        let siblings = records.filter(|&record| awaited[record as usize] == 0).collect();
-        let (parents, ready, sorter) = (vec![ROOT; keys.len()], Vec::new(), KeySorter::default());
-        let mut walk = Self { edges, keys, rules, unwritten, awaited, parents, ready, siblings, sorter };
-        walk.queue_siblings();
-        walk
+    fn new(linker: Linker<'a>, edges: &'a Edges) -> Result<Self> {
+        let (count, mut pace, mut ready) = (edges.ids.len(), linker.pace(), Vec::new());
+        let (mut unwritten, mut awaited) = (huge_pages::filled(0, count), huge_pages::with_capacity(count));
+        for ((&id, fault), record) in edges.ids.iter().zip(&edges.faults).zip(0..) {
+            unwritten[id as usize] += 1;
+            // A record that is at fault awaits one thing more, which never comes.
+            let own = edges.parents.of(record).iter().filter(|&&id| id != ROOT).count() + usize::from(fault.is_some());
+            awaited.push(own as u32);
+            ready.extend((own == 0).then_some(record));
+            pace.advance(1)?;
+        }
+        let (parents, sorter) = (huge_pages::filled(ROOT, count), KeySorter::default());
+        let mut walk = Self { linker, edges, unwritten, awaited, parents, ready, sorter, pace };
+        walk.order_siblings(0).map(|()| walk)
     }
 
     #[inline]
-    fn release_children(&mut self, record: u32) {
-        let id = self.edges.ids[record as usize];
+    fn release_children(&mut self, record: u32) -> Result<()> {
+        let (id, start) = (self.edges.ids[record as usize], self.ready.len());
         self.unwritten[id as usize] -= 1;
+        self.pace.advance(1)?;
         if self.unwritten[id as usize] > 0 {
-            return;
+            return Ok(());
         }
         for &child in self.edges.children.of(id) {
             self.awaited[child as usize] -= 1;
             if self.awaited[child as usize] == 0 {
                 self.parents[child as usize] = record;
-                self.siblings.push(child);
+                self.ready.push(child);
                 prefetch(&self.edges.ids, child as usize);
                 prefetch(&self.unwritten, child as usize);
                 self.edges.children.warm(child);
             }
+            self.pace.advance(1)?;
         }
-        self.queue_siblings();
+        self.order_siblings(start)
     }
 
-    /// Moves the siblings, which are in input order, to the records that are ready.
+    /// Orders the records that are ready from `start` on, which are in input order.
     #[inline]
-    fn queue_siblings(&mut self) {
-        let (keys, rules, start) = (self.keys, self.rules, self.ready.len());
-        if self.siblings.len() > 1 && rules.has_sibling_keys {
-            let sibling_key = |record| super::sibling_key(record, keys, rules);
-            self.ready.extend(self.sorter.sort(self.siblings.drain(..), keys.bytes(), sibling_key));
-        } else {
-            self.ready.append(&mut self.siblings);
+    fn order_siblings(&mut self, start: usize) -> Result<()> {
+        let (siblings, rules) = (&mut self.ready[start..], self.linker.rules);
+        match siblings.len() {
+            0 | 1 => return Ok(()),
+            _ if !rules.has_sibling_keys => {}
+            ..=MOST_ON_ONE_THREAD => self.linker.sort_few(siblings, &mut self.sorter),
+            _ => self.linker.sort_many(siblings)?,
         }
         if !rules.is_children_first {
-            self.ready[start..].reverse();
+            siblings.reverse();
         }
+        Ok(())
     }
 }

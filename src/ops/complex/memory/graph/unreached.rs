@@ -2,32 +2,33 @@
 
 use super::cycles::components;
 use super::edges::Edges;
-use crate::error::Reason;
-use crate::ops::complex::column::Column;
+use crate::error::{Reason, Result};
 use crate::ops::complex::fate::Cause;
-use crate::ops::complex::memory::{MISSING, REJECTED, ROOT};
-use crate::ops::complex::rules::Rules;
+use crate::ops::complex::memory::{Linker, MISSING, REJECTED, ROOT};
 
 /// `unwritten` tells for each id how many of its records are not in `order`.
 pub(super) fn explain(
+    linker: Linker<'_>,
     order: &[u32],
     edges: &Edges,
     unwritten: &[u32],
-    keys: &Column,
-    rules: &Rules,
-) -> Vec<(u32, Cause)> {
+) -> Result<Vec<(u32, Cause)>> {
+    let (Linker { keys, rules, .. }, mut pace) = (linker, linker.pace());
     let count = keys.len() as u32;
     if order.len() == keys.len() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut is_matched = vec![false; keys.len()];
-    order.iter().for_each(|&record| is_matched[record as usize] = true);
+    for &record in order {
+        is_matched[record as usize] = true;
+        pace.advance(1)?;
+    }
     let unmatched = || (0..count).filter(|&record| !is_matched[record as usize]);
     // The nodes are the records, and after them the ids.
-    let components = components(2 * keys.len(), unmatched(), |node, edge| match node.checked_sub(count) {
+    let components = components(2 * keys.len(), unmatched(), &mut pace, |node, edge| match node.checked_sub(count) {
         None => (edge == 0).then(|| count + edges.ids[node as usize]),
         Some(id) => edges.children.of(id).get(edge as usize).copied(),
-    });
+    })?;
     let cause = |record: u32| {
         let parents = edges.parents.of(record);
         let closes_cycle = |id: u32| id < count && components[(count + id) as usize] == components[record as usize];
@@ -37,7 +38,7 @@ pub(super) fn explain(
             (Reason::MissingParent, _) => id == MISSING,
             (_, ROOT | MISSING) => false,
             (Reason::Cycle, _) => closes_cycle(id),
-            (Reason::Schema, _) => !edges.allows(id, record, keys, rules),
+            (Reason::Schema, _) => !edges.allows(linker, id, record),
             _ => unwritten[id as usize] > 0,
         };
         if parents.len() < 2 {
@@ -53,5 +54,5 @@ pub(super) fn explain(
         });
         Cause { parent: least.map_or(0, |(.., index)| index), ..cause }
     };
-    unmatched().map(|record| (record, cause(record))).collect()
+    unmatched().map(|record| pace.advance(1).map(|()| (record, cause(record)))).collect()
 }

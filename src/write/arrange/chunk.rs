@@ -1,0 +1,127 @@
+//! Consecutive records of a list that is extracted in input order, as they are handed over.
+//!
+//! They are not taken apart: the text from the first to the last is copied at once.
+//!
+//! ```text
+//! bytes    start: u32 | end: u32, from the text's start, for each record; then the text
+//! ```
+
+use crate::error::Reason;
+use crate::machine::prefetch;
+use crate::order::Body;
+use crate::order::store::{KeptBytes, Slabs};
+use crate::read::{Keyed, Position};
+
+const SPAN: usize = 8;
+
+/// Records that lie further apart go into different chunks, so that little else is kept with them.
+const LONGEST_GAP: usize = 2048;
+
+pub(crate) struct RecordChunk {
+    /// The keys end to end, and where each ends.
+    pub keys: Vec<u8>,
+    pub key_ends: Vec<u32>,
+    /// The records that are bad, by their index here.
+    pub bad: Vec<(usize, Reason)>,
+    pub bytes: KeptBytes,
+    /// It is one large record, and the text is the handles of its pages.
+    pub is_paged: bool,
+    /// Where the first record begins.
+    pub origin: Position,
+}
+
+impl RecordChunk {
+    /// Divides the nodes of whole records into those of chunks.
+    pub(super) fn divide<'a>(keyed: Keyed<'a>, records: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+        let nodes = &keyed.batch.nodes;
+        records.chunk_by(|&one, &next| {
+            let keys_touch = keyed.keys.range(one as usize).end == keyed.keys.range(next as usize).start;
+            keys_touch && nodes[next as usize].start() - nodes[one as usize].end() <= LONGEST_GAP
+        })
+    }
+
+    /// The chunk of some `records` from [`Self::divide`].
+    pub(super) fn of_nodes(keyed: Keyed<'_>, records: &[u32], origin: Position, slabs: &mut Slabs) -> Self {
+        let (nodes, keys) = (&keyed.batch.nodes, keyed.keys);
+        let (first, last) = (records[0] as usize, records[records.len() - 1] as usize);
+        let (start, key_start) = (nodes[first].start(), keys.range(first).start);
+        let records = || records.iter().map(|&record| record as usize);
+        let spans: Vec<_> = records().map(|at| span(nodes[at].start() - start, nodes[at].end() - start)).collect();
+        Self {
+            keys: keys.arena[key_start..keys.range(last).end].to_vec(),
+            key_ends: records().map(|record| (keys.range(record).end - key_start) as u32).collect(),
+            bad: Vec::new(),
+            bytes: slabs.keep(&[spans.as_flattened(), &keyed.bytes[start..nodes[last].end()]]),
+            is_paged: false,
+            origin,
+        }
+    }
+
+    /// The chunk of one record that was put together from several batches.
+    pub fn of_one(key: &[u8], body: Body<'_>, defect: Option<Reason>, origin: Position) -> Self {
+        let (Body::Bytes(text) | Body::Pages(text)) = body;
+        Self {
+            keys: key.to_vec(),
+            key_ends: vec![key.len() as u32],
+            bad: defect.map(|reason| (0, reason)).into_iter().collect(),
+            bytes: Slabs::default().keep(&[&span(0, text.len()), text]),
+            is_paged: matches!(body, Body::Pages(_)),
+            origin,
+        }
+    }
+
+    pub fn text(&self) -> ChunkText<'_> {
+        ChunkText { bytes: &self.bytes, count: self.key_ends.len(), is_paged: self.is_paged }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        let mut start = 0;
+        self.key_ends.iter().map(move |&end| &self.keys[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+}
+
+#[inline(always)]
+fn span(start: usize, end: usize) -> [u8; SPAN] {
+    ((end as u64) << 32 | start as u64).to_le_bytes()
+}
+
+/// The bytes of a [`RecordChunk`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ChunkText<'a> {
+    pub bytes: &'a [u8],
+    pub count: usize,
+    pub is_paged: bool,
+}
+
+impl<'a> ChunkText<'a> {
+    #[inline(always)]
+    pub fn body(self, index: usize) -> Body<'a> {
+        let (start, end) = self.bounds(index);
+        if self.is_paged { Body::Pages(&self.bytes[start..end]) } else { Body::Bytes(&self.bytes[start..end]) }
+    }
+
+    /// The text from the start of one record to that of another.
+    pub fn between(self, from: usize, to: usize) -> &'a [u8] {
+        &self.bytes[self.bounds(from).0..self.bounds(to).0]
+    }
+
+    #[inline(always)]
+    pub fn warm_bounds(self, index: usize) {
+        prefetch(self.bytes, SPAN * index);
+    }
+
+    /// As [`Self::body`], and asks for it to be brought into the cache.
+    #[inline(always)]
+    pub fn warmed_body(self, index: usize) -> Body<'a> {
+        let (start, end) = self.bounds(index);
+        prefetch(self.bytes, start);
+        prefetch(self.bytes, end.wrapping_sub(1));
+        self.body(index)
+    }
+
+    #[inline(always)]
+    fn bounds(self, index: usize) -> (usize, usize) {
+        let (span, text) = (u64::from_le_bytes(self.bytes.as_chunks().0[index]), SPAN * self.count);
+        (text + span as u32 as usize, text + (span >> 32) as usize)
+    }
+}
