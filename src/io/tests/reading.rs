@@ -231,7 +231,7 @@ fn multi_byte_and_dos_encodings_come_back_under_their_usual_names() {
         (&["Shift_JIS", "sjis", "cp932", "Windows-31J", "MS932"], "Shift_JIS", b"\x83\x5c,\xb1\\~", "ソ,ｱ\\~"),
         (&["gbk", "GB2312", "cp936", "euc-cn"], "GBK", b"\x96\x7c|", "東|"),
         (&["GB18030", "cp54936"], "gb18030", b"\x94\x39\xfc\x36\x81\x30\x89\x38", "😀ß"),
-        (&["Big5", "cp950", "big5-hkscs"], "Big5", b"\xa5\x5c\x9d\xef", "功嘅"),
+        (&["Big5", "cp950", "big5-hkscs"], "Big5", b"\xa5\x5c\x87\x40", "功䏰"),
         (&["EUC-JP", "euc_jp", "ujis"], "EUC-JP", b"\xa4\xa2\x8e\xb1\x8f\xab\xb1", "あｱé"),
         (&["EUC-KR", "cp949", "uhc", "x-windows-949"], "EUC-KR", b"\xb0\xa1\x81\x41", "가갂"),
         (&["cp850", "IBM850", "850", "dos-850"], "cp850", b"\x8erger\xff", "Ärger\u{a0}"),
