@@ -88,6 +88,7 @@ impl Dataset {
         let plan = Plan { transactions: transactions.collect(), complex: None, ..self.job.plan().clone() };
         let mut program = Program::new(&plan, content.program.format, Purpose::Sort)
             .map_err(|error| Fault::malformed(0, error.message()))?;
+        program.max_errors = content.program.max_errors;
         // These keys order nothing, so they may use positions in any list.
         program.transactions.iter_mut().for_each(|transaction| transaction.moves = false);
         let mut batch =

@@ -1,10 +1,13 @@
 //! Tells whether a sort would change an input, without sorting it.
 
+use std::borrow::Cow;
+
+use super::shown_key::ShownKey;
 use super::{complex, join};
 use crate::engine::{Consumer, Prepared, Reading, Run};
 use crate::error::{Error, ErrorCode, Result};
 use crate::io::Input;
-use crate::job::Job;
+use crate::job::{Job, TransactionPlan};
 use crate::read::batch::Verdict;
 use crate::read::program::{Program, Purpose};
 use crate::read::{Document, Position};
@@ -29,6 +32,11 @@ use crate::write::arrange::Cut;
 /// [`ErrorCode::Unsorted`] names the first record that is out of order. Any error that [`sort`](crate::sort()) would
 /// have comes before it.
 pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
+    let mut lists = job.plan().transactions.iter().chain(job.plan().complex.iter().map(|complex| &complex.transaction));
+    if lists.any(TransactionPlan::uses_position) {
+        let message = "⟦check⟧ cannot tell whether an input is in order by #position, which each sort changes";
+        return Err(Error::new(ErrorCode::InvalidCall, message).with_hint("check by the other keys"));
+    }
     if job.is_complex() { complex::check(job, input) } else { check_transactions(job, input) }
 }
 
@@ -41,23 +49,37 @@ fn check_transactions(job: &Job, input: Input<'_>) -> Result<Report> {
         (Reading::new(&run, &program), Checker { program: &program, open: Vec::new(), first: None });
     reading.read(&mut document, &mut checker, true)?;
     match checker.first {
-        Some((position, problem)) => Err(Error::new(ErrorCode::Unsorted, problem).at(position.in_file(&document.name))),
+        Some((position, error)) => Err(error.at(position.in_file(&document.name))),
         None => Ok(reading.report()),
     }
 }
 
 /// A list as far as it has been read.
-struct List<K> {
+struct List<'k> {
     transaction: usize,
-    last_key: K,
+    last_key: Cow<'k, [u8]>,
+    last: Record,
     cut: Cut,
+}
+
+#[derive(Clone)]
+enum Record {
+    /// A node of the current batch.
+    Node(usize),
+    Earlier(ShownKey),
+}
+
+/// What is known of a node that goes on in the next batch.
+#[derive(Default)]
+struct OpenNode {
+    lists: Vec<List<'static>>,
+    key: ShownKey,
 }
 
 struct Checker<'a> {
     program: &'a Program,
-    /// The lists in each open node.
-    open: Vec<Vec<List<Vec<u8>>>>,
-    first: Option<(Position, String)>,
+    open: Vec<OpenNode>,
+    first: Option<(Position, Error)>,
 }
 
 impl Consumer for Checker<'_> {
@@ -66,61 +88,79 @@ impl Consumer for Checker<'_> {
     }
 
     fn absorb(&mut self, prepared: Prepared<'_>, validator: &Validator<'_>) -> Result<()> {
-        let Keyed { batch, keys, .. } = prepared.keyed;
-        let (before, mut lists) = (std::mem::take(&mut self.open), Vec::new());
-        let mut first = None::<(usize, &str)>;
+        let (program, keyed @ Keyed { batch, keys, .. }) = (self.program, prepared.keyed);
+        let (mut continued_lists, continued_keys): (Vec<_>, Vec<_>) =
+            self.open.drain(..).map(|open| (open.lists, open.key)).unzip();
+        let shown = |record: Record| match record {
+            Record::Node(node) => continued_keys.get(node).cloned().unwrap_or_default().with(program, keyed, node),
+            Record::Earlier(key) => key,
+        };
+        let (mut lists, mut first) = (Vec::new(), None::<(usize, &str, Record)>);
         for (index, node) in batch.nodes.iter().enumerate() {
             lists.clear();
-            let continued = before.get(index).into_iter().flatten();
-            lists.extend(continued.map(|list| List {
-                transaction: list.transaction,
-                last_key: &list.last_key[..],
-                cut: list.cut.clone(),
-            }));
-            for child in batch
-                .children(index)
-                .filter(|&child| batch.nodes[child].is_closed && batch.nodes[child].verdict == Verdict::Sort)
-            {
-                let Some(transaction) = batch.nodes[child].role.transaction() else { continue };
-                if let Some(fault) = self.add(&mut lists, transaction, validator.key(keys, child)) {
-                    first = first.filter(|&(node, _)| node < child).or(Some((child, fault)));
+            lists.extend(continued_lists.get_mut(index).into_iter().flat_map(std::mem::take));
+            for (child, record) in batch.children(index).map(|child| (child, &batch.nodes[child])) {
+                if let Some(transaction) =
+                    record.role.transaction().filter(|_| record.is_closed && record.verdict == Verdict::Sort)
+                    && let Some((fault, before)) =
+                        add(program, &mut lists, transaction, child, validator.key(keys, child))
+                    && first.as_ref().is_none_or(|(earliest, ..)| child < *earliest)
+                {
+                    first = Some((child, fault, before));
                 }
             }
             if !node.is_closed {
-                let owned = |list: &List<&[u8]>| List {
+                let owned = |list: List<'_>| List {
                     transaction: list.transaction,
-                    last_key: list.last_key.to_vec(),
-                    cut: list.cut.clone(),
+                    last_key: list.last_key.into_owned().into(),
+                    last: Record::Earlier(shown(list.last)),
+                    cut: list.cut,
                 };
-                self.open.push(lists.iter().map(owned).collect());
+                self.open
+                    .push(OpenNode { lists: lists.drain(..).map(owned).collect(), key: shown(Record::Node(index)) });
             }
         }
         // Only a record that was open all along can come before one that an earlier batch found.
-        if let Some((node, fault)) = first.filter(|&(node, _)| self.first.is_none() || node < batch.continued) {
-            let found =
-                (validator.position_of(prepared.keyed, node), format!("{} {fault}", validator.record(batch, node).1));
-            self.first = self.first.take().into_iter().chain([found]).min();
+        let Some((node, fault, before)) = first.filter(|(node, ..)| self.first.is_none() || *node < batch.continued)
+        else {
+            return Ok(());
+        };
+        let (position, (number, record)) = (validator.position_of(keyed, node), validator.record(batch, node));
+        let describe = |record| shown(record).describe(program, batch.nodes[node].role.transaction().unwrap_or(0));
+        let (own, before) = (describe(Record::Node(node)), describe(before));
+        let values = if own.is_empty() { String::new() } else { format!(": {own} follows {before}") };
+        if self.first.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
+            self.first = Some((
+                position,
+                Error::new(ErrorCode::Unsorted, format!("{record} {fault}{values}")).in_record(number),
+            ));
         }
         Ok(())
     }
 }
 
-impl Checker<'_> {
-    /// Adds a record to its list, and returns why it cannot stay there.
-    #[inline]
-    fn add<'k>(&self, lists: &mut Vec<List<&'k [u8]>>, transaction: usize, key: &'k [u8]) -> Option<&'static str> {
-        let Some(list) = lists.iter_mut().find(|list| list.transaction == transaction) else {
-            let mut cut = Cut::new(&self.program.transactions[transaction].plan);
-            cut.keeps(key, || false);
-            lists.push(List { transaction, last_key: key, cut });
-            return None;
-        };
-        let (order, was_full) = (key.cmp(std::mem::replace(&mut list.last_key, key)), list.cut.is_full());
-        match list.cut.keeps(key, || order.is_eq()) {
-            _ if order.is_lt() => Some("sorts before the record before it"),
-            true => None,
-            false if was_full => Some("is past the limit of its list"),
-            false => Some("has the same key as the record before it"),
-        }
-    }
+/// Adds the record at `node` to its list. If it cannot stay there, returns why, and the record before it.
+#[inline]
+fn add<'k>(
+    program: &Program,
+    lists: &mut Vec<List<'k>>,
+    transaction: usize,
+    node: usize,
+    key: &'k [u8],
+) -> Option<(&'static str, Record)> {
+    let Some(list) = lists.iter_mut().find(|list| list.transaction == transaction) else {
+        let mut cut = Cut::new(&program.transactions[transaction].plan);
+        cut.keeps(key, || false);
+        lists.push(List { transaction, last_key: key.into(), last: Record::Node(node), cut });
+        return None;
+    };
+    let (order, was_full) = (key.cmp(&std::mem::replace(&mut list.last_key, key.into())), list.cut.is_full());
+    let before = std::mem::replace(&mut list.last, Record::Node(node));
+    let fault = match list.cut.keeps(key, || order.is_eq()) {
+        _ if order.is_lt() => "sorts before the record before it",
+        true => return None,
+        false if was_full => "is past the limit of its list",
+        false => "has the same key as the record before it",
+    };
+    Some((fault, before))
 }

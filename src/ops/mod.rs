@@ -8,6 +8,7 @@ mod emit_keys;
 mod files;
 mod inspect;
 mod join;
+mod shown_key;
 mod sort;
 mod sort_outputs;
 

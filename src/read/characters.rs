@@ -17,7 +17,19 @@ impl CharacterSet {
 
     /// Notes the first bad character among the `bytes` that were scanned into `batch`.
     pub fn check(self, bytes: &[u8], batch: &mut Batch) {
-        self.check_scanned(&bytes[..batch.length], &mut batch.fault);
+        // A line that is set aside for being cut short may be cut inside a character.
+        let mut start = 0;
+        for &end in &batch.record_faults {
+            let mut fault = None;
+            self.check_scanned(whole_characters(&bytes[start..end]), &mut fault);
+            if let Some(fault) = fault {
+                return batch.refuse(fault.after(start));
+            }
+            start = end;
+        }
+        let mut fault = batch.fault.take().map(|fault| fault.clone().moved_to(fault.at - start));
+        self.check_scanned(&bytes[start..batch.length], &mut fault);
+        batch.fault = fault.map(|fault| fault.after(start));
     }
 
     /// Makes the first bad character the `known` fault, unless that is earlier.

@@ -38,7 +38,10 @@ impl Scanner {
             Family::Xml => {
                 Syntax::Xml(XmlScanner::new(settings.comments != Some(Comments::Stay)), Matcher::new(program))
             }
-            Family::Json => Syntax::Json(JsonScanner::new(document.dialect), Matcher::new(program)),
+            Family::Json => Syntax::Json(
+                JsonScanner::new(document.dialect).setting_aside(program.max_errors.is_some()),
+                Matcher::new(program),
+            ),
             Family::Rows => Syntax::Rows(TableScanner::new(Table::new(document, program, settings)?)),
         };
         Ok(Self { syntax, open: Vec::new() })
@@ -60,7 +63,11 @@ impl Scanner {
         let window = if window.is_last { window } else { Window { bytes: whole_characters(window.bytes), ..window } };
         let scanned = match &mut self.syntax {
             Syntax::Xml(scanner, matcher) => matcher.scan(scanner, program, window, batch),
-            Syntax::Json(scanner, matcher) => matcher.scan(scanner, program, window, batch),
+            Syntax::Json(scanner, matcher) => {
+                let scanned = matcher.scan(scanner, program, window, batch);
+                batch.record_faults = scanner.take_bad_lines();
+                scanned
+            }
             Syntax::Rows(scanner) => scanner.scan(program, window, batch),
         };
         let (length, stop) = scanned.unwrap_or_else(|fault| {

@@ -1,5 +1,6 @@
 //! The scanner for JSON and JSON Lines. It checks every byte, also where the sink wants nothing.
 
+mod bad_lines;
 mod lexer;
 
 use super::{
@@ -47,6 +48,11 @@ pub(crate) struct JsonScanner {
     containers: Vec<Container>,
     /// The innermost container has no child yet.
     is_empty: bool,
+    /// Malformed lines are set aside, so a line must be seen to its end before its record is closed.
+    sets_aside: bool,
+    bad_lines: Vec<usize>,
+    /// The rest of a malformed line comes next.
+    is_in_bad_line: bool,
 }
 
 /// A scalar, or the opening bracket of a container.
@@ -104,11 +110,23 @@ impl Lexeme {
 
 impl JsonScanner {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, progress: Progress::Nothing, containers: Vec::new(), is_empty: false }
+        Self {
+            dialect,
+            progress: Progress::Nothing,
+            containers: Vec::new(),
+            is_empty: false,
+            sets_aside: false,
+            bad_lines: Vec::new(),
+            is_in_bad_line: false,
+        }
     }
 
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        let (mut at, mut decoded) = (0, Vec::new());
+        if self.sets_aside { self.scan_past_bad_lines(window, sink) } else { self.scan_from(window, 0, sink) }
+    }
+
+    fn scan_from(&mut self, window: Window<'_>, mut at: usize, sink: &mut impl Sink) -> Scanned {
+        let mut decoded = Vec::new();
         while (at < window.until && !sink.is_full()) || !sink.may_pause(at) {
             let token = match self.containers.last() {
                 Some(&container) if container.is_object => self.member(window, at, container, sink, &mut decoded),
@@ -186,7 +204,7 @@ impl JsonScanner {
         let bytes = window.bytes;
         let next = self.next_byte(bytes, lead)?;
         if next.0 == b'}' {
-            return Ok(self.leave(object, next.1, sink));
+            return self.leave(window, object, next.1, sink);
         }
         let name = match self.past_comma(bytes, next, "\",\" or \"}\"")? {
             (b'"', at) => Lexeme::string(bytes, at)?,
@@ -236,7 +254,7 @@ impl JsonScanner {
     ) -> Result<usize, Halt> {
         let next = self.next_byte(window.bytes, lead)?;
         if next.0 == b']' {
-            return Ok(self.leave(array, next.1, sink));
+            return self.leave(window, array, next.1, sink);
         }
         let value = Lexeme::read(window, self.past_comma(window.bytes, next, "\",\" or \"]\"")?.1)?;
         let start = Start { lead: if self.is_empty { value.start } else { lead }, at: value.start, is_lone: false };
@@ -275,7 +293,18 @@ impl JsonScanner {
                 _ => unexpected(bytes, at, "the end of the input"),
             });
         }
-        let value = Lexeme::read(window, at)?;
+        let lead = match line_end {
+            _ if is_first => at,
+            Some(end) => end - usize::from(bytes[after..=end].ends_with(b"\r\n")),
+            None => after,
+        };
+        let value = match Lexeme::read(window, at) {
+            read if !self.awaits_line_end() => read?,
+            Ok(value) if value.is_container() => value,
+            read => read
+                .and_then(|value| bad_lines::expect_line_end(window, value.end).map(|()| value))
+                .map_err(|halt| self.open_bad_line(halt, window, (after, Start { lead, ..Start::bare(at) }), sink))?,
+        };
         // In a mix of both, two numbers could come to stand in places that nothing parts.
         if self.dialect == Dialect::Either && !is_first {
             if line_end.is_none() {
@@ -289,11 +318,6 @@ impl JsonScanner {
         if is_whole && value.shape == Shape::Array {
             return self.enter(value, true, 0);
         }
-        let lead = match line_end {
-            _ if is_first => at,
-            Some(end) => end - usize::from(bytes[after..=end].ends_with(b"\r\n")),
-            None => after,
-        };
         let start = Start { lead, at, is_lone: is_whole };
         announce(Name::new(value.shape, b""), after, start, sink);
         let is_watched = report(value, start, bytes, sink, decoded);
@@ -314,13 +338,22 @@ impl JsonScanner {
     }
 
     #[inline(always)]
-    fn leave(&mut self, container: Container, bracket: usize, sink: &mut impl Sink) -> usize {
+    fn leave(
+        &mut self,
+        window: Window<'_>,
+        container: Container,
+        bracket: usize,
+        sink: &mut impl Sink,
+    ) -> Result<usize, Halt> {
+        if self.awaits_line_end() && self.containers.len() == 1 {
+            bad_lines::expect_line_end(window, bracket + 1)?;
+        }
         self.containers.pop();
         self.is_empty = false;
         for _ in 0..container.closes {
             sink.close(bracket, bracket + 1);
         }
-        bracket + 1
+        Ok(bracket + 1)
     }
 }
 

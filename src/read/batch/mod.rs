@@ -147,8 +147,8 @@ pub(crate) struct Batch {
     pub fault: Option<Fault>,
     /// The job sets bad records aside.
     pub sets_aside: bool,
-    /// The faults that spoil one record each, in input order.
-    pub record_faults: Vec<Fault>,
+    /// The offsets of the faults that spoil one record each, in input order.
+    pub record_faults: Vec<usize>,
     pub unlike_children: Option<UnlikeChildren>,
 }
 

@@ -6,9 +6,6 @@ use super::{Batch, Role};
 use crate::error::Fault;
 use crate::read::program::Program;
 
-/// About the memory that one fault takes.
-const FAULT_WEIGHT: usize = 512;
-
 /// What becomes of a record. It is final once the record is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -58,8 +55,7 @@ impl Batch {
     #[cold]
     pub fn refuse_record(&mut self, fault: Fault) {
         if self.sets_aside {
-            self.weight += FAULT_WEIGHT;
-            self.record_faults.push(fault);
+            self.record_faults.push(fault.at);
         } else {
             self.refuse(fault);
         }

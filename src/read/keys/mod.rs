@@ -8,7 +8,7 @@ mod trailer;
 
 use std::ops::Range;
 
-use crate::error::Reason;
+use crate::error::{Fault, Reason};
 use crate::read::Position;
 use crate::read::batch::{Batch, Spanning, Verdict};
 use crate::read::program::{KeyPart, Program};
@@ -70,16 +70,21 @@ impl Keys {
                 self.findings.turn_to(None, batch, bytes);
                 self.add(program, bytes, batch, next..record.max(next), &mut located);
                 self.findings.turn_to(Some(record), batch, bytes);
-                outside_records = outside_records.or(faults.next_if(|fault| fault.at < node.start()));
-                while let Some(fault) = faults.next_if(|fault| fault.at <= node.end()) {
-                    let (at, reason) = (fault.at, Reason::Malformed);
+                outside_records = outside_records.or(faults.next_if(|&at| at < node.start()));
+                while let Some(at) = faults.next_if(|&at| at <= node.end()) {
+                    let reason = Reason::Malformed;
                     self.findings.add_bad(BadRecord { node: record, at, reason, field: None, value: Box::default() });
                 }
                 self.add(program, bytes, batch, record.max(next)..node.after(), &mut located);
                 next = next.max(node.after());
             }
             self.findings.turn_to(None, batch, bytes);
-            outside_records.into_iter().chain(faults).for_each(|fault| batch.refuse(fault));
+            if let Some(at) = outside_records.or(faults.next()) {
+                batch.refuse(Fault::malformed(
+                    at,
+                    "this line is malformed, and is part of no record that could be set aside",
+                ));
+            }
             for bad in self.findings.bad.iter().filter(|bad| self.findings.spanning.part(bad.node) == Spanning::WHOLE) {
                 batch.nodes[bad.node].verdict = Verdict::SetAside;
             }
