@@ -99,7 +99,7 @@ impl ValueReader<'_> {
         let (found, bytes) = (value.found, self.batch.text(value, self.bytes));
         let code = if found == Found::Undecided { ErrorCode::LimitExceeded } else { ErrorCode::InvalidValue };
         let shown = if matches!(found, Found::Text | Found::Number) { &bytes[..LONGEST_VALUE] } else { b"" };
-        self.findings.refuse(site, code, shown, || why_no_value(code, found, bytes, self.program.format));
+        self.findings.refuse(site, code, shown, || found.why_no_value(code, bytes, self.program.format));
     }
 
     /// Appends the field's key, and empties the draft.
@@ -118,20 +118,23 @@ impl ValueReader<'_> {
     }
 }
 
-#[cold]
-fn why_no_value(code: ErrorCode, found: Found, text: &[u8], format: Format) -> Error {
-    let (notes, error) = (String::from_utf8_lossy(text), |message: &str| Error::new(code, message));
-    match found {
-        Found::Container if format.family() == Family::Xml => error(&format!("it has child elements ({notes})"))
-            .with_hint("name one of them, or add text to compare all the text inside"),
-        Found::Container if text.is_empty() => {
-            error("it is an empty object, which is no value").with_hint("write null instead")
+impl Found {
+    /// The error for what is no value, or too long for one.
+    #[cold]
+    pub(crate) fn why_no_value(self, code: ErrorCode, text: &[u8], format: Format) -> Error {
+        let (notes, error) = (String::from_utf8_lossy(text), |message: &str| Error::new(code, message));
+        match self {
+            Self::Container if format.family() == Family::Xml => error(&format!("it has child elements ({notes})"))
+                .with_hint("name one of them, or add text to compare all the text inside"),
+            Self::Container if text.is_empty() => {
+                error("it is an empty object, which is no value").with_hint("write null instead")
+            }
+            Self::Container => {
+                error("it is an object, which is no value").with_hint(format!("name one of its fields ({notes})"))
+            }
+            Self::Unreadable | Self::Undecided => error(&format!("it {notes}")),
+            _ => error(&format!("{} is longer than the limit of 64 KiB for one key value", quoted(text)))
+                .with_hint("sort by a shorter field"),
         }
-        Found::Container => {
-            error("it is an object, which is no value").with_hint(format!("name one of its fields ({notes})"))
-        }
-        Found::Unreadable | Found::Undecided => error(&format!("it {notes}")),
-        _ => error(&format!("{} is longer than the limit of 64 KiB for one key value", quoted(text)))
-            .with_hint("sort by a shorter field"),
     }
 }

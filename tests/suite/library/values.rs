@@ -115,3 +115,18 @@ proptest! {
         prop_assert_eq!(dataset.deserialize::<Vec<f64>>().unwrap(), numbers);
     }
 }
+
+#[test]
+fn a_records_field_may_be_any_path_that_a_key_may_be() {
+    let job = Job::builder().at("r/*").by("a|b;#position").at("r/o/k").with("v").by(".").build().unwrap();
+    let data = "<r><o><b>2</b><c>x</c><k>z</k><v/><k>y</k><v/></o><p><a>1</a><b>9</b><d>y</d></p></r>";
+    let mut dataset = Dataset::read(&job, data).unwrap();
+    dataset.sort().unwrap();
+    let column = |name| dataset.roots().map(|record| record.field(name).unwrap().unwrap()).collect::<Vec<_>>();
+    assert_eq!(["a|b", "c|d", "#name"].map(column), [["1", "2"], ["y", "x"], ["p", "o"]]);
+
+    let record = dataset.roots().last().unwrap();
+    assert_eq!(record.field("#position").unwrap_err().code(), ErrorCode::InvalidCall);
+    let error = record.field("k").unwrap_err();
+    assert_eq!((error.code(), error.record(), error.field()), (ErrorCode::SeveralValues, Some(1), Some("k")));
+}
