@@ -8,4 +8,5 @@ mod complex;
 mod job;
 mod library;
 mod model;
+mod rows;
 mod sort;

@@ -69,11 +69,10 @@ impl Layout {
         let (mut syntax, names) = (sample.syntax, header.map(|header| sample.cells(header)));
         // A stray quote can hide every tab from the sample.
         let tab = Some(Symbol::byte(b'\t'));
-        if wanted.has_quotes.is_none()
-            && (syntax.delimiter == tab || (syntax.delimiter, header.is_some()) == (None, false))
-        {
-            let width = header.map_or_else(|| take(tab, false).commonest_width().1, |header| header.width);
-            syntax.unquoted_width = Some(width).filter(|&width| width > 0);
+        let may_have_tabs = syntax.delimiter == tab || (syntax.delimiter.is_none() && header.is_none());
+        if wanted.has_quotes.is_none() && may_have_tabs {
+            let of_data = || sample.width_of_lines().unwrap_or_else(|| take(tab, false).commonest_width().1);
+            syntax.unquoted_width = Some(header.map_or_else(of_data, |header| header.width)).filter(|&width| width > 0);
         }
         syntax.may_split_characters =
             !wanted.is_encoding_named && syntax.delimiter.is_some_and(|own| may_be_trail_byte(own.first()));
@@ -195,12 +194,14 @@ fn no_header(mut samples: Vec<Sample<'_>>, head: &[u8], wanted: &Wanted<'_>) -> 
         format!("if row {} is the header, add ⟦skip {}⟧", row.number + 1, row.number)
     } else if *width == 1 && columns[0].contains(name) {
         "if this row has several columns, say what parts them with ⟦delimiter⟧".to_owned()
+    } else if name.contains(['/', '[', '|']) {
+        "a name with / [ or | goes in quotes, as in ⟦by \"In / Out\"⟧".to_owned()
     } else if let Some(meant) = near.first().filter(|near| likeness(name, near) >= MISSPELT) {
         format!("did you mean {}?", quoted(meant))
-    } else if name.contains(['/', '[', '|']) {
-        "a name with / [ or | goes in double quotes, as in ⟦by \"In / Out\"⟧".to_owned()
     } else if columns.iter().any(|column| looks_like_data(column)) {
         "if this row is data, add ⟦header false⟧ and name columns as #1, #2".to_owned()
+    } else if *width == 1 {
+        "if this row is a title, say how many rows are above the header with ⟦skip⟧".to_owned()
     } else {
         if_absent.to_owned()
     };

@@ -86,6 +86,13 @@ impl<'a> Sample<'a> {
             .unwrap_or_default()
     }
 
+    /// The width of the widest row that is one line, if some such row has several cells.
+    pub fn width_of_lines(&self) -> Option<usize> {
+        let is_line =
+            |own: &&SampledRow| memchr::memchr2(b'\r', b'\n', &self.head[own.row.start..own.row.end]).is_none();
+        self.rows.iter().filter(is_line).map(|own| own.width).max().filter(|&width| width > 1)
+    }
+
     pub fn regularity(&self) -> usize {
         self.commonest_width().0
     }

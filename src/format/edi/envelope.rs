@@ -2,6 +2,7 @@
 
 use crate::error::text::quoted;
 use crate::error::{ErrorCode, Fault};
+use crate::format::Format;
 use crate::format::rows::Standing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,14 @@ enum Service {
 }
 
 impl Standard {
+    pub fn of(format: Format) -> Option<Self> {
+        match format {
+            Format::X12 => Some(Self::X12),
+            Format::Edifact => Some(Self::Edifact),
+            Format::Xml | Format::Json | Format::Jsonl | Format::Csv | Format::Fixed => None,
+        }
+    }
+
     /// The tags that open and close each level.
     fn tags(self) -> [[&'static str; 2]; 3] {
         match self {

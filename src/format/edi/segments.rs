@@ -166,9 +166,9 @@ impl<'a> Segments<'a> {
         }
     }
 
-    /// Calls `found` with the parts of `within` between separators, or with only one of them.
+    /// Calls `found` with the index and range of the parts of `within` between separators, or with only one of them.
     #[inline(always)]
-    fn split(&self, within: Range<usize>, separator: Symbol, pick: Pick, mut found: impl FnMut(Range<usize>)) {
+    fn split(&self, within: Range<usize>, separator: Symbol, pick: Pick, mut found: impl FnMut(usize, Range<usize>)) {
         let (text, mut start) = (&self.marks.bytes[..within.end], within.start);
         for index in 0.. {
             if start > text.len() {
@@ -176,13 +176,24 @@ impl<'a> Segments<'a> {
             }
             let end = self.state.separators.find(separator, text, start);
             if pick == Pick::Each || pick == Pick::Nth(index) {
-                found(start..end);
+                found(index, start..end);
                 if pick != Pick::Each {
                     return;
                 }
             }
             start = end + separator.length();
         }
+    }
+
+    /// Finds elements of the last segment: each one's index, which of its repetitions this is, and where that is.
+    #[inline(always)]
+    pub fn each_element(&self, pick: Pick, mut found: impl FnMut(usize, usize, Range<usize>)) {
+        let separators @ Separators { element, repetition, .. } = &self.state.separators;
+        let first = separators.find(*element, &self.marks.bytes[..self.content_end], self.tag_end) + element.length();
+        self.split(first..self.content_end, *element, pick, |index, whole| match repetition {
+            Some(repetition) => self.split(whole, *repetition, Pick::Each, |nth, part| found(index, nth, part)),
+            None => found(index, 0, whole),
+        });
     }
 
     #[cold]
@@ -248,15 +259,11 @@ impl<'a> Rows<'a> for Segments<'a> {
     /// Each repetition of an element is a value of its own.
     #[inline(always)]
     fn pick(&self, depth: usize, within: Range<usize>, pick: Pick, mut found: impl FnMut(Range<usize>)) {
-        let separators @ Separators { element, component, repetition, .. } = &self.state.separators;
-        if depth > 0 {
-            return self.split(within, *component, pick, found);
+        if depth == 0 {
+            self.each_element(pick, |_, _, part| found(part));
+        } else {
+            self.split(within, self.state.separators.component, pick, |_, part| found(part));
         }
-        let first = separators.find(*element, &self.marks.bytes[..self.content_end], self.tag_end) + element.length();
-        self.split(first..self.content_end, *element, pick, |element| match repetition {
-            Some(repetition) => self.split(element, *repetition, Pick::Each, &mut found),
-            None => found(element),
-        });
     }
 
     #[inline(always)]

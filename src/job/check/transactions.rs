@@ -62,6 +62,11 @@ impl Checker<'_> {
             });
         }
         self.join_paths(&mut plans, &mut known);
+        for plan in &plans {
+            if let Some(Err(error)) = self.input.format.map(|format| plan.check_keeps_counts(format)) {
+                self.findings.add(ProblemCode::BadValue, Site::Name(pointer(&plan.name)), error.marked_text());
+            }
+        }
 
         let listings: Vec<_> = (plans.iter().zip(specs.values()).zip(known))
             .filter(|(_, known)| *known)

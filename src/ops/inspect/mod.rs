@@ -1,6 +1,6 @@
 //! Describes an unknown input: its transactions, their fields, and a job to start from.
 //!
-//! One pass gathers a [`survey`] of every distinct path, through [`nested`] or [`rows`]. The paths that are [`lists`]
+//! One pass gathers a [`survey`] of every distinct path, through [`nested`], [`rows`] or [`segments`]. The paths that are [`lists`]
 //! become the transactions of an [`Outline`], and the others their fields.
 
 mod clues;
@@ -10,6 +10,7 @@ mod nested;
 mod outline;
 mod row_types;
 mod rows;
+mod segments;
 mod survey;
 mod toml_text;
 

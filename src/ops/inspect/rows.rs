@@ -1,9 +1,10 @@
-//! Surveys CSV, through the scanner of a job that takes every cell.
+//! Surveys CSV and fixed width, through the scanner of a job that takes every cell.
 
 use super::row_types::RowTypes;
 use super::survey::{MOST_CHILDREN, Survey, TOP};
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::csv::{Header, Layout};
+use crate::format::edi::Standard;
 use crate::job::path::Select;
 use crate::job::{Format, InputSettings, Job};
 use crate::key::{Value, ValueKind};
@@ -15,15 +16,31 @@ const HEAVIEST_BATCH: usize = 512 << 10;
 
 /// Also adds to `settings` what a job would need in order to find the same columns.
 pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, survey: &mut Survey) -> Result<()> {
-    let has_header = settings.has_header();
+    if let Some(standard) = Standard::of(document.format) {
+        settings.format = Some(document.format);
+        return super::segments::survey(document, standard, survey);
+    }
+    // Nothing shows where the fields of fixed width are, so its cells are the whole row and the row's type.
+    let is_fixed = document.format == Format::Fixed;
+    let (cells, type_cell) = match settings.type_column {
+        Some(first) if is_fixed => {
+            let last = first.saturating_add(settings.type_width.unwrap_or(1) - 1);
+            (format!(".(count);#{first}-{last}(count)"), Some(1))
+        }
+        None if is_fixed => (".(count)".to_owned(), None),
+        column => ("*(count)".to_owned(), column.map(|number| number - 1)),
+    };
+    let has_header = settings.has_header() && !is_fixed;
+    let header = Some(has_header).filter(|_| !is_fixed);
     let mut plain = InputSettings {
+        type_width: None,
         type_column: None,
-        header: Some(has_header),
+        header,
         footer: settings.footer.or(Some(0)),
         ..settings.clone()
     };
-    let job = Job::builder().input(plain.clone()).by("*(count)").build()?;
-    let program = Program::new(job.plan(), Format::Csv, Purpose::Sort)?;
+    let job = Job::builder().input(plain.clone()).by(&cells).build()?;
+    let program = Program::new(job.plan(), document.format, Purpose::Sort)?;
     let mut scanner = Scanner::new(document, &program, &plain)?;
     if let Some(&Layout { titles: Some(titles), .. }) = scanner.layout().filter(|_| has_header && plain.skip.is_none())
     {
@@ -43,11 +60,15 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
         let mut cells = Vec::new();
         for row in batch.nodes.iter().filter(|node| node.role.transaction().is_some()) {
             cells.clear();
-            cells.extend(batch.values(row, 0).map(|value| batch.text(value, bytes)));
+            let values = (0..program.fields.len()).rev().flat_map(|slot| batch.values(row, slot));
+            cells.extend(values.map(|value| batch.text(value, bytes)));
             cells.reverse();
-            let name =
-                settings.type_column.map(|column| cells.get(column - 1).map_or(&[][..], |cell| cell.trim_ascii()));
+            let name = type_cell.map(|column| cells.get(column).map_or(&[][..], |cell| cell.trim_ascii()));
             match name.map_or(Ok(TOP), |name| types.add(name, survey)) {
+                Ok(node) if is_fixed => {
+                    survey.nodes[node].count += 1;
+                    survey.add_value(node, Value { kind: ValueKind::Text, bytes: cells[0] });
+                }
                 Ok(node) => add_row(node, &cells, has_header, survey),
                 Err(problem) => {
                     let error = Error::new(ErrorCode::LimitExceeded, problem).with_hint("check ⟦type-column⟧");

@@ -75,10 +75,11 @@ pub(super) fn unplaced_row(table: &Table, row: Row, name: &[u8]) -> Fault {
             "this row of type {shown} belongs to no row of type {}: there is none above it, or an unrelated row stands between",
             quoted(parent)
         )),
-        None if name.is_empty() => fault("this row has no type".to_owned()).with_hint(match table.layout() {
-            Some(_) => "check ⟦type-column⟧ and ⟦delimiter⟧",
-            None => "check ⟦type-column⟧",
-        }),
+        None if name.is_empty() => match table.type_pick {
+            Some(Pick::Nth(column)) => fault(format!("this row has no type in column {}", column + 1))
+                .with_hint("check ⟦type-column⟧ and ⟦delimiter⟧"),
+            _ => fault("this row has no type".to_owned()).with_hint("check ⟦type-column⟧"),
+        },
         None => fault(format!("no path names the row type {shown}")).with_hint(format!(
             "add ⟦at {0}⟧ if such rows stand alone, or ⟦at PARENT/{0}⟧ or ⟦with {0}⟧ if they belong to another. \
              A title or a total needs ⟦skip⟧ or ⟦footer⟧",

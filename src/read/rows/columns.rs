@@ -71,6 +71,15 @@ pub(super) fn from_head<T>(document: &mut Document<'_>, read: impl Fn(&[u8], boo
     }
 }
 
+/// Fails if a column after the first must exist.
+pub(super) fn expect_one_column(selectors: &Selectors) -> Result<()> {
+    let required = selectors.all.iter().filter(|own| own.if_absent.is_some()).filter_map(column);
+    match required.flat_map(|step| &step.picks).find(|pick| matches!(pick, Pick::Nth(1..))) {
+        Some(Pick::Nth(at)) => Err(Error::new(ErrorCode::FieldNotFound, format!("there is no column #{}", at + 1))),
+        _ => Ok(()),
+    }
+}
+
 /// Gives each column that is named its places in the header.
 pub(super) fn bind(selectors: &mut Selectors, header: Option<&Header>) -> Result<(), Fault> {
     for Selector { target, if_absent, .. } in &mut selectors.all {

@@ -101,13 +101,17 @@ impl Table {
         likelier_format: Option<Format>,
     ) -> Result<Self> {
         let bound = Bound::new(program, settings)?;
-        let syntax = match (program.format, standard_of(program.format)) {
+        let syntax = match (program.format, Standard::of(program.format)) {
             (_, Some(standard)) => RowSyntax::Edi(Interchange::new(standard, document.encoding.is_named())),
             (Format::Fixed, _) => columns::from_head(document, |head, is_last| fixed_syntax(head, is_last, settings))?,
             _ => {
                 let fields = program.fields.iter().zip(&bound.field_selectors);
                 let unread: Vec<_> = fields.filter(|(field, _)| !is_read(field)).map(|(_, &own)| own).collect();
-                RowSyntax::Csv(columns::detect(document, &bound.selectors, &unread, settings)?)
+                let layout = columns::detect(document, &bound.selectors, &unread, settings)?;
+                if likelier_format.is_some() && layout.syntax.delimiter.is_none() {
+                    columns::expect_one_column(&bound.selectors)?;
+                }
+                RowSyntax::Csv(layout)
             }
         };
         let shown = Shown { syntax, likelier_format, has_byte_order_mark: !document.encoding.bom().is_empty() };
@@ -221,14 +225,6 @@ fn takes_decimal_mark(encoder: &Encoder) -> bool {
         && spec.extract.is_none()
 }
 
-fn standard_of(format: Format) -> Option<Standard> {
-    match format {
-        Format::X12 => Some(Standard::X12),
-        Format::Edifact => Some(Standard::Edifact),
-        Format::Xml | Format::Json | Format::Jsonl | Format::Csv | Format::Fixed => None,
-    }
-}
-
 fn fixed_syntax(head: &[u8], is_last: bool, settings: &InputSettings) -> Result<RowSyntax, Halt> {
     let record_end = RecordEnd::of(head, settings.record_length);
     let (mut rows, mut preamble) = (FixedRows::new(head, 0, record_end, is_last), 0);
@@ -242,7 +238,7 @@ fn fixed_syntax(head: &[u8], is_last: bool, settings: &InputSettings) -> Result<
 
 impl Bound {
     fn new(program: &Program, settings: &InputSettings) -> Result<Self> {
-        let standard = standard_of(program.format);
+        let standard = Standard::of(program.format);
         let has_types = standard.is_some() || settings.type_column.is_some();
         let (mut types, mut selectors) = (RowTypes::new(), Selectors::new(program.format, has_types));
         let mut placed = Vec::new();

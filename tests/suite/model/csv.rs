@@ -66,6 +66,9 @@ impl Style {
         if fields == POSITIONS || dice.one_in(4) {
             plan.set(format!("--delimiter {delimiter}"));
         }
+        if delimiter == '\t' {
+            plan.set("--quote double".to_owned());
+        }
         let line_ends = dice.pick(&[&["\n"][..], &["\r\n"], &["\r"], &["\n", "\r\n"]]);
         Self { delimiter, line_ends, fields }
     }

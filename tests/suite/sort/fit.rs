@@ -24,7 +24,6 @@ fn a_misspelling_is_refused_with_the_nearest_name() {
         ("json", "--by #3", "[[1,2],[3,4]]", "#3"),
         ("json", "--by @id", r#"[{"id":1}]"#, "id"),
         ("jsonl", "--by totl", "{\"total\":1}\n", "total"),
-        ("csv", "--by totl", "id,total\n", "total"),
         ("csv", "--no-header --by #3", "a,b\nc,d\n", "#3"),
         ("csv", "--type-column 1 --at H --by #2 --at H/D --by #9", "H,1\nD,2\n", "#9"),
     ] {

@@ -145,10 +145,10 @@ fn no_message_shows_all_of_a_huge_name_or_value() {
 }
 
 #[test]
-fn a_million_cells_in_a_row() {
+fn a_quarter_of_a_million_cells_in_a_row() {
     let row = |cells: usize| format!("2{}", ",".repeat(cells - 1));
-    assert_sorts("csv", "--by k", format!("k,t\n{}\n1\n", row(1_000_000)), format!("k,t\n1\n{}\n", row(1_000_000)));
-    assert_refuses("csv", "--by k", format!("k,t\n{}\n1\n", row(1_000_001)), &["1.csv:2:", "1,000,000"]);
+    assert_sorts("csv", "--by k", format!("k,t\n{}\n1\n", row(250_000)), format!("k,t\n1\n{}\n", row(250_000)));
+    assert_refuses("csv", "--by k", format!("k,t\n{}\n1\n", row(250_001)), &["1.csv:2:", "250,000"]);
 }
 
 #[test]

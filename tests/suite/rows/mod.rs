@@ -1,0 +1,7 @@
+//! The formats that are made of rows: CSV, fixed width, X12 and EDIFACT.
+
+mod csv;
+mod edi;
+mod fixed;
+mod nesting;
+mod properties;
