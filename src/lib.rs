@@ -81,8 +81,8 @@ pub use dataset::{Dataset, DatasetBuilder, Record, Transaction, sort_slice, sort
 pub use error::{Error, ErrorCode, ErrorKind, Place, Problem, ProblemCode, Result};
 pub use io::{Input, OutputFile, Outputs, Sink};
 pub use job::{
-    Columns, Comments, ComplexSettings, Delimiter, Envelope, FieldSpec, Format, InputSettings, Job, JobBuilder,
-    JobSpec, Nesting, Orphans, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec,
+    Columns, Comments, ComplexSettings, Delimiter, Envelope, Field, FieldSpec, FieldTest, Format, InputSettings, Job,
+    JobBuilder, JobSpec, Key, Nesting, Orphans, Overrides, Quote, RecordOrdering, Resources, Size, TransactionSpec,
 };
 pub use key::{Aggregate, DecimalMark, Direction, Invalid, KeyType, Nulls};
 pub use message::{Level, Message, MessageCode, NoticeCode};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::findings::{Dialect, Findings, Pointer, Site};
-use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Purpose, Resources, TransactionSpec, by};
+use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Key, Purpose, Resources, TransactionSpec, by};
 use crate::error::text::quoted;
 use crate::error::{ProblemCode, Result};
 
@@ -32,7 +32,13 @@ pub struct JobBuilder {
 struct Opened {
     name: Option<String>,
     spec: TransactionSpec,
-    by: Vec<Arc<str>>,
+    by: Vec<GivenKeys>,
+}
+
+#[derive(Clone, Debug)]
+enum GivenKeys {
+    Written(Arc<str>),
+    Typed(Box<Key>),
 }
 
 impl JobBuilder {
@@ -65,7 +71,13 @@ impl JobBuilder {
 
     /// Adds keys, such as `Customer;Total(desc,number)`.
     pub fn by(self, keys: &str) -> Self {
-        self.change(|opened| opened.by.push(keys.into()))
+        self.change(|opened| opened.by.push(GivenKeys::Written(keys.into())))
+    }
+
+    /// Adds a key that was built from typed parts. Use this for names that come from users or from data, in which
+    /// [`by`](Self::by) would read characters such as `/`, `;` and `(` as syntax. [`Key`] has an example.
+    pub fn key(self, key: Key) -> Self {
+        self.change(|opened| opened.by.push(GivenKeys::Typed(Box::new(key))))
     }
 
     /// Within each list, keeps only the first of records with equal keys.
@@ -155,15 +167,25 @@ impl Opened {
     }
 }
 
-/// Numbers the keys of each `--by` in turn, after those that `fields` has.
-fn add_keys(texts: &[Arc<str>], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, findings: &mut Findings) {
+/// Numbers the given keys in turn, after those that `fields` has.
+fn add_keys(given: &[GivenKeys], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, findings: &mut Findings) {
     let mut sort_key = fields.values().filter(|field| field.sort_key > 0).count() as u64;
-    for text in texts {
-        let (keys, faults) = by::parse(text);
-        for fault in faults {
-            findings.add(ProblemCode::BadValue, Site::Argument(text.clone(), fault.at), fault.error().marked_text());
-            findings.spoil(at.join("fields"));
-        }
+    for keys in given {
+        let keys = match keys {
+            GivenKeys::Typed(key) => vec![(key.name.clone(), key.spec.clone())],
+            GivenKeys::Written(text) => {
+                let (keys, faults) = by::parse(text);
+                for fault in faults {
+                    findings.add(
+                        ProblemCode::BadValue,
+                        Site::Argument(text.clone(), fault.at),
+                        fault.error().marked_text(),
+                    );
+                    findings.spoil(at.join("fields"));
+                }
+                keys
+            }
+        };
         for (mut name, field) in keys {
             sort_key += 1;
             // One field may give several keys, as in `price(min);price(max)`.

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::{FieldSpec, words};
 use crate::error::Fault;
 use crate::error::text::{excerpt, quoted};
-use crate::job::path::{Cursor, Path, Select, Step};
+use crate::job::path::{Cursor, Path, Select, Test};
 use crate::key::{Aggregate, Direction, KeyType};
 
 type Switch = fn(&mut FieldSpec);
@@ -79,11 +79,15 @@ fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Fault> {
     if !matches!(cursor.peek(), None | Some(';')) {
         return Err(Path::stray(cursor, without_words(whole)));
     }
-    let name = match path.steps.as_slice() {
-        [Step { select: Select::Name(name), any_depth: false, filter: None }] => name,
-        _ => written,
-    };
-    Ok((name.to_owned(), field))
+    Ok((name_of(&path, written), field))
+}
+
+/// The name of the key whose field is `path`: a lone name without its quotes, or else the path as it was written.
+pub(super) fn name_of(path: &Path, written: &str) -> String {
+    match path.only_select() {
+        Some(Select::Name(name)) => name.clone(),
+        _ => written.to_owned(),
+    }
 }
 
 /// What to write for `name()`, which looks like a function of XPath.
@@ -216,17 +220,8 @@ fn test(cursor: &mut Cursor) -> Result<String, Fault> {
     if cursor.peek() != Some('[') {
         return text(cursor);
     }
-    let (start, mut depth) = (cursor.offset(), 0);
-    loop {
-        cursor.quoted()?;
-        cursor.until(&['[', ']', '=', '/', '@', '|']);
-        let Some(next) = cursor.peek() else { return Err(cursor.fault("a ] is missing here")) };
-        cursor.eat(next.encode_utf8(&mut [0; 4]));
-        depth += i32::from(next == '[') - i32::from(next == ']');
-        if depth == 0 {
-            return Ok(cursor.since(start).to_owned());
-        }
-    }
+    let start = cursor.offset();
+    Test::read(cursor).map(|_| cursor.since(start).to_owned())
 }
 
 fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Fault> {

@@ -16,6 +16,7 @@ mod settings;
 mod source;
 mod spec;
 mod tree;
+mod typed;
 mod units;
 mod words;
 
@@ -33,6 +34,7 @@ pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Res
 use source::Source;
 pub use spec::{ComplexSettings, FieldSpec, JobSpec, Orphans, TransactionSpec};
 use tree::Node;
+pub use typed::{Field, FieldTest, Key};
 pub use units::{Columns, Delimiter, Size};
 
 use crate::error::Result;

@@ -4,4 +4,6 @@ mod dataset;
 mod dataset_properties;
 mod examples;
 mod inspect;
+mod key_values;
+mod typed_keys;
 mod values;
