@@ -6,7 +6,7 @@ use super::traits::{Trait, Traits};
 use super::unit::Unit;
 use super::value::{Value, ValueKind};
 use super::value_error::ValueError;
-use super::{blank, boolean, date, shape, time};
+use super::{blank, boolean, date, shape, time, version};
 
 /// What the values of one field have ruled out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,9 @@ pub(crate) struct Guess {
     not_dates: bool,
     not_times: bool,
     not_booleans: bool,
+    not_versions: bool,
+    /// Some value has three parts, and cannot be a date.
+    shows_version: bool,
     /// One of the first values has no [shape](shape::Shape), or the last shape and layout, and whether they differed.
     is_shapeless: bool,
     shape: Option<(shape::Shape, u64)>,
@@ -77,9 +80,21 @@ impl Guess {
                 Err(_) => self.not_times = true,
             }
         }
+        if !self.not_versions {
+            self.add_version(value.bytes);
+        }
         if self.numbers.iter().any(|numbers| !numbers.refused) {
             self.add_number(value);
         }
+    }
+
+    fn add_version(&mut self, text: &[u8]) {
+        let parts = || text.split(|&byte| byte == b'.');
+        // Years and padded numbers are signs of dates.
+        let is_of_date = |part: &[u8]| part.iter().all(u8::is_ascii_digit) && matches!(part, [b'0', _] | [_, _, _, _]);
+        self.not_versions = parts().any(is_of_date) || version::write(text, &mut Vec::new()).is_err();
+        let is_date = || matches!(date::read(text), Ok(_) | Err(ValueError::AmbiguousDate | ValueError::ShortYear));
+        self.shows_version = self.shows_version || (!self.not_versions && parts().count() > 2 && !is_date());
     }
 
     fn add_shape(&mut self, text: &[u8]) {
@@ -122,6 +137,7 @@ impl Guess {
             None if !self.not_dates && !self.has_both(Trait::Offset, Trait::Local) => (KeyType::Datetime, None),
             None if !self.not_times && !self.has_unlike_times() => (KeyType::Time, None),
             None if !self.not_booleans => (KeyType::Boolean, None),
+            None if !self.not_versions && self.shows_version => (KeyType::Version, None),
             None => (KeyType::Text, None),
         };
         FieldSpec { key_type: Some(key_type), decimal, ..FieldSpec::default() }

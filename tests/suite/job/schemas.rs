@@ -56,7 +56,8 @@ fn the_schema_has_exactly_the_words_that_the_parser_offers() {
     ] {
         let job = json!({ "transactions": { "A": { "limit": 1, "fields": { "x": { setting: "?" } } } } });
         let error = Job::from_json(&job.to_string()).unwrap_err();
-        let mut offered: Vec<_> = error.problems()[0].message.split_once("one of ").unwrap().1.split(", ").collect();
+        let mut offered: Vec<_> =
+            error.problems()[0].hint.as_ref().unwrap().split_once("one of ").unwrap().1.split(", ").collect();
         let mut words = words_of(choice);
         offered.sort();
         words.sort();

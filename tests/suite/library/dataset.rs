@@ -30,7 +30,7 @@ fn in_format(format: Format) -> InputSettings {
 #[track_caller]
 fn assert_fails<T>(outcome: Result<T>, kind: ErrorKind, words: &str) {
     let error = outcome.err().expect("an error");
-    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+    assert!(error.kind() == kind && format!("{error:#}").contains(words), "{error:?}");
 }
 
 const JOB: &str = r#"
@@ -106,7 +106,7 @@ fn what_is_no_text_is_an_error() {
     let dataset =
         sorted(Job::builder().by("k(count)"), format!(r#"[{{"k": {{}}, "half": "\ud800", "long": "{long}"}}]"#));
     let record = dataset.records().next().unwrap();
-    assert_fails(record.field("k"), ErrorKind::Data, "it is an object");
+    assert_fails(record.field("k"), ErrorKind::Data, "an empty object");
     assert_fails(record.field("half"), ErrorKind::Data, "surrogate");
     assert_fails(record.field("long"), ErrorKind::Data, "64 KiB");
 }
@@ -279,11 +279,7 @@ fn unmatched_records_are_never_lost_unnoticed() {
     let reasons =
         [(&b"x,4,3"[..], Reason::UnmatchedAncestor), (b"x,3,9", Reason::MissingParent), (b"x,5,5", Reason::Cycle)];
     assert_eq!(unmatched, reasons);
-    assert_fails(
-        dataset.write(io::sink()),
-        ErrorKind::Data,
-        ":3:1: record 3 is unmatched (missing-parent), of 3 in all",
-    );
+    assert_fails(dataset.write(io::sink()), ErrorKind::Data, ":3:1: record 3, with the id \"3\", has the parent \"9\"");
     assert_fails(dataset.deserialize::<Value>(), ErrorKind::Data, "write_apart");
 
     let mut dataset = Dataset::read(&links(Some(2)).build().unwrap(), rows).unwrap();

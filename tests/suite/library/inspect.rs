@@ -24,8 +24,9 @@ fn sort(job: &Job, name: &str, data: &[u8]) -> Result<Vec<u8>, Error> {
 /// Numbers each field of the printed job in turn, and returns what each of those jobs makes of the data.
 fn sorted_by_each(outline: &Outline, name: &str, data: impl AsRef<[u8]>) -> Vec<Vec<u8>> {
     let lines: Vec<_> = outline.to_job().lines().filter(|line| !line.starts_with('#')).map(str::to_owned).collect();
-    // Any parent that is left open may be chosen as none.
-    let (printed, unnumbered) = (lines.join("\n").replace("parent = \"?\"", ""), "{ sort-key = 0");
+    // The type of the first row is always a possible parent.
+    let first = format!("parent = {:?}", outline.transactions()[0].name);
+    let (printed, unnumbered) = (lines.join("\n").replace("parent = \"?\"", &first), "{ sort-key = 0");
     let keys = printed
         .match_indices(unnumbered)
         .filter(|(at, _)| !printed[*at..].starts_with("{ sort-key = 0, type = \"binary"));
@@ -248,9 +249,10 @@ fn siblings_that_alternate_are_offered_as_records_with_followers() {
 
 #[test]
 fn the_types_of_keys_are_suggested() {
-    let outline = outline("in.csv", "price,at,release\n9.50 USD,9:05,1.2.10\n10.00 USD,14:30,1.2.9\n");
+    let outline =
+        outline("in.csv", "price,at,release,day\n9.50 USD,9:05,1.2.10,1.2.10\n10.00 USD,14:30,v1.2.9,3.2.11\n");
     let types: Vec<_> = outline.transactions()[0].fields.iter().map(|field| json!(field.key_type)).collect();
-    assert_eq!(types, ["number", "time", "version"]);
+    assert_eq!(types, ["number", "time", "version", "text"]);
 }
 
 #[test]

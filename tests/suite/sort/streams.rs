@@ -105,7 +105,6 @@ fn a_long_first_record_is_sorted_like_any_other() {
 }
 
 #[test]
-#[ignore = "only the head of an input is looked at"]
 fn a_long_first_record_is_joined_like_any_other() {
     let [long, short, other] = [r#"{"p":"PAD","k":2}"#, r#"{"k":1}"#, r#"{"k":3}"#];
     for (extension, end) in [("json", "\n"), ("txt", "\n"), ("jsonl", "\r\n")] {
@@ -118,7 +117,6 @@ fn a_long_first_record_is_joined_like_any_other() {
 }
 
 #[test]
-#[ignore = "only the head of an input is looked at"]
 fn a_series_of_objects_is_the_joined_list_however_long_the_first_is() {
     let [long, short] = [r#"{"p":"PAD","v":[2,1]}"#, r#"{"v":[4,3]}"#];
     let inputs = [&*format!("{long}\n{short}\n"), &format!("{short}\n{short}\n")];
