@@ -1,33 +1,38 @@
-//! The in-memory sort: twelve key bytes at a time, packed with the record's index into one integer.
+//! The in-memory sort. It packs a *window* of key bytes above each record's index into one integer, sorts those, and
+//! sorts the records whose windows agree again by the next.
+//!
+//! ```text
+//! entry   window: 4 to 7 bytes | index: as few bytes as the largest needs
+//! ```
 
 use std::ops::Range;
 
-use super::radix::{INDEX_BITS, MOST_RANKED, RadixSorter};
+const WORD: usize = size_of::<u64>();
 
-const WINDOW: usize = 12;
-
-/// For each length up to a window's, that many bytes of ones in the top of an integer.
-const MASKS: [u128; WINDOW + 1] = {
-    let (mut masks, mut length) = ([0; WINDOW + 1], 1);
-    while length <= WINDOW {
-        masks[length] = !(u128::MAX >> (8 * length));
+/// For each length up to a word's, that many bytes of ones in its top.
+const MASKS: [u64; WORD + 1] = {
+    let (mut masks, mut length) = ([0; WORD + 1], 1);
+    while length <= WORD {
+        masks[length] = u64::MAX << (8 * (WORD - length));
         length += 1;
     }
     masks
 };
 
-/// A shorter prefix that all keys share is not worth finding.
-const SHORTEST_SKIPPED: usize = 8;
+/// So few records are searched for a prefix that they all share only once their keys have agreed for long.
+const FEW_RECORDS: usize = 32;
+const LONG_AGREEMENT: usize = 24;
 
 /// Reusable buffers for ordering lists.
 #[derive(Default)]
 pub(crate) struct KeySorter {
-    /// A window of the key, above the index. The index breaks ties, which makes the sort stable.
-    entries: Vec<u128>,
+    /// The index breaks ties, which makes the sort stable.
+    entries: Vec<u64>,
     /// Stretches of entries whose keys agree up to an offset.
     ties: Vec<(Range<usize>, usize)>,
     repeats: Vec<Range<usize>>,
-    radix: RadixSorter,
+    #[cfg(target_arch = "x86_64")]
+    spare: Vec<u64>,
 }
 
 impl KeySorter {
@@ -40,58 +45,78 @@ impl KeySorter {
     ) -> impl ExactSizeIterator<Item = u32> {
         self.entries.clear();
         self.repeats.clear();
-        self.entries.extend(indexes.into_iter().map(u128::from));
+        let mut index_bits = 1;
+        self.entries.extend(indexes.into_iter().map(u64::from).inspect(|index| index_bits |= index));
+        let width = index_bits.leading_zeros() as usize / 8;
+        let index_mask = !MASKS[width];
+        let key = |entry: u64| key((entry & index_mask) as u32);
+
         let mut next = Some((0..self.entries.len(), 0));
         while let Some((stretch, mut offset)) = next {
             let entries = &mut self.entries[stretch.clone()];
-            if entries.len() > MOST_RANKED || offset > 2 * WINDOW {
-                offset = shared_length(entries, arena, &key, offset);
+            if entries.len() > FEW_RECORDS || offset > LONG_AGREEMENT {
+                offset = shared_length(entries, arena, key, offset);
             }
-            for entry in entries.iter_mut() {
-                let index = *entry as u32;
-                *entry = window(arena, key(index), offset) | u128::from(index);
+            for entry in entries {
+                *entry = word_at(arena, key(*entry), offset) & !index_mask | *entry & index_mask;
             }
-            self.radix.sort(entries);
-            let mut start = stretch.start;
-            for tied in entries.chunk_by(|left, right| left >> INDEX_BITS == right >> INDEX_BITS) {
-                if tied.len() > 1 && key(tied[0] as u32).len() > offset + WINDOW {
-                    self.ties.push((start..start + tied.len(), offset + WINDOW));
-                } else if tied.len() > 1 {
-                    self.repeats.push(start + 1..start + tied.len());
+            self.sort_entries(stretch.clone(), index_mask);
+            let (entries, mut end) = (&self.entries[..stretch.end], stretch.start);
+            while let Some(untied) = entries[end..].windows(2).position(|pair| pair[0] ^ pair[1] <= index_mask) {
+                let (start, highest) = (end + untied, entries[end + untied] | index_mask);
+                end = start + 2 + entries[start + 2..].iter().take_while(|&&entry| entry <= highest).count();
+                if key(entries[start]).len() > offset + width {
+                    self.ties.push((start..end, offset + width));
+                } else {
+                    self.repeats.push(start + 1..end);
                 }
-                start += tied.len();
             }
             next = self.ties.pop();
         }
-        self.entries.iter().map(|&entry| entry as u32)
+        self.entries.iter().map(move |&entry| (entry & index_mask) as u32)
     }
 
     /// The places in the last order whose key equals that of the place before, in no order.
     pub(super) fn repeats(&self) -> impl Iterator<Item = usize> {
         self.repeats.iter().cloned().flatten()
     }
+
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    fn sort_entries(&mut self, stretch: Range<usize>, index_mask: u64) {
+        let entries = &mut self.entries[stretch];
+        if let [left, right] = entries {
+            (*left, *right) = ((*left).min(*right), (*left).max(*right));
+            return;
+        }
+        #[cfg(target_arch = "x86_64")]
+        if super::vector_sort::sort(entries, index_mask, &mut self.spare) {
+            return;
+        }
+        entries.sort_unstable();
+    }
 }
 
 /// The key's bytes from `offset` on in the top of an integer, padded with zeros.
 #[inline(always)]
-fn window(arena: &[u8], key: Range<usize>, offset: usize) -> u128 {
-    let start = key.end.min(key.start + offset);
-    let length = WINDOW.min(key.end - start);
-    let bytes = arena[start..].first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; 16];
-        padded[..length].copy_from_slice(&arena[start..start + length]);
+fn word_at(arena: &[u8], key: Range<usize>, offset: usize) -> u64 {
+    let start = key.start + offset;
+    let length = WORD.min(key.end.saturating_sub(start));
+    let bytes = arena.get(start..start + WORD).and_then(|bytes| bytes.try_into().ok()).unwrap_or_else(|| {
+        let mut padded = [0; WORD];
+        padded[..length].copy_from_slice(&arena[key.end - length..key.end]);
         padded
     });
-    u128::from_be_bytes(bytes) & MASKS[length]
+    u64::from_be_bytes(bytes) & MASKS[length]
 }
 
 /// How far the keys of `tied` agree, given that they do up to `known`. Skips long shared prefixes in one pass.
-fn shared_length(tied: &[u128], arena: &[u8], key: impl Fn(u32) -> Range<usize>, known: usize) -> usize {
-    let rest = |entry: u128| arena[key(entry as u32)].get(known..).unwrap_or_default();
+fn shared_length(tied: &[u64], arena: &[u8], key: impl Fn(u64) -> Range<usize>, known: usize) -> usize {
+    let rest = |entry: u64| arena[key(entry)].get(known..).unwrap_or_default();
     let mut shared = rest(tied[0]);
     // In keys that are partly in order, the last differs most from the first.
     for &entry in tied[1..].iter().rev() {
-        if shared.len() < SHORTEST_SKIPPED {
+        if shared.len() < WORD {
             return known;
         }
         shared = &shared[..common_prefix(shared, rest(entry))];
@@ -111,4 +136,44 @@ fn common_prefix(left: &[u8], right: &[u8]) -> usize {
         at += 8;
     }
     at + left[at..].iter().zip(&right[at..]).take_while(|(left, right)| left == right).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_of_any_length_and_shape_are_sorted_stably() {
+        let shapes: [fn(u64, u64) -> u64; 7] = [
+            |_, random| random,
+            |_, random| random % 3,
+            |_, random| random & 0x0100_0300_0000_0101,
+            |_, random| random | !0x0F01,
+            |index, _| index,
+            |index, _| !index,
+            |index, _| (index % 100).abs_diff(50) << 40,
+        ];
+        let mut sorter = KeySorter::default();
+        for (length, shape) in (0..300).chain([5000, 70_000]).flat_map(|length| shapes.map(|shape| (length, shape))) {
+            let random =
+                |index: u64| (index + length).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(77);
+            let keys: Vec<_> = (0..length).map(|index| shape(index, random(index)).to_be_bytes()).collect();
+            let mut expected: Vec<_> = (0..length as u32).collect();
+            expected.sort_by_key(|&index| keys[index as usize]);
+            let key = |index| 8 * index as usize..8 * index as usize + 8;
+            assert!(
+                sorter.sort(0..length as u32, keys.as_flattened(), key).eq(expected.iter().copied()),
+                "{length} keys"
+            );
+            let repeats = expected.windows(2).filter(|pair| keys[pair[0] as usize] == keys[pair[1] as usize]);
+            assert_eq!(sorter.repeats().count(), repeats.count());
+        }
+    }
+
+    #[test]
+    fn indexes_may_take_all_their_bits_and_come_in_any_order() {
+        let key = |index: u32| if index % 2 == 0 { 0..6 } else { 6..12 };
+        let mut sorter = KeySorter::default();
+        assert!(sorter.sort([u32::MAX - 1, 0, u32::MAX, 7], b"sharedsharea", key).eq([7, u32::MAX, 0, u32::MAX - 1]));
+    }
 }

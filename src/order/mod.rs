@@ -14,10 +14,11 @@ mod item;
 mod key_range;
 mod key_sort;
 mod merge;
-mod radix;
 mod run;
 mod sorter;
 pub(crate) mod store;
+#[cfg(target_arch = "x86_64")]
+mod vector_sort;
 
 pub(crate) use block::{Block, BlockBuilder};
 pub(crate) use in_order::in_order;

@@ -1,5 +1,6 @@
 //! The order of the lists inside settled nodes.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Cut;
@@ -115,6 +116,11 @@ impl Arrangement {
             return false;
         }
         let batch = keyed.batch;
+        if let [first, second] = self.siblings[..]
+            && self.settle_pair(program, keyed, part, [first as usize, second as usize])
+        {
+            return true;
+        }
         for (transaction, places) in
             lists(batch, &mut self.siblings).filter(|(_, places)| places.len() > 1 || batch.sets_aside)
         {
@@ -136,6 +142,22 @@ impl Arrangement {
                 changes.moved += u64::from(ordinal.is_some_and(|ordinal| ordinal != index));
             }
         }
+        true
+    }
+
+    /// Orders two records by one comparison, if they are one list that keeps both. Setting up a sort would cost more.
+    #[inline(always)]
+    fn settle_pair(&mut self, program: &Program, keyed: Keyed<'_>, part: usize, [first, second]: [usize; 2]) -> bool {
+        let (batch, role) = (keyed.batch, keyed.batch.nodes[first].role);
+        let is_plain = batch.nodes[second].role == role && !batch.sets_aside;
+        let Some(transaction) = role.transaction().filter(|&own| is_plain && !program.transactions[own].plan.cuts())
+        else {
+            return false;
+        };
+        let swaps = keyed.keys.of(second) < keyed.keys.of(first);
+        let placed = select_unpredictable(swaps, (second as u32, first as u32), (first as u32, second as u32));
+        (self.placed[first], self.placed[second]) = placed;
+        self.changes[part][transaction].moved += 2 * u64::from(swaps);
         true
     }
 
