@@ -197,11 +197,11 @@ impl Dataset {
     fn write_placed(&self, writer: &mut (dyn Write + Send), encoding: TextEncoding) -> Result<()> {
         let Content { text, batch, .. } = &self.content;
         match &self.order {
-            Order::AsRead => write_out(writer, encoding, 1, |output| output.put(text)),
+            Order::AsRead => write_out(writer, encoding, self.job.monitor(), |output| output.put(text)),
             Order::Linked(Links { forest, .. }) => {
                 links::write(&self.job, &self.content, &forest.order, writer, encoding)
             }
-            Order::Sorted(arrangement) => write_out(writer, encoding, 1, |output| {
+            Order::Sorted(arrangement) => write_out(writer, encoding, self.job.monitor(), |output| {
                 let (mut at, mut outcome) = (0, Ok(()));
                 let mut put = |part: &[u8]| {
                     if outcome.is_ok() {

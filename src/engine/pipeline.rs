@@ -190,7 +190,9 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         let mut turn = self.absorber.wait(number)?;
         let Absorber { validator, consumer, error } = &mut *turn;
         let counted = self.store.monitor.advance(Phase::Reading, worker.batch.length);
-        *error = counted.and_then(|()| worker.absorb(bytes, after, validator, *consumer)).err();
+        let absorbed = counted.and_then(|()| worker.absorb(bytes, after, validator, *consumer));
+        *error =
+            absorbed.and_then(|()| validator.expect_open_keys_within(self.store.allowance.open_key_memory())).err();
         if error.is_some() {
             self.call_off();
             return None;

@@ -78,7 +78,10 @@ impl<'p, 's> Reading<'p, 's> {
         let mut template = Template::new(&self.run.store);
         let scanner = self.assemble(document, &mut template, Some(collector), is_last)?;
         let syntax = Syntax::of(document, &scanner.extracted_site());
-        Ok(Remains { surroundings: Surroundings::new(template, syntax, document.encoding, self.run.threads), scanner })
+        Ok(Remains {
+            surroundings: Surroundings::new(template, syntax, document.encoding, &self.run.store.monitor),
+            scanner,
+        })
     }
 
     /// What the run has done so far.

@@ -3,6 +3,9 @@
 /// The most characters of one name or value that a message shows.
 const SHOWN: usize = 80;
 
+/// An [`excerpt`] depends on no more bytes than these.
+pub(crate) const EXCERPT_BYTES: usize = 4 * SHOWN + 4;
+
 /// Whether it is neither a control or direction character, nor one that marks a [setting](super::setting).
 pub(crate) fn is_printable(character: char) -> bool {
     !character.is_control() && !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '⟦' | '⟧')
@@ -24,7 +27,7 @@ pub fn printable(text: &str) -> String {
 /// The printable start of a name or value, which need not be UTF-8.
 pub(crate) fn excerpt(bytes: impl AsRef<[u8]>) -> String {
     let bytes = bytes.as_ref();
-    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * SHOWN + 4)]);
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_BYTES)]);
     match text.char_indices().nth(SHOWN) {
         Some((end, _)) => printable(&text[..end]) + "…",
         None => printable(&text),

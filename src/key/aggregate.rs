@@ -27,6 +27,13 @@ pub(crate) struct Tally {
     scratch: Vec<u8>,
 }
 
+impl Tally {
+    /// The memory of its buffers.
+    pub(crate) fn held(&self) -> usize {
+        self.best.len() + self.scratch.len() + self.sum.held()
+    }
+}
+
 impl Encoder {
     /// Takes in one value of a field with an aggregate.
     pub(crate) fn add(&self, tally: &mut Tally, value: Value<'_>) -> Result<Traits, ValueError> {

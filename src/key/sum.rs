@@ -22,6 +22,11 @@ pub(super) struct Sum {
 }
 
 impl Sum {
+    /// The memory of its limbs.
+    pub fn held(&self) -> usize {
+        size_of::<i128>() * self.limbs.len()
+    }
+
     #[inline]
     pub(super) fn add(&mut self, term: Decimal<'_>) {
         if term.is_zero() {

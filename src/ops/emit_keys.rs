@@ -68,7 +68,7 @@ fn emit_all(
     let program = Program::new(job.plan(), Format::Jsonl, Purpose::ListTop)?;
     let mut reading = Reading::new(&run, &program);
     reading.validator.is_partial = is_partial;
-    write_out(writer, TextEncoding::UTF8, run.threads, |output| {
+    write_out(writer, TextEncoding::UTF8, job.monitor(), |output| {
         let mut printer = Printer { output, store: &run.store, hexadecimal: Vec::new() };
         for (index, input) in inputs.into_iter().enumerate() {
             let is_other_format = matches!(input.extension().as_deref(), Some("xml" | "csv" | "tsv"));

@@ -93,7 +93,7 @@ fn sort_all(job: &Job, inputs: Vec<Input<'_>>, mut outputs: SortOutputs<'_>) -> 
     let program = Program::with_asides(job.plan(), document.format, Purpose::Sort, asides, has_top_list)?;
     let mut reading = Reading::new(&run, &program);
     reading.reasons = outputs.reasons.is_some().then(|| Rope::new(&run.store));
-    outputs.write(document.encoding, |mut outputs| {
+    outputs.write(document.encoding, &run.store.monitor, |mut outputs| {
         if let [(_, only)] = &mut outputs[..] {
             return reading.assemble(&mut document, *only, None, true).map(drop);
         }

@@ -6,6 +6,7 @@ use std::io::Write;
 use crate::error::Result;
 use crate::io::TextEncoding;
 use crate::job::Job;
+use crate::monitor::Monitor;
 use crate::order::store::Rope;
 use crate::read::program::Asides;
 use crate::write::assemble::{Output, Share, write_all_out};
@@ -53,6 +54,7 @@ impl<'a> SortOutputs<'a> {
     pub(super) fn write(
         &mut self,
         encoding: TextEncoding,
+        monitor: &Monitor,
         produce: impl for<'o, 'w> FnOnce(Vec<(Share, &'o mut Output<'w>)>) -> Result<()>,
     ) -> Result<()> {
         let writers = [
@@ -62,7 +64,7 @@ impl<'a> SortOutputs<'a> {
         ];
         let (shares, writers): (Vec<_>, Vec<Writer<'_>>) =
             writers.into_iter().filter_map(|(share, writer)| Some((share, &mut **writer? as Writer<'_>))).unzip();
-        write_all_out(writers, encoding, |outputs| produce(shares.into_iter().zip(outputs).collect()))
+        write_all_out(writers, encoding, monitor, |outputs| produce(shares.into_iter().zip(outputs).collect()))
     }
 
     pub(super) fn write_reasons(self, rows: Option<Rope<'_>>) -> Result<()> {

@@ -66,13 +66,14 @@ impl KeyRanges {
     pub fn new(runs: Vec<SortedRun>, store: &Store, sharers: usize) -> Result<Self> {
         let wanted = (WEIGHT_PER_RUN * runs.len()).clamp(USUAL_RANGE, HEAVIEST_RANGE);
         let weight = wanted.min(store.allowance.task_size() / sharers).max(1);
-        let count = runs.iter().map(SortedRun::weight).sum::<u64>() / weight as u64;
-        let useful = if sharers > store.allowance.threads { 1 } else { count.max(1) };
+        let total: u64 = runs.iter().map(SortedRun::weight).sum();
+        // Of merges that are read side by side, only the long ones get threads.
+        let useful = (total / weight as u64 / (sharers as u64).pow(3)).max(1);
         let threads = useful.min(store.allowance.threads as u64) as usize;
         let (file, fences) = (store.file.clone(), BinaryHeap::new());
         let mut ranges = Self { file, runs: Vec::with_capacity(runs.len()), fences, lower: None, weight, threads };
         for (number, run) in runs.into_iter().enumerate() {
-            let (mut reader, mut key) = (PieceReader::new(run, number, count == 0), Vec::new());
+            let (mut reader, mut key) = (PieceReader::new(run, number, total < weight as u64), Vec::new());
             let piece = reader.next(&mut key, &ranges.file)?;
             ranges.fences.extend(piece.is_some().then_some(Reverse(Fence { key, run: number })));
             ranges.runs.push(piece.map(|piece| (piece, reader)));

@@ -192,9 +192,9 @@ struct PageWriter {
 type WrittenPage = (Page, usize, Vec<u8>);
 
 impl PageWriter {
-    fn write(&mut self, range: KeyRange, store: &Store) -> Result<Vec<WrittenPage>> {
+    fn write(&mut self, range: KeyRange, store: &Store, page_weight: usize) -> Result<Vec<WrittenPage>> {
         let Self { sorter, keys, block, bytes } = self;
-        let (page_weight, mut ends, mut contents) = (store.allowance.run_page_weight(), Vec::new(), Vec::new());
+        let (mut ends, mut contents) = (Vec::new(), Vec::new());
         bytes.clear();
         let mut end_page = |block: &mut BlockBuilder| {
             let columns = block.columns();
@@ -215,10 +215,12 @@ impl PageWriter {
     }
 }
 
-/// Merges `runs` into one on disk.
-pub(super) fn merge_to_disk(runs: Vec<SortedRun>, store: &Store) -> Result<SpilledRun> {
+/// Merges `runs` into one on disk, whose pages are filled to `page_weight`.
+pub(super) fn merge_to_disk(runs: Vec<SortedRun>, store: &Store, page_weight: usize) -> Result<SpilledRun> {
     let (ranges, mut run) = (KeyRanges::new(runs, store, 1)?, SpilledRun::default());
-    let write = |range, writer: &mut PageWriter, written: &mut _| writer.write(range, store).map(|new| *written = new);
+    let write = |range, writer: &mut PageWriter, written: &mut _| {
+        writer.write(range, store, page_weight).map(|new| *written = new)
+    };
     in_order(ranges.threads, ranges, write, |written: &mut Vec<WrittenPage>| {
         written.drain(..).try_for_each(|(page, weight, last_key)| run.add(page, weight, &last_key, &store.file))
     })?;

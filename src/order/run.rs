@@ -20,6 +20,7 @@ const RESIDENT_PIECE: usize = 32 << 10;
 /// A run in memory has at least this many pieces, so that one piece of each run is a small part of all.
 const FEWEST_PIECES: usize = 16;
 
+/// A page of the index is no larger than this, or than the pages that it lists, until the run is very long.
 const INDEX_PAGE: usize = 2 << 10;
 /// An index, or its end, stays in memory if it is no longer.
 const LONGEST_KEPT_INDEX: usize = 128;
@@ -65,7 +66,7 @@ impl SpilledRun {
         self.weight += weight as u64;
         self.reading_memory = self.reading_memory.max(page.len() + self.index_tail.len() + last_key.len());
         // Index pages grow once the list of them is as large as one of them.
-        if self.index_tail.len() >= INDEX_PAGE.max(size_of_val(&self.index_pages[..])) {
+        if self.index_tail.len() >= INDEX_PAGE.min(weight).max(size_of_val(&self.index_pages[..])) {
             self.write_index_tail(file)?;
         }
         Ok(())

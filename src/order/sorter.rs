@@ -1,6 +1,7 @@
 //! Collects the records of one list, spills them when told to, and gives them back in order.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::block::{Block, BlockBuilder};
 use super::item::Item;
@@ -19,8 +20,12 @@ const SMALLEST_RUN: usize = 16 << 10;
 /// What a run takes in memory, and in a merge, beyond its items.
 const RUN_OVERHEAD: usize = 512;
 
-/// So many runs of one level on disk are not left for the end, so that the list of runs stays short.
-const MOST_RUNS_OF_A_LEVEL: usize = 1024;
+/// Runs on disk are left for the end until all sorters together have so many. Each takes a little memory.
+const MOST_LISTED_RUNS: usize = 4096;
+/// From then on, a sorter merges its runs of one level once it has so many.
+const FEWEST_MERGED_EARLY: usize = 8;
+
+const SMALLEST_PAGE: usize = 512;
 
 /// Its runs are kept in the order of their arrival, and only neighbours are merged. That keeps equal keys in order.
 pub(crate) struct Sorter<'s> {
@@ -79,32 +84,48 @@ impl<'s> Sorter<'s> {
             return Ok(());
         }
         self.store.count_spilled_run();
-        self.spilled.push(merge_to_disk(runs, self.store)?);
+        let page_weight = self.store.allowance.run_page_weight();
+        self.spilled.push(merge_to_disk(runs, self.store, page_weight)?);
+        self.store.listed_runs.fetch_add(1, Relaxed);
         // Levels never rise along the list, so the runs of one level lie together.
-        for level in 0.. {
+        for level in 0..=self.spilled[0].level {
             let [start, end] = [level + 1, level].map(|level| self.spilled.partition_point(|run| run.level >= level));
-            if end - start < MOST_RUNS_OF_A_LEVEL {
-                break;
+            if self.store.listed_runs.load(Relaxed) > MOST_LISTED_RUNS && end - start >= FEWEST_MERGED_EARLY {
+                let count = self.fan_in(self.spilled[start..end].iter(), 1);
+                self.merge_spilled(start..start + count, level + 1, page_weight)?;
             }
-            let count = self.fan_in(self.spilled[start..end].iter(), 1);
-            self.merge_spilled(start..start + count, level + 1)?;
         }
         Ok(())
     }
 
     /// The items in order. `sharers` is the number of merges, this one included, that will be read side by side.
     pub fn finish(mut self, sharers: usize) -> Result<Merge<'s>> {
+        let usual = self.store.allowance.run_page_weight();
+        let affordable = (self.store.allowance.merge_memory() / sharers / 4).max(SMALLEST_PAGE);
+        if affordable >= usual {
+            self.merge_until_readable(sharers)?;
+        } else if !self.spilled.is_empty() {
+            // With so many lists, even two usual pages for each would take too much memory.
+            self.merge_until_readable(1)?;
+            self.merge_spilled(0..self.spilled.len(), 0, affordable)?;
+        }
+        self.store.listed_runs.fetch_sub(self.spilled.len(), Relaxed);
+        let resident = self.take_resident();
+        Merge::new(self.spilled.into_iter().map(SortedRun::Spilled).chain(resident).collect(), self.store, sharers)
+    }
+
+    /// Merges runs on disk until one of `sharers` merges can read the rest at once.
+    fn merge_until_readable(&mut self, sharers: usize) -> Result<()> {
         // Each pass goes from the last runs, which are the shortest, to the first.
         let mut end = 0;
         while let excess @ 1.. = self.spilled.len().saturating_sub(self.fan_in(self.spilled.iter().rev(), sharers)) {
             end = if end < 2 { self.spilled.len() } else { end };
             // Merging more than it takes to make the rest fit would rewrite data for nothing.
             let start = end - self.fan_in(self.spilled[..end].iter().rev(), 1).min(excess + 1);
-            self.merge_spilled(start..end, 0)?;
+            self.merge_spilled(start..end, 0, self.store.allowance.run_page_weight())?;
             end = start;
         }
-        let resident = self.take_resident();
-        Merge::new(self.spilled.into_iter().map(SortedRun::Spilled).chain(resident).collect(), self.store, sharers)
+        Ok(())
     }
 
     #[inline]
@@ -147,8 +168,10 @@ impl<'s> Sorter<'s> {
         fitting.count().max(2)
     }
 
-    fn merge_spilled(&mut self, runs: Range<usize>, level: u32) -> Result<()> {
-        let mut merged = merge_to_disk(self.spilled.drain(runs.clone()).map(SortedRun::Spilled).collect(), self.store)?;
+    fn merge_spilled(&mut self, runs: Range<usize>, level: u32, page_weight: usize) -> Result<()> {
+        self.store.listed_runs.fetch_sub(runs.len() - 1, Relaxed);
+        let mut merged =
+            merge_to_disk(self.spilled.drain(runs.clone()).map(SortedRun::Spilled).collect(), self.store, page_weight)?;
         merged.level = level;
         self.spilled.insert(runs.start, merged);
         Ok(())

@@ -39,7 +39,7 @@ impl<'s> Records<'s> {
         }
         self.bodies.finish()?;
         let (rules, store, held) = (&self.rules, self.store, self.held());
-        store.fits(held);
+        store.note_held(held);
         let linked = match self.keys.resident() {
             Some(keys) => Linker::new(keys, rules, store, Some(held)).link()?.map(Linked::Resident),
             None => SpilledFates::link(&self.keys, self.count, rules, store)?.map(Box::new).map(Linked::Spilled),

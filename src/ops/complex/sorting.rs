@@ -14,6 +14,7 @@ const SPARE: usize = 6 << 20;
 pub(super) fn keep_to_budget(sorter: &mut Sorter<'_>, held_elsewhere: usize) -> Result<()> {
     let (held, store) = (sorter.held(), sorter.store());
     let guaranteed = store.allowance.budget / 4 + SPARE;
+    store.note_held(held + held_elsewhere);
     if held > guaranteed && !store.fits(held + held_elsewhere) { sorter.spill() } else { Ok(()) }
 }
 

@@ -80,7 +80,7 @@ fn the_list_of_runs_does_not_grow_with_the_input() {
     let store = Store::new(Allowance { max_records: 1, fan_in: 3, ..Allowance::small() });
     let keys = numbered(6000, |key| key % 11);
     let sorter = sorter_of(&keys, &store);
-    assert!(sorter.spilled.len() < 2500, "{} runs", sorter.spilled.len());
+    assert!(sorter.spilled.len() <= MOST_LISTED_RUNS + 20, "{} runs", sorter.spilled.len());
     assert_sorts(sorter, &keys, 1);
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Allowance {
 /// The memory for merging that even the smallest budget gets.
 const SMALLEST_MERGE_MEMORY: usize = 4 << 20;
 
+const SMALLEST_OPEN_KEY_MEMORY: usize = 4 << 20;
+
 impl Allowance {
     /// The memory, above the budget, for one page of each run that is merged. Tasks get about as much again.
     pub fn merge_memory(&self) -> usize {
@@ -48,6 +50,11 @@ impl Allowance {
     /// The most bytes that one task of a merge, or of the output, should cover.
     pub fn task_size(&self) -> usize {
         self.merge_memory() / (most_products(self.threads) + self.threads)
+    }
+
+    /// The memory, above the budget, for the keys of records that have begun and not ended. Those cannot be spilled.
+    pub fn open_key_memory(&self) -> usize {
+        self.budget / 16 + SMALLEST_OPEN_KEY_MEMORY
     }
 
     /// The weight that the pages of a run are filled to. Smaller pages let more runs be merged in one pass.
@@ -106,6 +113,8 @@ pub(crate) struct Store {
     /// Memory that sorters and unfinished pages hold, as last reported.
     held_elsewhere: AtomicUsize,
     idle_slab_bytes: Arc<AtomicUsize>,
+    /// The runs on disk that sorters keep a list of.
+    pub(super) listed_runs: AtomicUsize,
     spilled_runs: AtomicU64,
 }
 
@@ -118,6 +127,7 @@ impl Store {
             resident: Mutex::default(),
             held_elsewhere: AtomicUsize::new(0),
             idle_slab_bytes: Arc::default(),
+            listed_runs: AtomicUsize::new(0),
             spilled_runs: AtomicU64::new(0),
         }
     }
@@ -126,11 +136,19 @@ impl Store {
         Self { monitor: monitor.clone(), ..self }
     }
 
-    /// Notes the memory that is held outside the store, and tells whether the total is within the budget.
+    /// Whether the pages, and the memory that is held outside the store, are within the budget.
     pub fn fits(&self, held_elsewhere: usize) -> bool {
-        let held_elsewhere = held_elsewhere.saturating_add(self.idle_slab_bytes.load(Relaxed));
+        Some(lock(&self.resident).bytes) <= self.room_beside(held_elsewhere)
+    }
+
+    /// Notes the memory that is held outside the store, so that new pages leave room for it.
+    pub fn note_held(&self, held_elsewhere: usize) {
         self.held_elsewhere.store(held_elsewhere, Relaxed);
-        lock(&self.resident).bytes.saturating_add(held_elsewhere) <= self.allowance.budget
+    }
+
+    /// What that memory leaves of the budget, unless it is over.
+    fn room_beside(&self, held_elsewhere: usize) -> Option<usize> {
+        self.allowance.budget.checked_sub(held_elsewhere.saturating_add(self.idle_slab_bytes.load(Relaxed)))
     }
 
     /// Takes the content of `bytes`, which must not be empty, as a page.
@@ -139,7 +157,7 @@ impl Store {
     pub fn put(&self, bytes: &mut Vec<u8>) -> Result<Page> {
         let mut resident = lock(&self.resident);
         let (total, budget) = (resident.bytes + bytes.len(), self.allowance.budget);
-        if total > budget / 2 || total.saturating_add(self.held_elsewhere.load(Relaxed)) > budget {
+        if total > budget / 2 || Some(total) > self.room_beside(self.held_elsewhere.load(Relaxed)) {
             drop(resident);
             return self.put_on_disk(bytes);
         }

@@ -1,7 +1,7 @@
 //! The values of one field of one record, on their way into its key.
 
 use super::{Findings, Site};
-use crate::error::text::quoted;
+use crate::error::text::{EXCERPT_BYTES, quoted};
 use crate::error::{Error, ErrorCode};
 use crate::format::{Family, Format};
 use crate::key::{Encoder, LONGEST_VALUE, Tally, Traits, Value, ValueError, ValueKind};
@@ -20,9 +20,16 @@ pub(in crate::read) struct ValueReader<'a> {
 #[derive(Default)]
 pub(in crate::read) struct Draft {
     tally: Tally,
-    /// Without an aggregate: the key and the text of the one value.
+    /// Without an aggregate: the key of the one value, and enough of its text for a message.
     key: Vec<u8>,
     text: Vec<u8>,
+}
+
+impl Draft {
+    /// The memory that it takes.
+    pub fn held(&self) -> usize {
+        size_of::<Self>() + self.tally.held() + self.key.len() + self.text.len()
+    }
 }
 
 impl ValueReader<'_> {
@@ -50,7 +57,7 @@ impl ValueReader<'_> {
             let text = self.batch.text(value, self.bytes);
             if draft.key.is_empty() {
                 self.encode(node, field, encoder, value, &mut draft.key);
-                draft.text = text[..text.len().min(LONGEST_VALUE)].to_vec();
+                draft.text = text[..text.len().min(EXCERPT_BYTES)].to_vec();
                 continue;
             }
             self.findings.refuse(Site { at: value.at(), node, field }, ErrorCode::SeveralValues, text, || {

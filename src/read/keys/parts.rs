@@ -15,6 +15,11 @@ pub(in crate::read) struct CarriedValues {
 }
 
 impl CarriedValues {
+    /// The memory of the values.
+    pub fn held(&self) -> usize {
+        self.weight
+    }
+
     /// Keeps the values that this batch has in a slot. Past the limit, those that it has are enough to show that.
     pub fn take_from(&mut self, batch: &Batch, bytes: &[u8], node: usize, slot: usize) {
         let values: Vec<_> = batch.values(&batch.nodes[node], slot).collect();

@@ -88,9 +88,17 @@ impl OpenRecords {
                         Source::Several { .. } => reader.write_part(node, part, draft, out),
                     }
                 });
+                open.drafts.clear();
             }
         }
         reader.findings.turn_to(None, batch, bytes);
+    }
+
+    /// The memory of the keys that stay open after a batch. The largest set of carried values has a limit of its own.
+    pub(super) fn held(&self) -> usize {
+        let carried = || self.continued.iter().flat_map(|open| &open.carried).map(CarriedValues::held);
+        let drafts = self.continued.iter().flat_map(|open| &open.drafts).map(Draft::held);
+        drafts.chain(carried()).sum::<usize>() - carried().max().unwrap_or(0)
     }
 
     pub(super) fn leave(&mut self, batch: &Batch) {

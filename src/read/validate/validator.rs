@@ -8,7 +8,7 @@ use super::elsewhere::SEARCHED_BYTES;
 use super::location::Location;
 use super::open_records::OpenRecords;
 use crate::error::text::excerpt;
-use crate::error::{Error, Fault, Place, Reason, Result};
+use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
 use crate::job::Format;
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
 use crate::read::keys::{Keyed, Keys, Site};
@@ -114,6 +114,16 @@ impl<'p> Validator<'p> {
     pub fn leave(&mut self, batch: &Batch, keys: &Keys) {
         self.open.leave(batch);
         self.location.pass(keys);
+    }
+
+    /// Fails if, between two batches, the keys of the records that are open take more than `most` bytes.
+    pub fn expect_open_keys_within(&self, most: usize) -> Result<()> {
+        if self.open.held() <= most {
+            return Ok(());
+        }
+        let message = format!("the keys of the records that are open here take more than {} MiB", most >> 20);
+        let error = Error::new(ErrorCode::OutOfMemory, message).at(self.location.place(b"", 0));
+        Err(error.with_hint("raise ⟦memory⟧, of which they may take a sixteenth, or sort by shorter fields"))
     }
 
     /// Judges an input whose last batch has been entered, and after the last input the whole run.

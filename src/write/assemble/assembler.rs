@@ -280,6 +280,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
             let (collected, kept) =
                 (self.collector.as_ref().map_or(0, |collector| collector.held()), self.outlet.held());
             let held = collected + kept + self.frames.iter().map(Frame::held).sum::<usize>();
+            self.store.note_held(held);
             if self.store.fits(held) || held >= std::mem::replace(&mut before, held) {
                 return Ok(());
             }

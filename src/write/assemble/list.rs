@@ -21,10 +21,12 @@ impl<'s> List<'s> {
     }
 
     /// The list of `transaction` among the `lists` of one parent, to which it is added if it is new.
+    ///
+    /// They are kept in the order of their transactions.
     pub fn among<'l>(lists: &'l mut Vec<Self>, store: &'s Store, transaction: usize) -> &'l mut Self {
-        let index = lists.iter().position(|list| list.transaction == transaction).unwrap_or_else(|| {
-            lists.push(Self::new(store, transaction));
-            lists.len() - 1
+        let index = lists.binary_search_by_key(&transaction, |list| list.transaction).unwrap_or_else(|index| {
+            lists.insert(index, Self::new(store, transaction));
+            index
         });
         &mut lists[index]
     }
@@ -41,6 +43,14 @@ impl<'s> List<'s> {
 
     pub fn spill(&mut self) -> Result<()> {
         if self.sorter.held() >= self.set_aside.held() { self.sorter.spill() } else { self.set_aside.spill() }
+    }
+
+    /// Spills the list that holds `most`, and those that come near it, as looking for each of a thousand would be slow.
+    pub fn spill_largest<'l>(lists: impl Iterator<Item = &'l mut Self>, most: usize) -> Result<()>
+    where
+        's: 'l,
+    {
+        lists.filter(|list| list.held() > most / 2).try_for_each(Self::spill)
     }
 
     /// The sound records in order, and the others. `sharers` is the number of lists that are read side by side.

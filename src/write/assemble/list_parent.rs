@@ -25,8 +25,8 @@ impl<'s> ListParent<'s> {
 
     /// Spills the largest of its parts.
     pub fn spill(&mut self) -> Result<()> {
-        match self.lists.iter_mut().max_by_key(|list| list.held()) {
-            Some(list) if list.held() > self.template.held() => list.spill(),
+        match self.lists.iter().map(List::held).max() {
+            Some(most) if most > self.template.held() => List::spill_largest(self.lists.iter_mut(), most),
             _ => self.template.spill(),
         }
     }
@@ -39,10 +39,10 @@ impl<'s> ListParent<'s> {
         lists.iter().for_each(|list| list.expect_separator(self.template.last_separator()));
         let mut template = self.template.into_reader()?;
         while let Some(places) = template.next(outlet)? {
-            match lists.iter_mut().find(|list| list.transaction == places.transaction) {
-                Some(list) => drop(list.write(&places.separator, places.count, outlet)?),
+            match lists.binary_search_by_key(&places.transaction, |list| list.transaction) {
+                Ok(list) => drop(lists[list].write(&places.separator, places.count, outlet)?),
                 // The places of an extracted list are filled later.
-                None => outlet.put_places(places.transaction, &places.separator, places.count)?,
+                Err(_) => outlet.put_places(places.transaction, &places.separator, places.count)?,
             }
         }
         lists.into_iter().try_for_each(|list| list.finish(changes).map(drop))

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Outlet;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
+use crate::monitor::{Monitor, Phase};
 use crate::order::store::{Destination, Store};
 use crate::order::{Body, in_order};
 
@@ -14,18 +15,28 @@ const BUFFER: usize = 256 << 10;
 /// So many bytes are worth a write of their own, which saves copying them.
 const SHORTEST_UNBUFFERED: usize = 64 << 10;
 
+/// A writer that compresses could take too long over more, for a run that is being cancelled.
+const LONGEST_WRITE: usize = 1 << 20;
+
 pub(crate) struct Output<'a> {
     buffer: Vec<u8>,
     writer: &'a mut (dyn Write + Send),
+    monitor: &'a Monitor,
 }
 
 impl Output<'_> {
     #[cold]
     fn overflow(&mut self, bytes: &[u8]) -> Result<()> {
-        self.writer.write_all(&self.buffer).map_err(cannot_write)?;
+        let mut write = |bytes: &[u8]| {
+            bytes.chunks(LONGEST_WRITE).try_for_each(|piece| {
+                self.writer.write_all(piece).map_err(cannot_write)?;
+                self.monitor.advance(Phase::Writing, piece.len())
+            })
+        };
+        write(&self.buffer)?;
         self.buffer.clear();
         if bytes.len() >= SHORTEST_UNBUFFERED {
-            return self.writer.write_all(bytes).map_err(cannot_write);
+            return write(bytes);
         }
         self.buffer.extend_from_slice(bytes);
         Ok(())
@@ -53,20 +64,21 @@ impl Outlet for Output<'_> {}
 pub(crate) fn write_out<T>(
     writer: &mut (dyn Write + Send),
     encoding: TextEncoding,
-    _threads: usize,
+    monitor: &Monitor,
     produce: impl FnOnce(&mut Output<'_>) -> Result<T>,
 ) -> Result<T> {
-    write_all_out(vec![writer], encoding, |outputs| produce(&mut outputs[0]))
+    write_all_out(vec![writer], encoding, monitor, |outputs| produce(&mut outputs[0]))
 }
 
 /// As [`write_out`], with an output for each of several writers.
 pub(crate) fn write_all_out<T>(
     writers: Vec<&mut (dyn Write + Send)>,
     encoding: TextEncoding,
+    monitor: &Monitor,
     produce: impl FnOnce(&mut [Output<'_>]) -> Result<T>,
 ) -> Result<T> {
     let mut writers: Vec<_> = writers.into_iter().map(|writer| encoding.writer(writer)).collect();
-    let mut outputs: Vec<_> = writers.iter_mut().map(|writer| Output { buffer: Vec::new(), writer }).collect();
+    let mut outputs: Vec<_> = writers.iter_mut().map(|writer| Output { buffer: Vec::new(), writer, monitor }).collect();
     let produced = produce(&mut outputs)?;
     outputs.into_iter().try_for_each(|mut output| output.overflow(b""))?;
     writers.into_iter().try_for_each(|writer| writer.finish().map(drop)).map_err(cannot_write)?;
@@ -121,6 +133,7 @@ pub(crate) fn write_by_rank<'b, I: Iterator<Item = Body<'b>>>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::monitor::{Monitor, Phase};
     use crate::order::store::{Allowance, Rope};
 
     #[test]

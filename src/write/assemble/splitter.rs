@@ -155,7 +155,7 @@ impl OutermostLists for Splitter<'_, '_> {
                 let Some(places) = self.with_branch(index, |out| template.next(out).map(|next| next.cloned()))? else {
                     break;
                 };
-                let list = transactions.iter().position(|&own| own == places.transaction);
+                let list = transactions.binary_search(&places.transaction).ok();
                 let list = list.ok_or_else(|| Error::defect("places are left without a list"))?;
                 let is_filled = self.with_branch(index, |out| {
                     let queue = match share {
@@ -197,8 +197,10 @@ impl Outlet for Splitter<'_, '_> {
     fn spill(&mut self) -> Result<()> {
         let templates =
             self.held() - self.parents.iter().flat_map(|parent| &parent.lists).map(List::held).sum::<usize>();
-        match self.parents.iter_mut().flat_map(|parent| &mut parent.lists).max_by_key(|list| list.held()) {
-            Some(list) if list.held() > templates => list.spill(),
+        match self.parents.iter().flat_map(|parent| &parent.lists).map(List::held).max() {
+            Some(most) if most > templates => {
+                List::spill_largest(self.parents.iter_mut().flat_map(|parent| &mut parent.lists), most)
+            }
             _ => self
                 .parents
                 .iter_mut()

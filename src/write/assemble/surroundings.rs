@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::format::envelope::{Fingerprint, Fingerprinter};
 use crate::format::{Family, Format, Separator};
 use crate::io::TextEncoding;
+use crate::monitor::Monitor;
 use crate::order::store::Destination;
 use crate::read::{Document, ExtractedSite};
 
@@ -33,7 +34,7 @@ pub(crate) struct Surroundings<'s> {
     template: Template<'s>,
     syntax: Syntax,
     pub encoding: TextEncoding,
-    threads: usize,
+    monitor: &'s Monitor,
 }
 
 impl Syntax {
@@ -51,8 +52,8 @@ impl Syntax {
 }
 
 impl<'s> Surroundings<'s> {
-    pub fn new(template: Template<'s>, syntax: Syntax, encoding: TextEncoding, threads: usize) -> Self {
-        Self { template, syntax, encoding, threads }
+    pub fn new(template: Template<'s>, syntax: Syntax, encoding: TextEncoding, monitor: &'s Monitor) -> Self {
+        Self { template, syntax, encoding, monitor }
     }
 
     /// The number of records that the input had.
@@ -108,7 +109,7 @@ impl<'s> Surroundings<'s> {
         if self.syntax.is_lone && self.syntax.format.family() == Family::Xml && most != 1 {
             return Err(root_error());
         }
-        write_out(writer, self.encoding, self.threads, |output| self.weave(output, most, &mut write_next))
+        write_out(writer, self.encoding, self.monitor, |output| self.weave(output, most, &mut write_next))
     }
 
     /// `delimiter` matters only to CSV.
