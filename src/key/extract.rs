@@ -31,7 +31,9 @@ impl Extractor {
         if pattern.len() > LONGEST_PATTERN {
             return Err(too_large());
         }
-        let config = Regex::config().nfa_size_limit(Some(LARGEST_PROGRAM));
+        // The lazy DFA only finds where the match is, before another engine finds its groups. After `^` that is known.
+        let is_located = pattern.starts_with('^') && pattern.contains('(');
+        let config = Regex::config().nfa_size_limit(Some(LARGEST_PROGRAM)).hybrid(!is_located);
         let regex = Regex::builder().configure(config).build(pattern).map_err(|error| match error.syntax_error() {
             Some(syntax) => {
                 let syntax = syntax.to_string();

@@ -23,7 +23,7 @@ impl NullTexts {
     }
 
     #[inline(always)]
-    pub(super) fn contains(&self, text: &[u8]) -> bool {
+    pub(crate) fn contains(&self, text: &[u8]) -> bool {
         self.lengths >> (text.len() % 64) & 1 != 0 && self.texts.contains(text)
     }
 }

@@ -68,7 +68,7 @@ fn list_lines(order: &mut TextOrder, spec: &FieldSpec, path: &Path) -> Result<()
         }
         let text = str::from_utf8(&line).map_err(|_| (format!("is not UTF-8 in line {number}"), "save it as UTF-8"))?;
         let text = text.strip_prefix('\u{feff}').filter(|_| number == 1).unwrap_or(text).trim_end_matches(['\n', '\r']);
-        if text.contains(['\r', '\0']) {
+        if text.bytes().any(|byte| matches!(byte, b'\r' | 0)) {
             return Err((
                 format!("has a CR or NUL within line {number}"),
                 "save it as UTF-8, with LF or CRLF line ends",

@@ -233,7 +233,7 @@ fn dotted(text: &[u8]) -> Option<Shape> {
     }
 }
 
-/// The unit of `12 kg` or `1.5GB`: a known one, or after a blank any word in lower case.
+/// The unit of `12 kg` or `1.5GB`: a known one, or after a blank any word in lower case or rate such as `EUR/h`.
 fn measure(text: &[u8]) -> Option<&[u8]> {
     let characters = str::from_utf8(text).ok()?;
     let (amount, unit) = characters.split_at(characters.find(|c: char| c.is_alphabetic() || c == '°')?);
@@ -242,9 +242,10 @@ fn measure(text: &[u8]) -> Option<&[u8]> {
     }
     let word = unit.strip_suffix('.').unwrap_or(unit);
     let is_known = |known: &str| if known.len() == 1 { known == word } else { known.eq_ignore_ascii_case(word) };
+    let is_rate = |character: char| character.is_alphabetic() && word.contains('/');
     let is_word = amount.ends_with(char::is_whitespace)
         && word.len() > 1
-        && word.chars().all(|character| character.is_lowercase() || "/²³".contains(character));
+        && word.chars().all(|character| character.is_lowercase() || "/²³".contains(character) || is_rate(character));
     ((is_word || MEASURES.split(' ').any(is_known)) && !is_month(word.as_bytes())).then_some(unit.as_bytes())
 }
 

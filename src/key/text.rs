@@ -61,7 +61,7 @@ impl TextOrder {
 
     /// Gives `text` the next place in `order`. False if it has one already.
     pub(super) fn list(&mut self, text: &[u8]) -> Result<bool, ValueError> {
-        let mut key = Vec::new();
+        let mut key = Vec::with_capacity(2 * text.len() + 8);
         self.has_non_ascii |= !text.is_ascii();
         self.write_unlisted(text, &mut key).map(|()| self.listed.insert(&key))
     }

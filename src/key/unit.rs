@@ -1,5 +1,8 @@
 //! Currencies and `%`, as they are written beside numbers.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use iso_currency::Currency;
 
 use super::blank;
@@ -95,8 +98,12 @@ impl Unit {
         {
             return Some(Self(CODES | u32::from(currency.numeric())));
         }
-        if let Some(index) = SPELLINGS.iter().position(|(known, _)| known.contains(&spelling)) {
-            return Some(Self(index as u32 + 1));
+        static LISTED: LazyLock<HashMap<&str, Unit>> = LazyLock::new(|| {
+            let units = SPELLINGS.iter().zip(1..);
+            units.flat_map(|((known, _), place)| known.iter().map(move |&known| (known, Unit(place)))).collect()
+        });
+        if let Some(&unit) = LISTED.get(spelling) {
+            return Some(unit);
         }
         let sign = spelling.parse::<char>().ok().filter(|&sign| is_currency_sign(sign))?;
         Some(Self(SIGNS | u32::from(sign)))

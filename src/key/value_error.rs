@@ -104,6 +104,9 @@ impl ValueError {
     fn hint(self, spec: &FieldSpec, value: &[u8], part: &[u8]) -> String {
         let is_auto = spec.evident_type().unwrap_or_default() == KeyType::Auto;
         let unless_date = if is_auto { "; or natural if it is no date" } else { "" };
+        if self == Self::NotNumber && is_infinity(part) {
+            return FOR_INFINITY.into();
+        }
         // A value with digits probably means something, and as null it would be silently out of place.
         if let Some(hint) = placeholder_hint(value).filter(|_| self.is_invalid()) {
             let stated = if is_auto && self != Self::NoMatch { "a type and " } else { "" };
@@ -158,11 +161,20 @@ impl ValueError {
     }
 }
 
+pub(super) const FOR_INFINITY: &str = "state double, which reads infinities";
+
+pub(super) fn is_infinity(text: &[u8]) -> bool {
+    let word = text.trim_ascii().strip_prefix(b"-").unwrap_or(text.trim_ascii());
+    word.eq_ignore_ascii_case(b"inf") || word.eq_ignore_ascii_case(b"infinity")
+}
+
 /// The mend for a value that may stand for none, as `n/a` and `0000-00-00` do.
 pub(super) fn placeholder_hint(value: &[u8]) -> Option<String> {
     let value = value.trim_ascii();
-    let has_zero = value.contains(&b'0');
-    if value.iter().any(|&byte| matches!(byte, b'1'..=b'9') || (has_zero && byte.is_ascii_alphabetic())) {
+    let text = String::from_utf8_lossy(value);
+    let is_code = text.contains('0') && text.contains(char::is_alphabetic);
+    let is_spreadsheet_error = text.starts_with('#') && text.ends_with('!');
+    if text.contains(|c: char| c.is_numeric() && c != '0') || (is_code && !is_spreadsheet_error) {
         return None;
     }
     // An excerpt that is cut or escaped would name another text.

@@ -4,7 +4,7 @@ use super::shape::{self, Shape};
 use super::summary::{Example, Summary};
 use super::traits::Trait;
 use super::unit::Unit;
-use super::value_error::placeholder_hint;
+use super::value_error::{FOR_INFINITY, is_infinity, placeholder_hint};
 use crate::error::text::quoted;
 use crate::error::{Error, ErrorCode};
 
@@ -176,6 +176,9 @@ fn mend_for_mix(first: Trait, second: Trait, text: Option<&str>) -> String {
             if first == Trait::Number && second == Trait::Date { "datetime also reads 20240131; " } else { "" };
         return format!("state the type that all values have: {stated}{AS_TEXT}");
     };
+    if first == Trait::Number && is_infinity(text.as_bytes()) {
+        return FOR_INFINITY.into();
+    }
     let fits = |shape: &Shape| match first {
         Trait::Number => matches!(shape, Shape::Version | Shape::Address | Shape::Quantity | Shape::Money),
         Trait::Date => matches!(shape, Shape::Stamp),
@@ -184,7 +187,16 @@ fn mend_for_mix(first: Trait, second: Trait, text: Option<&str>) -> String {
     let stated = kind(first).1;
     match (shape::of(text.as_bytes(), false).map(|found| found.shape).filter(fits), placeholder_hint(text.as_bytes())) {
         (Some(shape), _) => format!("{}; or add text to compare characters", shape.mend(text)),
+        (None, Some(hint)) if !is_usual_placeholder(text) => format!("{AS_TEXT}; {hint}"),
         (None, Some(hint)) => format!("{hint}, or add {stated},invalid=null for all such values; {AS_TEXT}"),
         (None, None) => format!("{AS_TEXT}; otherwise add {stated}, with extract= if it is only part of a value"),
     }
+}
+
+/// Among names, one that reads as a number is likelier than the reverse, so only these make `invalid=null` the mend.
+fn is_usual_placeholder(text: &str) -> bool {
+    const USUAL: &str =
+        " na nan null none nil nd ka unknown undefined missing empty tbd tba pending error value div ref num ";
+    let letters: String = text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    letters.chars().count() <= 1 || USUAL.contains(&format!(" {letters} "))
 }

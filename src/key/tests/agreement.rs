@@ -45,6 +45,7 @@ fn values_of_one_shape_are_refused_with_words_that_order_them() {
         ("Q4 2023|Q1 2024", "extract=\\d{2}$", "extract=\\d{2}$"),
         ("-5 kg|1.25 kg|1.5 kg|12 kg", "number,extract=^[^\\pL°]+", "number;extract=^[^\\pL°]+"),
         ("1 box|9 boxes|12 boxes", "if all have one unit", "number;extract=^[^\\pL°]+"),
+        ("5 EUR/h|10 EUR/h", "extract=", "number;extract=^[^\\pL°]+"),
         ("2nd|10th", "extract=", "number;extract=^[^\\pL°]+"),
         ("EUR 99|EUR 100", "add number", "number"),
         ("1.2.9|1.2.10|1.10.0", "add version", "version"),
@@ -102,6 +103,8 @@ fn a_mix_of_kinds_offers_null_only_for_what_may_be_a_placeholder() {
     assert_says("auto", "5|n/a", "`null = \"n/a\"`, or add number,invalid=null");
     for (values, says) in [
         ("150|80DV8O", "natural"),
+        ("5|-INF", "state double"),
+        ("5|１２", "extract="),
         ("5|12 kg", "extract="),
         ("EUR 9.50|EUR 99", "add number"),
         ("1.2|1.2.3", "add version"),
@@ -112,6 +115,7 @@ fn a_mix_of_kinds_offers_null_only_for_what_may_be_a_placeholder() {
         assert_says("auto", values, says);
         assert!(!verdict("auto", values).unwrap().contains("null"), "{values}");
     }
+    assert!(!verdict("auto", "1984|Emma").unwrap().contains("invalid=null"));
     assert_says("auto;default=none", "5|", "\"none\" and \"5\"");
     assert_says("auto;extract=v(.*)", "v1.2.9 |v1.2.10", "\"1.2.10\" and \"1.2.9\"");
 }

@@ -11,7 +11,7 @@ use crate::format::Family;
 use crate::format::csv::DELIMITERS;
 use crate::job::path::{self, Path, Select};
 use crate::job::{Comments, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
-use crate::key::Encoder;
+use crate::key::{Encoder, NullTexts};
 
 /// What a program is for. That of a Complex Sort always extracts its one list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Program {
             fields,
             steps,
             tests,
-            null_texts: plan.input.null.clone(),
+            null_texts: NullTexts::new(&plan.input.null),
             moves_comments: plan.input.comments != Some(Comments::Stay),
             has_sections: false,
             has_followers: false,

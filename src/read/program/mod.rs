@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::error::text::excerpt;
 use crate::job::path::Path;
 use crate::job::{Format, TransactionPlan};
-use crate::key::Encoder;
+use crate::key::{Encoder, NullTexts};
 pub(crate) use asides::Asides;
 pub(crate) use compile::Purpose;
 pub(crate) use key_part::{KeyPart, Source};
@@ -31,7 +31,7 @@ pub(crate) struct Program {
     pub steps: Vec<Step>,
     pub tests: Vec<PathTest>,
     /// The texts that stand for a null.
-    pub null_texts: Vec<String>,
+    pub null_texts: NullTexts,
     /// XML comments move with their records.
     pub moves_comments: bool,
     /// Some transaction has sections, or followers.
@@ -122,7 +122,7 @@ impl Program {
     #[inline]
     pub fn is_null(&self, text: &[u8]) -> bool {
         let trimmed = text.trim_ascii();
-        trimmed.is_empty() || self.null_texts.iter().any(|null| null.as_bytes() == trimmed || null.as_bytes() == text)
+        trimmed.is_empty() || self.null_texts.contains(trimmed) || self.null_texts.contains(text)
     }
 
     #[inline]
