@@ -13,6 +13,7 @@ use crate::error::Fault;
 use crate::format::{Start, Text};
 use crate::key::LONGEST_VALUE;
 use crate::machine::prefetch;
+use crate::read::position::Position;
 use crate::read::program::Program;
 pub(crate) use match_stats::{MatchStats, NotedNames};
 pub(crate) use verdict::{Spanning, Verdict};
@@ -96,6 +97,8 @@ pub(crate) enum Found {
 pub(crate) struct FieldValue {
     pub found: Found,
     is_decoded: bool,
+    /// An earlier batch had it, so `at` is an index into [`Batch::earlier`].
+    is_carried: bool,
     at: u32,
     start: u32,
     end: u32,
@@ -104,10 +107,16 @@ pub(crate) struct FieldValue {
 }
 
 impl FieldValue {
-    /// Where messages say that it is.
+    /// Where messages say that it is, unless an earlier batch had it.
     #[inline(always)]
     pub fn at(&self) -> usize {
-        self.at as usize
+        if self.is_carried { 0 } else { self.at as usize }
+    }
+
+    /// Where in [`Batch::earlier`] its position is, if an earlier batch had it.
+    #[inline(always)]
+    pub fn earlier(&self) -> Option<u32> {
+        self.is_carried.then_some(self.at)
     }
 
     #[inline(always)]
@@ -140,6 +149,8 @@ pub(crate) struct Batch {
     slots: Vec<u32>,
     values: Vec<FieldValue>,
     decoded: Vec<u8>,
+    /// The positions of the values that were carried over from earlier batches.
+    pub earlier: Vec<Position>,
     /// Roughly the memory that it takes to sort what was found.
     pub weight: usize,
     pub heaviest: usize,
@@ -169,6 +180,7 @@ impl Batch {
             slots,
             values,
             decoded,
+            earlier: Vec::new(),
             weight: 0,
             heaviest,
             stats,
@@ -184,6 +196,7 @@ impl Batch {
         self.slots.clear();
         self.values.clear();
         self.decoded.clear();
+        self.earlier.clear();
         self.record_faults.clear();
         for &role in open {
             self.push(role, Start::bare(0), role.transaction().map_or(0, |index| program.fields_of(index).len()));
@@ -248,11 +261,20 @@ impl Batch {
         self.push_value(self.open[owner], slot, found, text, at);
     }
 
-    /// Puts values before those that a field of a closed record has. Messages place them at the record's end.
-    pub fn prepend_values<'t>(&mut self, node: usize, slot: usize, values: impl Iterator<Item = (Found, Text<'t>)>) {
+    /// Puts the values of earlier batches before those that a field of a closed record has.
+    pub fn prepend_values<'t>(
+        &mut self,
+        node: usize,
+        slot: usize,
+        values: impl Iterator<Item = (Found, Text<'t>, Position)>,
+    ) {
         let place = self.nodes[node].slots as usize + slot;
         let last = std::mem::replace(&mut self.slots[place], NO_VALUE);
-        values.for_each(|(found, text)| self.push_value(node, slot, found, text, self.nodes[node].end()));
+        for (found, text, position) in values {
+            self.push_value(node, slot, found, text, self.earlier.len());
+            self.earlier.push(position);
+            self.values[self.slots[place] as usize].is_carried = true;
+        }
         let later = std::iter::successors(Some(last), |&value| Some(self.values.get(value as usize)?.previous));
         if let Some(first) = later.take_while(|&value| value != NO_VALUE).last() {
             self.values[first as usize].previous = std::mem::replace(&mut self.slots[place], last);
@@ -269,7 +291,7 @@ impl Batch {
         let last = &mut self.slots[self.nodes[node].slots as usize + slot];
         let previous = std::mem::replace(last, self.values.len() as u32);
         let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
-        self.values.push(FieldValue { found, is_decoded, at, start, end, previous });
+        self.values.push(FieldValue { found, is_decoded, is_carried: false, at, start, end, previous });
         // Nested records can all have one value as their key.
         self.weight += size_of::<FieldValue>() + range.len().min(LONGEST_VALUE);
     }

@@ -36,7 +36,7 @@ impl ValueReader<'_> {
     /// Appends the key of a field's only value. After a fault, which is noted, that is the key of a null.
     #[inline(always)]
     pub fn encode(&mut self, node: usize, field: usize, encoder: &Encoder, value: &FieldValue, out: &mut Vec<u8>) {
-        if !self.read(Site { at: value.at(), node, field }, encoder, value, |value| encoder.encode(value, out)) {
+        if !self.read(Site::of(value, node, field), encoder, value, |value| encoder.encode(value, out)) {
             encoder.encode_null(out);
         }
     }
@@ -46,9 +46,7 @@ impl ValueReader<'_> {
         let (field, encoder, values) = (part.field, &*part.encoder, self.batch.values(&self.batch.nodes[node], slot));
         if encoder.takes_several() {
             for value in values {
-                self.read(Site { at: value.at(), node, field }, encoder, value, |value| {
-                    encoder.add(&mut draft.tally, value)
-                });
+                self.read(Site::of(value, node, field), encoder, value, |value| encoder.add(&mut draft.tally, value));
             }
             return;
         }
@@ -60,7 +58,7 @@ impl ValueReader<'_> {
                 draft.text = text[..text.len().min(EXCERPT_BYTES)].to_vec();
                 continue;
             }
-            self.findings.refuse(Site { at: value.at(), node, field }, ErrorCode::SeveralValues, text, || {
+            self.findings.refuse(Site::of(value, node, field), ErrorCode::SeveralValues, text, || {
                 let message = format!("it has several values, {} and {}", quoted(&draft.text), quoted(text));
                 let error = Error::new(ErrorCode::SeveralValues, message).with_value(text);
                 error.with_hint(self.program.fields[field].if_several)
@@ -120,7 +118,7 @@ impl ValueReader<'_> {
         if of_default != Traits::NONE {
             // Only at its end is a record known to lack the field. That is its last byte, which this batch has.
             let at = self.batch.nodes[node].end().saturating_sub(1);
-            self.findings.observe(Site { at, node, field }, of_default, None, b"");
+            self.findings.observe(Site { at, earlier: None, node, field }, of_default, None, b"");
         }
     }
 }

@@ -13,6 +13,8 @@ pub(crate) struct BadRecord {
     pub node: usize,
     /// The offset of the fault.
     pub at: usize,
+    /// As in [`Site::earlier`].
+    pub earlier: Option<u32>,
     pub reason: Reason,
     pub field: Option<usize>,
     pub value: Box<[u8]>,
@@ -69,7 +71,14 @@ impl Findings {
     #[cold]
     pub fn refuse(&mut self, site: Site, code: ErrorCode, value: &[u8], error: impl FnOnce() -> Error) {
         if let Some((node, reason)) = self.outermost.zip(Reason::of_value(code)) {
-            self.add_bad(BadRecord { node, at: site.at, reason, field: Some(site.field), value: value.into() });
+            self.add_bad(BadRecord {
+                node,
+                at: site.at,
+                earlier: site.earlier,
+                reason,
+                field: Some(site.field),
+                value: value.into(),
+            });
         } else if self.fault.as_ref().is_none_or(|(known, _)| site < *known) {
             self.fault = Some((site, error()));
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::error::{Fault, Reason};
 use crate::read::Position;
-use crate::read::batch::{Batch, Spanning, Verdict};
+use crate::read::batch::{Batch, FieldValue, Spanning, Verdict};
 use crate::read::program::{KeyPart, Program};
 pub(super) use draft::{Draft, ValueReader};
 pub(crate) use findings::BadRecord;
@@ -24,8 +24,17 @@ pub(crate) use trailer::{group_of, may_be_duplicate};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
     pub at: usize,
+    /// For a value of an earlier batch, where in [`Batch::earlier`] its position is.
+    pub earlier: Option<u32>,
     pub node: usize,
     pub field: usize,
+}
+
+impl Site {
+    #[inline(always)]
+    fn of(value: &FieldValue, node: usize, field: usize) -> Self {
+        Self { at: value.at(), earlier: value.earlier(), node, field }
+    }
 }
 
 /// A scanned batch with its bytes and keys.
@@ -73,7 +82,14 @@ impl Keys {
                 outside_records = outside_records.or(faults.next_if(|&at| at < node.start()));
                 while let Some(at) = faults.next_if(|&at| at <= node.end()) {
                     let reason = Reason::Malformed;
-                    self.findings.add_bad(BadRecord { node: record, at, reason, field: None, value: Box::default() });
+                    self.findings.add_bad(BadRecord {
+                        node: record,
+                        at,
+                        earlier: None,
+                        reason,
+                        field: None,
+                        value: Box::default(),
+                    });
                 }
                 self.add(program, bytes, batch, record.max(next)..node.after(), &mut located);
                 next = next.max(node.after());

@@ -4,13 +4,14 @@ use super::{Draft, Site, ValueReader};
 use crate::error::{Error, ErrorCode};
 use crate::format::Text;
 use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
+use crate::read::Position;
 use crate::read::batch::{Batch, FieldValue, Found, HELD_OVERHEAD, MOST_HELD, Node};
 use crate::read::program::{KeyPart, Program, Source};
 
 /// The values that earlier batches had for a field which can be read only when its record is whole.
 #[derive(Default)]
 pub(in crate::read) struct CarriedValues {
-    values: Vec<(Found, Box<[u8]>)>,
+    values: Vec<(Found, Box<[u8]>, Position)>,
     weight: usize,
 }
 
@@ -20,22 +21,31 @@ impl CarriedValues {
         self.weight
     }
 
-    /// Keeps the values that this batch has in a slot. Past the limit, those that it has are enough to show that.
-    pub fn take_from(&mut self, batch: &Batch, bytes: &[u8], node: usize, slot: usize) {
+    /// Keeps the values in a slot of the batch that begins at `start`.
+    ///
+    /// Past the limit, those that it has are enough to show that.
+    pub fn take_from(&mut self, batch: &Batch, bytes: &[u8], start: Position, node: usize, slot: usize) {
+        let mut located = (0, start);
         let values: Vec<_> = batch.values(&batch.nodes[node], slot).collect();
         for value in values.into_iter().rev() {
             if self.weight <= MOST_HELD {
                 let text = batch.text(value, bytes);
                 self.weight += weight(text);
-                self.values.push((value.found, text[..text.len().min(LONGEST_VALUE + 1)].into()));
+                let (from, position) = if located.0 <= value.at() { located } else { (0, start) };
+                located = (value.at(), position.after(&bytes[from..value.at()]));
+                self.values.push((value.found, text[..text.len().min(LONGEST_VALUE + 1)].into(), located.1));
             }
         }
     }
 
-    /// Puts them before the values of the batch that closes their record, as if they stood at its end.
+    /// Puts them before the values of the batch that closes their record.
     pub fn give_to(&mut self, batch: &mut Batch, node: usize, slot: usize) {
         let values = std::mem::take(self).values;
-        batch.prepend_values(node, slot, values.iter().map(|(found, text)| (*found, Text::Decoded(text))));
+        batch.prepend_values(
+            node,
+            slot,
+            values.iter().map(|(found, text, position)| (*found, Text::Decoded(text), *position)),
+        );
     }
 }
 
@@ -107,8 +117,10 @@ impl ValueReader<'_> {
                 && values(field).map(|value| weight(batch.text(value, bytes))).sum::<usize>() > MOST_HELD
         };
         if part.alternatives().any(is_too_heavy) {
-            let (site, code) =
-                (Site { at: batch.nodes[node].end(), node, field: part.field }, ErrorCode::LimitExceeded);
+            let (site, code) = (
+                Site { at: batch.nodes[node].end(), earlier: None, node, field: part.field },
+                ErrorCode::LimitExceeded,
+            );
             let message = "it has more than the limit of 8 MiB of values for a key with alternatives or a sign";
             self.findings.refuse(site, code, b"", || Error::new(code, message));
             part.encoder.encode_null(out);
@@ -121,7 +133,7 @@ impl ValueReader<'_> {
         self.write_slot(node, part, slot.unwrap_or(part.slot), draft, out);
         if let Some(mark) = sign.and_then(|sign| values(sign).next()) {
             if mark.found == Found::Undecided {
-                self.refuse(Site { at: mark.at(), node, field: part.field }, mark);
+                self.refuse(Site::of(mark, node, part.field), mark);
             }
             part.encoder.negate(&mut out[start..]);
         }

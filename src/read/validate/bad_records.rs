@@ -58,7 +58,8 @@ impl BadRecords {
                 located = (record.at, located.1.after(&bytes[located.0..record.at]));
                 let is_cause = |earlier: &SetAside| record.rank().0 < earlier.record.rank().0;
                 if self.open.as_ref().is_none_or(is_cause) {
-                    self.open = Some(SetAside { record, position: located.1, number: self.begun });
+                    let position = record.earlier.map_or(located.1, |index| batch.earlier[index as usize]);
+                    self.open = Some(SetAside { record, position, number: self.begun });
                 }
             }
             if batch.nodes[node].is_closed {

@@ -22,14 +22,14 @@ struct OpenNode {
 
 impl OpenNode {
     /// Carries the values that can be read only in a whole record on to the batch that closes it.
-    fn carry(&mut self, program: &Program, bytes: &[u8], batch: &mut Batch, node: usize) {
+    fn carry(&mut self, program: &Program, bytes: &[u8], start: Position, batch: &mut Batch, node: usize) {
         let Some(transaction) = batch.nodes[node].role.transaction() else { return };
         for field in program.transactions[transaction].parts.iter().flat_map(KeyPart::carried_fields) {
             let slot = program.fields[field].slot;
             if batch.nodes[node].is_closed {
                 self.carried[slot].give_to(batch, node, slot);
             } else {
-                self.carried[slot].take_from(batch, bytes, node, slot);
+                self.carried[slot].take_from(batch, bytes, start, node, slot);
             }
         }
     }
@@ -65,7 +65,7 @@ impl OpenRecords {
         }
         let nodes: Vec<_> = (0..batch.continued).chain(opened_nodes.iter().copied()).collect();
         for (open, &node) in self.continued.iter_mut().chain(&mut self.opened).zip(&nodes) {
-            open.carry(program, bytes, batch, node);
+            open.carry(program, bytes, location.position, batch, node);
         }
         let batch = &*batch;
         let spanning = keys.findings.spanning.clone();

@@ -243,13 +243,13 @@ impl<'p> Validator<'p> {
         let conflict = self.conflict(keyed, part);
         if let Some(((_, first @ None), fault)) = self.before_open_record.as_mut().zip(conflict) {
             let place = self.location.place(keyed.bytes, fault.at);
-            *first = Some(fault.into_error().at(place));
+            *first = Some(fault.into_error().or_at(|| place));
         }
     }
 
     fn conflict(&mut self, keyed: Keyed<'_>, part: usize) -> Option<Fault> {
         let mut summaries = std::mem::take(&mut self.summaries);
-        let locate = |site: Site| (self.location.place(keyed.bytes, site.at), self.record(keyed.batch, site.node));
+        let locate = |site: Site| (self.place_of(keyed, site), self.record(keyed.batch, site.node));
         let conflict = summaries.add(&keyed.keys.findings.summaries[part], locate);
         self.summaries = summaries;
         let (site, error) = conflict?;
@@ -268,7 +268,15 @@ impl<'p> Validator<'p> {
             .within(format_args!("{record}, field {}", excerpt(field)))
             .in_record(number)
             .in_field(field)
+            .at(self.place_of(keyed, site))
             .at_offset(site.at)
+    }
+
+    fn place_of(&self, keyed: Keyed<'_>, site: Site) -> Place {
+        match site.earlier {
+            Some(index) => keyed.batch.earlier[index as usize].in_file(&self.location.file),
+            None => self.location.place(keyed.bytes, site.at),
+        }
     }
 
     fn unlike_children(&self) -> Option<Error> {
