@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use crate::engine::report_of;
+use crate::engine::{Run, report_of};
 use crate::error::{ErrorCode, Fault, Place, Reason, Result};
 use crate::format::{Stop, Window};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
+use crate::ops::sort_program;
 use crate::read::batch::Batch;
-use crate::read::program::{Program, Purpose};
+use crate::read::program::{Asides, Program};
 use crate::read::{CharacterSet, Document, Position, Reader, Scanner};
 use crate::read::{Keys, Validator};
 use crate::report::Report;
@@ -38,8 +39,10 @@ pub(super) struct Content {
 impl Content {
     pub fn read(job: &Job, settings: &InputSettings, input: Input<'_>) -> Result<Self> {
         let started = Instant::now();
+        let run = Run::new(job);
         let mut document = Document::open(input, settings)?;
-        let mut program = Program::new(job.plan(), document.format, Purpose::Sort)?;
+        let asides = Asides { max_errors: job.spec().max_errors, keeps_dropped: false };
+        let mut program = sort_program(&run, &mut document, asides)?;
         // A Complex Sort counts bad records among the unmatched.
         if job.is_complex() && !document.format.descriptor().has_control_counts {
             program.max_errors = Some(u64::MAX);

@@ -28,6 +28,7 @@ use crate::error::text::{nearest, quoted};
 use crate::error::{Error, ErrorCode, Reason, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{InputSettings, Job};
+use crate::ops::{SortOutputs, sort_apart};
 use crate::order::store::Destination;
 use crate::read::Keyed;
 use crate::read::batch::Spanning;
@@ -101,7 +102,8 @@ impl Dataset {
         Ok(Self { job: job.clone(), content, order: Order::AsRead, tree: OnceLock::new(), scans })
     }
 
-    /// Puts the records in the job's order, and leaves out those that `unique` or `limit` drop.
+    /// Puts the records in the job's order, and leaves out those that `unique` or `limit` drop. With
+    /// [`max_errors`](crate::JobBuilder::max_errors), it sets the bad ones [aside](Self::unmatched).
     ///
     /// A Complex Sort makes each record a child of the one that it links to, and sets aside the
     /// [unmatched](Self::unmatched).
@@ -153,13 +155,18 @@ impl Dataset {
         self.tree().children(None).map(|position| Record::new(self, position))
     }
 
-    /// The records that a Complex Sort has set aside because no root reaches them, in input order.
+    /// The records that [`sort`](Self::sort) has set aside, in input order: those that are bad, and in a Complex Sort
+    /// those that no root reaches.
     pub fn unmatched(&self) -> impl ExactSizeIterator<Item = (Record<'_>, Reason)> {
-        let unmatched = if let Order::Linked(Links { forest, .. }) = &self.order { &forest.unmatched[..] } else { &[] };
-        unmatched
-            .iter()
+        let reasons: Vec<_> = match &self.order {
+            Order::AsRead => Vec::new(),
+            Order::Sorted(_) => self.content.bad.iter().map(|&(_, reason)| reason).collect(),
+            Order::Linked(links) => links.forest.unmatched.iter().map(|(_, cause)| cause.reason).collect(),
+        };
+        reasons
+            .into_iter()
             .enumerate()
-            .map(|(index, &(_, cause))| (Record::new(self, self.tree().placed().end + index), cause.reason))
+            .map(|(index, reason)| (Record::new(self, self.tree().placed().end + index), reason))
     }
 
     /// Writes the input with its records in their current order, in its own encoding. `writer` needs no buffer.
@@ -173,25 +180,47 @@ impl Dataset {
         self.write_placed(&mut writer, self.content.encoding)
     }
 
-    /// Writes the result of a Complex Sort as two files with the same header or envelope: the matched records, and the
-    /// unmatched.
+    /// Writes the result as two files with the same header or envelope: the records that are in order, and the
+    /// [unmatched](Self::unmatched).
     ///
     /// # Errors
     ///
-    /// [`ErrorCode::Io`] if a writer fails, and [`ErrorCode::InvalidCall`] if nothing can have been set aside.
+    /// Fails before [`sort`](Self::sort) has been called, and if a writer fails.
     pub fn write_apart(&self, mut matched: impl Write + Send, mut unmatched: impl Write + Send) -> Result<()> {
         let Order::Linked(Links { forest, .. }) = &self.order else {
-            return Err(Error::new(ErrorCode::InvalidCall, "only a Complex Sort sets records aside")
-                .with_hint("call sort with such a job first, or use write"));
+            return self.write_outputs(SortOutputs::new(&mut matched).errors(&mut unmatched));
         };
         self.write_placed(&mut matched, self.content.encoding)?;
         let records: Vec<_> = forest.unmatched.iter().map(|&(record, _)| record).collect();
         links::write(&self.job, &self.content, &records, &mut unmatched, self.content.encoding)
     }
 
+    /// Writes the result of a sort as [`sort_apart`] does, with the reasons or the dropped records too.
+    ///
+    /// # Errors
+    ///
+    /// As those of [`sort_apart`], and before [`sort`](Self::sort) has been called.
+    pub fn write_outputs(&self, outputs: SortOutputs<'_>) -> Result<()> {
+        if matches!(self.order, Order::AsRead) {
+            return Err(Error::new(ErrorCode::InvalidCall, "the dataset is not sorted yet")
+                .with_hint("call sort first, or use write"));
+        }
+        // Only the stream shares out records among outputs, so it is given the input once more.
+        let mut as_read = Vec::with_capacity(self.content.text.len());
+        write_out(&mut as_read, self.content.encoding, self.job.monitor(), |output| output.put(&self.content.text))?;
+        sort_apart(&self.job, [Input::unpacked(&self.content.name, &as_read)], outputs).map(drop)
+    }
+
     fn expect_all_matched(&self) -> Result<()> {
-        let Order::Linked(Links { if_not_set_aside: Some(error), .. }) = &self.order else { return Ok(()) };
-        Err(error.clone())
+        match (&self.order, self.content.bad.first()) {
+            (Order::Linked(Links { if_not_set_aside: Some(error), .. }), _) => Err(error.clone()),
+            (Order::Sorted(_), Some(&(node, reason))) => {
+                let error =
+                    Error::new(ErrorCode::Unmatched, format!("this record is set aside ({reason}), and would be lost"));
+                Err(error.with_hint("take such records with write_apart").at(self.content.place_of(node)))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn write_placed(&self, writer: &mut (dyn Write + Send), encoding: TextEncoding) -> Result<()> {
@@ -222,8 +251,10 @@ impl Dataset {
 
     fn tree(&self) -> &Tree {
         self.tree.get_or_init(|| match &self.order {
-            Order::AsRead => Tree::of_nesting(&self.content.batch, Some),
-            Order::Sorted(arrangement) => Tree::of_nesting(&self.content.batch, |place| arrangement.placed(place)),
+            Order::AsRead => Tree::of_nesting(&self.content.batch, Some, &[]),
+            Order::Sorted(arrangement) => {
+                Tree::of_nesting(&self.content.batch, |place| arrangement.placed(place), &self.content.bad)
+            }
             Order::Linked(Links { forest, .. }) => Tree::of_links(forest, self.content.list()),
         })
     }

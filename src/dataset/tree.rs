@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::error::Reason;
 use crate::ops::complex::Forest;
 use crate::read::batch::Batch;
 
@@ -33,7 +34,7 @@ impl Entry {
 
 impl Tree {
     /// A record's parent is the nearest record around it. `placed` tells which node takes the place of each.
-    pub fn of_nesting(batch: &Batch, placed: impl Fn(usize) -> Option<usize>) -> Self {
+    pub fn of_nesting(batch: &Batch, placed: impl Fn(usize) -> Option<usize>, set_aside: &[(usize, Reason)]) -> Self {
         let (mut entries, mut open) = (Vec::new(), vec![(batch.outermost(0..batch.nodes.len()), NONE)]);
         while let Some((places, parent)) = open.last_mut() {
             let (mut parent, Some(node)) = (*parent, places.find_map(&placed)) else {
@@ -46,7 +47,9 @@ impl Tree {
             }
             open.push((batch.outermost(node + 1..batch.nodes[node].after()), parent));
         }
-        Self::new(entries, 0)
+        let transaction = |node: usize| batch.nodes[node].role.transaction().unwrap_or(0);
+        entries.extend(set_aside.iter().map(|&(node, _)| Entry::new(node, transaction(node), NONE)));
+        Self::new(entries, set_aside.len())
     }
 
     pub fn of_links(forest: &Forest, node_of: impl Fn(u32) -> usize) -> Self {

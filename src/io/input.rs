@@ -22,6 +22,7 @@ type Progress<'a> = Box<dyn Fn(u64) + Send + 'a>;
 pub struct Input<'a> {
     name: String,
     origin: Origin<'a>,
+    is_unpacked: bool,
     progress: Option<Progress<'a>>,
 }
 
@@ -46,17 +47,17 @@ impl<'a> Input<'a> {
         let path = path.as_ref();
         let is_stdin = standard_stream(path) == Some(Standard::Input);
         let origin = if is_stdin { Origin::Stdin } else { Origin::File(path.to_owned()) };
-        Self { name: path.display().to_string(), origin, progress: None }
+        Self { name: path.display().to_string(), origin, is_unpacked: false, progress: None }
     }
 
     /// Any reader, which needs no buffer of its own.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self { name: name.into(), origin: Origin::Reader(Box::new(reader), None), progress: None }
+        Self { name: name.into(), origin: Origin::Reader(Box::new(reader), None), is_unpacked: false, progress: None }
     }
 
     /// Standard input, past the buffer of [`io::stdin`].
     pub fn stdin() -> Self {
-        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin, progress: None }
+        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin, is_unpacked: false, progress: None }
     }
 
     /// Tells which file a [reader](Self::reader) reads, so that [`Files`](crate::Files) can guard that file.
@@ -73,6 +74,11 @@ impl<'a> Input<'a> {
     pub fn on_progress(mut self, progress: impl Fn(u64) + Send + 'a) -> Self {
         self.progress = Some(Box::new(progress));
         self
+    }
+
+    /// Bytes that were read under `name` before, and unpacked if that is the name of gzip.
+    pub(crate) fn unpacked(name: &str, bytes: &'a [u8]) -> Self {
+        Self { is_unpacked: true, ..Self::reader(name, bytes) }
     }
 
     /// The name as it was given.
@@ -109,7 +115,7 @@ impl<'a> Input<'a> {
 
     /// Opens the input and finds its encoding. `encoding` is the label that the user gave.
     pub(crate) fn open(self, encoding: Option<&str>) -> Result<OpenInput<'a>> {
-        let Self { name, origin, progress } = self;
+        let Self { name, origin, is_unpacked, progress } = self;
         let stated = encoding.map(Charset::by_label).transpose().map_err(|error| Error::job(error.marked_text()))?;
         let doing = format!("cannot read {}", printable(&name));
         let inner: Reader = match origin {
@@ -119,7 +125,7 @@ impl<'a> Input<'a> {
         };
         let raw = StoredBytes { inner: Some(inner), doing: doing.clone(), progress };
         let mut rest: Reader =
-            if is_gzip_name(Path::new(&name)) { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
+            if is_gzip_name(Path::new(&name)) && !is_unpacked { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
 
         let mut head = Vec::new();
         match rest.by_ref().take(BLOCK as u64).read_to_end(&mut head).map_err(|cause| Error::from_io(doing, cause)) {

@@ -32,6 +32,7 @@ pub struct JobBuilder {
 struct Opened {
     name: Option<String>,
     spec: TransactionSpec,
+    group_by: Vec<GivenKeys>,
     by: Vec<GivenKeys>,
 }
 
@@ -58,6 +59,14 @@ impl JobBuilder {
         self
     }
 
+    /// Lets a run with an output for errors, or a [`Dataset`](crate::Dataset), set aside up to `records` bad records.
+    /// Every key must then state its type, and a transaction needs no keys.
+    pub fn max_errors(mut self, records: u64) -> Self {
+        *self.spec.complex.as_mut().map_or(&mut self.spec.max_errors, |complex| &mut complex.max_errors) =
+            Some(records);
+        self
+    }
+
     /// Opens the transaction whose records are at `path`, such as `Orders/Order`.
     pub fn at(mut self, path: &str) -> Self {
         self.opened.push(Opened::default());
@@ -78,6 +87,12 @@ impl JobBuilder {
     /// [`by`](Self::by) would read characters such as `/`, `;` and `(` as syntax. [`Key`] has an example.
     pub fn key(self, key: Key) -> Self {
         self.change(|opened| opened.by.push(GivenKeys::Typed(Box::new(key))))
+    }
+
+    /// Adds keys that come before those of [`by`](Self::by), and make groups. A [`limit`](Self::limit) then counts within
+    /// each group.
+    pub fn group_by(self, keys: &str) -> Self {
+        self.change(|opened| opened.group_by.push(GivenKeys::Written(keys.into())))
     }
 
     /// Within each list, keeps only the first of records with equal keys.
@@ -143,7 +158,10 @@ impl Opened {
     fn add_to(mut self, transactions: &mut IndexMap<String, TransactionSpec>, findings: &mut Findings) {
         let path = self.spec.path.get_or_insert_with(|| ".".to_owned());
         let name = self.name.unwrap_or_else(|| path.trim().to_owned());
-        add_keys(&self.by, &mut self.spec.fields, &Pointer::to("transactions").join(&name), findings);
+        let at = Pointer::to("transactions").join(&name);
+        add_keys(&self.group_by, &mut self.spec.fields, &at, findings);
+        self.spec.fields.values_mut().for_each(|field| field.group = true);
+        add_keys(&self.by, &mut self.spec.fields, &at, findings);
         if transactions.contains_key(&name) {
             let message = format!("{} is opened twice: put all of its keys after one ⟦at⟧", quoted(name));
             findings.add(ProblemCode::BadValue, Site::Nowhere, message);
@@ -157,8 +175,8 @@ impl Opened {
         if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
             refuse("Complex Sort takes no ⟦unique⟧, ⟦limit⟧, ⟦optional⟧ or name: remove it");
         }
-        if self.spec.members || self.spec.with.is_some() || self.spec.sections {
-            refuse("Complex Sort orders one flat list, without members, followers or sections");
+        if self.spec.members || self.spec.with.is_some() || self.spec.sections || !self.group_by.is_empty() {
+            refuse("Complex Sort orders one flat list, without members, followers, sections or groups");
         }
         if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
             refuse("Complex Sort orders one list: give only one ⟦at⟧");

@@ -71,6 +71,8 @@ pub struct Overrides {
     pub resources: Resources,
     /// What is stated here replaces the file's setting. With `Some`, the job must be a Complex Sort.
     pub complex: Option<ComplexSettings>,
+    /// Replaces the file's `max-errors` of a sort.
+    pub max_errors: Option<u64>,
     /// What is stated here applies where neither the file nor `resources` says anything.
     pub default_resources: Resources,
 }
@@ -255,6 +257,7 @@ impl<'de> Deserialize<'de> for Job {
 impl Overrides {
     fn apply(self, spec: JobSpec) -> JobSpec {
         JobSpec {
+            max_errors: self.max_errors.or(spec.max_errors),
             input: self.input.or(spec.input),
             resources: self.resources.or(spec.resources).or(self.default_resources),
             complex: match self.complex {

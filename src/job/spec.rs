@@ -17,6 +17,9 @@ pub struct JobSpec {
     /// Where an editor finds the JSON Schema of this file. It has no effect on the job.
     #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
     pub json_schema: Option<String>,
+    /// Set aside up to this many bad records, if the run has an output for them. Every key must state its type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_errors: Option<u64>,
     /// How to read the input.
     #[serde(skip_serializing_if = "is_default")]
     pub input: InputSettings,

@@ -205,6 +205,8 @@ impl Key {
     }
 
     words! {
+        /// Makes it one of the keys of the group, which must be the first keys.
+        group() => group = true;
         /// States the type.
         of_type(key_type: KeyType) => key_type = Some(key_type);
         /// Compares by code point.

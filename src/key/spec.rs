@@ -13,6 +13,8 @@ pub struct FieldSpec {
     pub path: Option<String>,
     /// Its rank among the keys, which are numbered 1, 2, 3 and so on. With 0 it takes no part.
     pub sort_key: u64,
+    /// It is one of the first keys, which make a group: `limit` counts within each group.
+    pub group: bool,
     /// How its values compare. Every key must state one.
     #[serde(rename = "type")]
     pub key_type: Option<KeyType>,
@@ -57,6 +59,12 @@ pub struct FieldSpec {
 }
 
 impl FieldSpec {
+    /// Whether its type follows from all of its values, so that a part of them does not show it.
+    pub(crate) fn leaves_type_open(&self) -> bool {
+        let is_counted = matches!(self.aggregate, Some(Aggregate::Sum | Aggregate::Count));
+        !is_counted && self.evident_type().is_none_or(|evident| evident == KeyType::Auto)
+    }
+
     /// The type that reads the values: the stated one, or else the one that another setting implies.
     pub(crate) fn evident_type(&self) -> Option<KeyType> {
         let is_listed = !self.order.is_empty() || self.order_file.is_some();

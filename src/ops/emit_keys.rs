@@ -3,11 +3,10 @@
 use std::io::Write;
 
 use crate::engine::{Reading, Run};
-use crate::error::text::{excerpt, printable, quoted};
+use crate::error::text::printable;
 use crate::error::{Error, Result};
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job, Plan};
-use crate::key::{Aggregate, KeyType};
 use crate::order::store::{Destination, Store};
 use crate::read::program::{Program, Purpose};
 use crate::read::{Document, KeySummaries};
@@ -90,25 +89,11 @@ fn refuse_unfit(plan: &Plan) -> Result<()> {
     }
     for transaction in &plan.transactions {
         if transaction.path.steps.is_empty() && transaction.cuts() {
-            return Err(Error::job(
-                "emit-keys sees only part of the top list, so that takes no unique or limit: remove it",
-            ));
-        }
-        for key in &transaction.keys {
-            let spec = key.encoder.spec();
-            if key.encoder.key_type() == KeyType::Auto
-                && !matches!(spec.aggregate, Some(Aggregate::Sum | Aggregate::Count))
-            {
-                return Err(Error::job(format!(
-                    "emit-keys sees only part of the data, so the key {} must state its type: write {1}(text) or \
-                     {1}(number), for example",
-                    quoted(&key.name),
-                    excerpt(key.path.to_string())
-                )));
-            }
+            return Err(Error::job("emit-keys sees only part of the top list, so that takes no ⟦unique⟧ or ⟦limit⟧")
+                .with_hint("cut the list once it is sorted"));
         }
     }
-    Ok(())
+    plan.expect_types("emit-keys sees only part of the data")
 }
 
 struct Printer<'a, 'o> {

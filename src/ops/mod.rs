@@ -17,5 +17,6 @@ pub use complex::{ComplexOutputs, Reason, complex};
 pub use emit_keys::{emit_keys, emit_keys_of_part};
 pub use files::{Files, Outcome};
 pub use inspect::{FieldOutline, Outline, TransactionOutline, inspect, inspect_with_monitor};
+pub(crate) use sort::sort_program;
 pub use sort::{sort, sort_apart, sort_inputs};
 pub use sort_outputs::SortOutputs;

@@ -9,7 +9,7 @@ use crate::io::Input;
 use crate::job::Job;
 use crate::order::store::Rope;
 use crate::read::Document;
-use crate::read::program::{Program, Purpose};
+use crate::read::program::{Asides, Program, Purpose};
 use crate::report::Report;
 use crate::write::assemble::Splitter;
 
@@ -79,6 +79,12 @@ pub fn sort_apart<'a>(
     sort_all(job, inputs.into_iter().collect(), outputs)
 }
 
+/// The program for the only input of a run.
+pub(crate) fn sort_program<'a>(run: &'a Run<'_>, only: &mut Document<'a>, asides: Asides) -> Result<Program> {
+    let has_top_list = asides.any() && join::has_top_list(run, only)?;
+    Program::with_asides(run.job.plan(), only.format, Purpose::Sort, asides, has_top_list)
+}
+
 fn sort_all(job: &Job, inputs: Vec<Input<'_>>, mut outputs: SortOutputs<'_>) -> Result<Report> {
     job.refuse_complex()?;
     let asides = outputs.asides(job)?;
@@ -89,8 +95,7 @@ fn sort_all(job: &Job, inputs: Vec<Input<'_>>, mut outputs: SortOutputs<'_>) -> 
         return join::sort(&run, document, inputs, outputs);
     }
     join::check_ordering(&run, &mut document)?;
-    let has_top_list = asides.any() && join::has_top_list(&run, &mut document)?;
-    let program = Program::with_asides(job.plan(), document.format, Purpose::Sort, asides, has_top_list)?;
+    let program = sort_program(&run, &mut document, asides)?;
     let mut reading = Reading::new(&run, &program);
     reading.reasons = outputs.reasons.is_some().then(|| Rope::new(&run.store));
     outputs.write(document.encoding, &run.store.monitor, |mut outputs| {

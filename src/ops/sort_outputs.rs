@@ -45,8 +45,8 @@ impl<'a> SortOutputs<'a> {
         Self { dropped: Some(writer), ..self }
     }
 
-    pub(super) fn asides(&self, _job: &Job) -> Result<Asides> {
-        let max_errors = self.errors.as_ref().map(|_| u64::MAX);
+    pub(super) fn asides(&self, job: &Job) -> Result<Asides> {
+        let max_errors = self.errors.as_ref().map(|_| allowed_errors(job)).transpose()?;
         Ok(Asides { max_errors, keeps_dropped: self.dropped.is_some() })
     }
 
@@ -71,6 +71,12 @@ impl<'a> SortOutputs<'a> {
         let wanted = self.reasons.zip(rows);
         wanted.map_or(Ok(()), |(writer, rows)| reasons::write_file(reasons::BAD_RECORDS_HEADER, rows, writer))
     }
+}
+
+/// How many records a job may set aside. Under `auto` no value would be bad, but only unlike the others.
+fn allowed_errors(job: &Job) -> Result<u64> {
+    job.plan().expect_types("bad records are set aside")?;
+    Ok(job.spec().max_errors.unwrap_or(u64::MAX))
 }
 
 impl fmt::Debug for SortOutputs<'_> {

@@ -9,6 +9,7 @@ pub struct KeyFlags(Vec<KeyFlag>);
 enum KeyFlag {
     At(String),
     By(String),
+    GroupBy(String),
     Unique,
     Limit(u64),
     Optional,
@@ -22,6 +23,7 @@ impl KeyFlags {
         self.0.iter().fold(Job::builder(), |builder, flag| match flag {
             KeyFlag::At(path) => builder.at(path),
             KeyFlag::By(keys) => builder.by(keys),
+            KeyFlag::GroupBy(keys) => builder.group_by(keys),
             KeyFlag::Unique => builder.unique(),
             KeyFlag::Limit(records) => builder.limit(*records),
             KeyFlag::Optional => builder.optional(),
@@ -43,6 +45,8 @@ impl Args for KeyFlags {
             flag("at", "The records that the flags after it apply to, such as Orders/Order [default: the top list]")
                 .value_name("PATH"),
             flag("by", "The keys, such as 'Customer;Total(d)'").value_name("KEYS"),
+            flag("group-by", "Keys that come before those of --by. --limit then counts within each group")
+                .value_name("KEYS"),
             switch("unique", "In each list, keep the first of records with equal keys. Needs stated types"),
             flag("limit", "In each list, keep the first N records").value_name("N").value_parser(value_parser!(u64)),
             switch("optional", "Allow the path to match nothing"),
@@ -62,6 +66,7 @@ impl FromArgMatches for KeyFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut flags: Vec<_> = placed(matches, "at", KeyFlag::At)
             .chain(placed(matches, "by", KeyFlag::By))
+            .chain(placed(matches, "group-by", KeyFlag::GroupBy))
             .chain(placed(matches, "unique", |_: String| KeyFlag::Unique))
             .chain(placed(matches, "limit", KeyFlag::Limit))
             .chain(placed(matches, "optional", |_: String| KeyFlag::Optional))

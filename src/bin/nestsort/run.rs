@@ -13,7 +13,7 @@ use crate::signals;
 use crate::streams::{self, is_dash, sink};
 
 pub fn sort(command: &Sort, console: Console) -> Result<Exit> {
-    let job = command.job.sort_job(&command.keys)?;
+    let job = command.job.sort_job(&command.keys, Some(&command.set_aside))?;
     let Sort { inputs, output, mode, set_aside, dropped, .. } = command;
     Call { inputs, output, mode, set_aside, dropped: dropped.as_deref(), console }.run(&job, Files::sort)
 }
@@ -25,7 +25,7 @@ pub fn complex(command: &Complex, console: Console) -> Result<Exit> {
 }
 
 pub fn emit_keys(command: &EmitKeys, console: Console) -> Result<Exit> {
-    let job = command.job.sort_job(&command.keys)?;
+    let job = command.job.sort_job(&command.keys, None)?;
     let (EmitKeys { inputs, output, .. }, mode, set_aside) =
         (command, &ModeFlags::default(), &SetAsideFlags::default());
     Call { inputs, output, mode, set_aside, dropped: None, console }.run(&job, Files::emit_keys)

@@ -4,6 +4,7 @@
 
 mod complex;
 mod fields;
+mod groups;
 mod implied;
 mod numbering;
 mod repeatable;
@@ -43,7 +44,9 @@ pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> 
         let message = "Complex Sort takes no transactions: keep either `complex` or `transactions` in a job";
         checker.findings.add(ProblemCode::BadValue, Site::Name(Pointer::to("transactions")), message);
     }
-    let idle = complex.is_none() && purpose == Purpose::Sort && checker.is_idle(&spec.transactions);
+    let idle =
+        complex.is_none() && purpose == Purpose::Sort && checker.is_idle(&spec.transactions, spec.max_errors.is_some());
+    checker.setting_aside(spec);
     let transactions = if spec.transactions.is_empty() && complex.is_none() && !idle {
         checker.transactions(&IndexMap::from([(".".to_owned(), TransactionSpec::default())]))
     } else {
@@ -61,7 +64,7 @@ pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> 
 
 impl Checker<'_> {
     /// Reports a job that would do nothing, and each `--at` that would.
-    fn is_idle(&mut self, transactions: &IndexMap<String, TransactionSpec>) -> bool {
+    fn is_idle(&mut self, transactions: &IndexMap<String, TransactionSpec>, sets_aside: bool) -> bool {
         if self.input.record_ordering.is_some() {
             return false;
         }
@@ -75,7 +78,10 @@ impl Checker<'_> {
             })
             .collect();
         let all_idle = idle.len() == transactions.len();
-        if self.dialect == Dialect::Flags && !idle.is_empty() && !self.may_have_row_types(transactions) {
+        // A parent can be named just so that it is set aside whole.
+        let may_be_idle = sets_aside && !all_idle;
+        if self.dialect == Dialect::Flags && !idle.is_empty() && !may_be_idle && !self.may_have_row_types(transactions)
+        {
             for (name, _) in idle {
                 let message = format!(
                     "⟦at {}⟧ has nothing to do: put ⟦by⟧, ⟦unique⟧ or ⟦limit⟧ after it, since each belongs to the \

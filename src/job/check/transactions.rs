@@ -12,7 +12,6 @@ use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Filter, Followers, MOST_STEPS, Path, Select, Step, Test};
 use crate::job::render::MOST_SHOWN;
 use crate::job::{TransactionPlan, TransactionSpec, words};
-use crate::key::{Aggregate, KeyType};
 
 type Specs = IndexMap<String, TransactionSpec>;
 
@@ -56,7 +55,7 @@ impl Checker<'_> {
                 optional,
                 unique,
                 limit,
-                group_keys: 0,
+                group_keys: self.groups(spec, &at),
                 keys,
                 fields,
             });
@@ -211,27 +210,11 @@ impl Checker<'_> {
             return;
         }
         if !self.may_have_keys(&spec.fields, at) {
-            let mend = if dialect == Dialect::Flags { "add --by" } else { "give a field a sort-key" };
+            let mend = if dialect == Dialect::Flags { "add ⟦by⟧" } else { "give a field a sort-key" };
             let message = format!("{unique} compares keys, and {} has none: {mend}", quoted(name));
             self.findings.bad_value(at.join("unique"), message);
         }
-        for (name, field) in &spec.fields {
-            // In a file, a missing type has been reported already.
-            let is_auto = field.evident_type().map_or(dialect == Dialect::Flags, |stated| stated == KeyType::Auto);
-            let is_counted = matches!(field.aggregate, Some(Aggregate::Sum | Aggregate::Count));
-            if field.sort_key > 0 && is_auto && !is_counted {
-                let mend = match dialect {
-                    Dialect::Flags => format!("{0}(text) or {0}(number)", excerpt(field.path.as_ref().unwrap_or(name))),
-                    _ => format!("{} or \"number\"", dialect.set("type", "\"text\"")),
-                };
-                let message = format!(
-                    "{unique} drops records, so the key {} must state a type that says whether 7 equals 007: \
-                     write {mend}, for example",
-                    quoted(name)
-                );
-                self.findings.bad_value(at.join("fields").join(name).join("type"), message);
-            }
-        }
+        self.expect_types(&spec.fields, |_| true, (&format!("{unique} drops records"), "whether 7 equals 007"), at);
     }
 }
 

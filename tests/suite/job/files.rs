@@ -195,6 +195,7 @@ fn flags_lie_over_the_file_and_defaults_under_it() {
     fs::write(&path, format!("{KEY}{file}")).unwrap();
     let threads = |threads| Resources { threads: Some(threads), ..Resources::default() };
     let mut overrides = Overrides {
+        max_errors: None,
         input: InputSettings { null: vec!["n/a".into()], ..InputSettings::default() },
         resources: threads(2),
         default_resources: Resources { memory: Some(Size(9)), max_records: Some(7), ..threads(3) },

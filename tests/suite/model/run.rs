@@ -153,6 +153,8 @@ pub fn job(flags: &str) -> JobBuilder {
                 set("type-width", json!(last + 1 - first));
             }
             "limit" => job = job.limit(value.parse().unwrap()),
+            "group-by" => job = job.group_by(value),
+            "max-errors" => job = job.max_errors(value.parse().unwrap()),
             "header" | "no-header" => set("header", json!(name == "header")),
             "null" => set(name, json!([value])),
             "ns" => set("namespaces", value.split_once('=').into_iter().collect()),

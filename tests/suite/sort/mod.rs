@@ -7,6 +7,7 @@ mod malformed;
 mod places;
 mod properties;
 mod scanners;
+mod set_aside;
 mod shapes;
 mod streams;
 mod xml_rules;
