@@ -47,7 +47,8 @@ impl Hint {
         let list_parents = (0..batch.nodes.len()).filter(|&index| batch.nodes[index].role.transaction().is_none());
         let span = |list_parent: usize| Some((leads(list_parent).last()? - leads(list_parent).next()?, list_parent));
         let (span, list_parent) = list_parents.filter_map(span).max().filter(|&(span, _)| span > 0)?;
-        let first = leads(list_parent).next()?;
+        // By the third record, the matcher has learnt all that it keeps of a list's layout.
+        let first = leads(list_parent).nth(1)?;
         scanner.scan(program, Window { until: first, ..window }, spare);
 
         let mut pattern = &window.bytes[first..window.bytes.len().min(first + LONGEST_PATTERN)];

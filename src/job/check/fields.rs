@@ -9,7 +9,7 @@ use super::Checker;
 use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
 use crate::job::findings::{Dialect, Pointer, Site};
-use crate::job::path::{Path, Select};
+use crate::job::path::{Path, Select, Test};
 use crate::job::{FieldPlan, FieldSpec, KeyPlan};
 use crate::key::{Encoder, KeyType, NullTexts};
 
@@ -33,6 +33,7 @@ impl Checker<'_> {
             let encoder = self.encoder(name, spec, &null_texts, &at);
             let Some((path, site)) = self.path_or_name(spec.path.as_deref(), name, &at) else { continue };
             self.field_path(&path, is_key, site);
+            self.field_form(name, spec, &path, &at);
             if let Some(encoder) = encoder.filter(|_| is_key) {
                 let key = KeyPlan { name: name.clone(), path: path.clone(), optional: spec.optional, encoder };
                 keys.push((spec.sort_key, key));
@@ -47,8 +48,11 @@ impl Checker<'_> {
     pub(super) fn field_path(&mut self, path: &Path, is_read: bool, site: Site) {
         let shown = excerpt(path.to_string());
         let headless = self.input.header == Some(false) && self.input.type_column.is_none();
-        let named = path.steps.first().is_some_and(|step| matches!(step.select, Select::Name(_)));
-        let message = if path.rooted {
+        let any = |is_so: fn(&Path) -> bool| path.alternatives().iter().any(is_so);
+        let named = any(|path| path.steps.first().is_some_and(|step| matches!(step.select, Select::Name(_))));
+        let message = if any(|path| path.and_below) {
+            format!("the field {shown} ends in //, which only a transaction's path can: add a name")
+        } else if any(|path| path.rooted) {
             format!("the field {shown} starts at its record: remove the leading /")
         } else if is_read && headless && named {
             format!("without a header row, no column is named {shown}: write its position, such as #2")
@@ -56,6 +60,28 @@ impl Checker<'_> {
             return;
         };
         self.findings.add(ProblemCode::BadValue, site, message);
+    }
+
+    /// Checks the words that go with a field's path: `negative-if`, and those that `#position` cannot take.
+    fn field_form(&mut self, name: &str, spec: &FieldSpec, path: &Path, at: &Pointer) {
+        if let Some(text) = &spec.negative_if {
+            self.parsed(Test::parse(text), text, "a test", &at.join("negative-if"));
+        }
+        if path.only_select() != Some(&Select::OwnPosition) {
+            return;
+        }
+        // Its key keeps the order of positions, but is not their number, so nothing can be made of it.
+        let is_whole = matches!(spec.evident_type(), None | Some(KeyType::Auto | KeyType::Integer | KeyType::Number));
+        let misfits = [
+            ("type", !is_whole),
+            ("extract", spec.extract.is_some()),
+            ("negative-if", spec.negative_if.is_some()),
+            ("aggregate", spec.aggregate.is_some()),
+        ];
+        if let Some((setting, _)) = misfits.into_iter().find(|&(_, is_set)| is_set) {
+            let message = format!("{} is an integer that takes only a direction: remove its {setting}", quoted(name));
+            self.findings.bad_value(at.join(setting), message);
+        }
     }
 
     fn key_type(&mut self, name: &str, spec: &FieldSpec, at: &Pointer) {

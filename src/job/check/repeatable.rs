@@ -24,7 +24,7 @@ impl Checker<'_> {
             return;
         }
         let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.plan.cuts()).collect();
-        for owner in listings {
+        for owner in listings.iter().filter(|owner| !owner.plan.members) {
             for key in &owner.plan.keys {
                 if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
                     let message =
@@ -40,10 +40,15 @@ impl Checker<'_> {
     }
 }
 
+/// Whether all that the steps of a transaction name is a record.
+fn is_plain(plan: &TransactionPlan) -> bool {
+    !plan.members && plan.test.is_none() && plan.path.tests().next().is_none()
+}
+
 /// How changing `list` changes the `key` of the records at `record`, and what to do instead.
 fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
     // Only the data shows which nodes are the records of such a list.
-    if list.plan.members || list.plan.test.is_some() {
+    if !is_plain(list.plan) {
         return None;
     }
     let pattern = &list.plan.path.steps;

@@ -171,7 +171,7 @@ impl<'t> Parser<'_, 't> {
                 "an attribute takes no position or test: put the brackets on the step before".to_owned()
             }
             (Select::OwnName | Select::OwnPosition, Some(_))
-            | (Select::Index(_) | Select::Span(..), Some(Filter::Position(2..) | Filter::FromEnd(2..))) => {
+            | (Select::Index(_) | Select::Span(..), Some(Filter::Position(_) | Filter::FromEnd(_))) => {
                 format!("{select} is one value: remove the square brackets")
             }
             _ => return Ok(Step { any_depth, select, filter }),

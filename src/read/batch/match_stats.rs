@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 
 use crate::read::program::{Need, Program};
 
-/// The most names that one step remembers, and the most bytes of each.
+/// The most names that one step remembers and that all do, and the most bytes of each.
 const MOST_NAMES: usize = 512;
+const MOST_NAMES_IN_ALL: usize = 8192;
 const LONGEST_NAME: usize = 256;
 
 /// After this many children, names are no longer noted for alternatives, which may rightly never occur.
@@ -20,19 +21,20 @@ pub(crate) struct StepStats {
     pub had_other_shape: bool,
     /// The first names that it passed over.
     pub names: NotedNames,
+    most_names: usize,
 }
 
 pub(crate) type NotedNames = IndexSet<Vec<u8>, foldhash::fast::RandomState>;
 
 impl StepStats {
     pub fn note(&mut self, name: &[u8]) {
-        note(&mut self.names, name);
+        note(&mut self.names, name, self.most_names);
     }
 }
 
-fn note(names: &mut NotedNames, name: &[u8]) {
+fn note(names: &mut NotedNames, name: &[u8], most: usize) {
     let name = &name[..name.len().min(LONGEST_NAME)];
-    if names.len() < MOST_NAMES && !names.contains(name) {
+    if names.len() < most && !names.contains(name) {
         names.insert(name.to_vec());
     }
 }
@@ -49,7 +51,7 @@ pub(crate) struct TestStats {
 
 impl TestStats {
     pub fn note(&mut self, name: &[u8]) {
-        note(&mut self.names, name);
+        note(&mut self.names, name, MOST_NAMES / 8);
     }
 }
 
@@ -68,12 +70,14 @@ pub(crate) struct MatchStats {
 
 impl MatchStats {
     pub fn new(program: &Program) -> Self {
+        let waiting = program.steps.iter().filter(|step| step.need != Need::Nothing).count();
+        let most_names = (MOST_NAMES_IN_ALL / waiting.max(1)).clamp(2, MOST_NAMES);
         Self {
-            steps: vec![StepStats::default(); program.steps.len()],
+            steps: vec![StepStats { most_names, ..StepStats::default() }; program.steps.len()],
             tests: vec![TestStats::default(); program.tests.len()],
             fields: vec![false; program.fields.len()],
             lacked: vec![false; program.fields.len()],
-            waiting: program.steps.iter().filter(|step| step.need != Need::Nothing).count(),
+            waiting,
             shown: 0,
         }
     }

@@ -169,9 +169,9 @@ impl Absence<'_> {
         places.into_iter().find_map(|place| {
             let below = place.get(record_depth(plan, is_xml, &place)?..).filter(|below| !below.is_empty())?;
             let (field, above) = (spell(below), spell(&place[..place.len() - 1]));
-            let list = format!(", or sort the records there with ⟦at {}⟧", excerpt(above));
+            let list = format!("to sort the records there, add ⟦at {}⟧; to use it as it is, ", excerpt(above));
             let list = if below.len() > 1 { &list } else { "" };
-            (field != path.to_string()).then(|| format!("that name occurs elsewhere: write {}{list}", excerpt(field)))
+            (field != path.to_string()).then(|| format!("that name occurs elsewhere: {list}write {}", excerpt(field)))
         })
     }
 

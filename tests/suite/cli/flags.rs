@@ -210,7 +210,7 @@ fn the_manual_names_every_flag() {
 fn a_newcomers_mistake_is_told_its_mend() {
     for (input, flags, mend) in [
         ("a,b\n1,10\n1,9\n", "--by a,b", "--by 'a;b'"),
-        (r#"{"orders":[{"id":2},{"id":1}]}"#, "--by id", "--at PATH"),
+        (r#"{"orders":[{"id":2},{"id":1}]}"#, "--by id", "--at orders"),
         ("H,2\nH,1\n", "--type-column 3 --at H --by '#2'", "no type in column 3"),
         ("March\nH,2\nH,1\n", "--type-column 1 --at H --by '#2'", "--skip"),
     ] {

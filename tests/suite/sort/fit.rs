@@ -27,7 +27,7 @@ fn a_misspelling_is_refused_with_the_nearest_name() {
         ("csv", "--no-header --by #3", "a,b\nc,d\n", "#3"),
         ("csv", "--type-column 1 --at H --by #2 --at H/D --by #9", "H,1\nD,2\n", "#9"),
     ] {
-        assert_refuses(extension, flags, input, &[nearest, "optional"]);
+        assert_refuses(extension, flags, input, &[nearest]);
     }
 }
 
@@ -40,7 +40,8 @@ fn a_name_in_the_wrong_place_is_refused_with_its_mend() {
         ("csv", "--header --by #1", "Title\nk,j\n2,1\n", &["--skip 1"]),
         ("csv", "--by In / Out", "In / Out,j\n2,1\n", &["in quotes"]),
         ("json", "--by price.net", r#"[{"price":{"net":1}}]"#, &["parted by /"]),
-        ("xml", "--at o --by .", "<r><o>1</o></r>", &["root's name", "//"]),
+        ("xml", "--at o --by .", "<r><o>1</o></r>", &["--at r/o"]),
+        ("xml", "--at x --by .", "<r><o>1</o></r>", &["root's name", "//", "--optional"]),
         ("xml", "--at r/p:o --by .", "<r xmlns='u'><o>1</o></r>", &["namespace", "--ns"]),
     ] {
         assert_refuses(extension, flags, input, words);
