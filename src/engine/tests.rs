@@ -44,6 +44,18 @@ fn most_chunks_are_scanned_from_a_guess() {
 }
 
 #[test]
+fn so_are_those_of_members_and_of_records_with_followers_or_sections() {
+    let (all_members, lines) = (|| Job::builder().at("//").members(), || Job::builder().at("r/o").by("@k"));
+    let object = r#"{"k": KEY, "c": "x", "b": 1, "lines": [{"z": 1, "y": 2, "x": 3}]}"#;
+    assert_guessed_by("all.json", all_members(), ["{\"orders\": [", object, ",", "]}"]);
+    assert_guessed_by("one.json", all_members(), ["{\n", r#""nameKEY": "some text""#, ",\n", "\n}"]);
+    assert_guessed_by("with.xml", lines().with("n"), ["<r>", "<o k='KEY'/><n>a note</n>", "", "</r>"]);
+    assert_guessed_by("bare.xml", lines(), ["<r>", "<o k='KEY'>a line</o>", "", "</r>"]);
+    let section = "<o k='KEY'/>\n".repeat(12);
+    assert_guessed_by("sections.xml", lines().sections(), ["<r>\n", &section, "\n", "</r>"]);
+}
+
+#[test]
 fn so_are_those_of_bank_and_edi_files() {
     let fixed = |type_column, record_length| {
         Job::builder().input(InputSettings {

@@ -20,6 +20,8 @@ use crate::error::{Fault, ProblemCode};
 use crate::format::edi::Standard;
 use crate::job::path::{Path, Select};
 
+const MOST_TRANSACTIONS: usize = 4096;
+
 /// What a job is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {

@@ -70,7 +70,8 @@ fn the_field_of_a_test_is_checked_for_misspelling() {
 
 #[test]
 fn a_test_changes_the_sign_of_a_number() {
-    let records = ["{'n':5,'s':'C'}", "{'s':'D','n':2}", "{'n':-7,'s':'D'}", "{'n':0,'s':'D'}", "{'n':0}", "{'n':3,'s':'D'}"];
+    let records =
+        ["{'n':5,'s':'C'}", "{'s':'D','n':2}", "{'n':-7,'s':'D'}", "{'n':0,'s':'D'}", "{'n':0}", "{'n':3,'s':'D'}"];
     assert_order("n(negative-if=[s=D])", &records, &[5, 1, 3, 4, 0, 2]);
     assert_order("n(d,negative-if=[s!=C])", &records, &[2, 0, 3, 4, 1, 5]);
     assert_sorts("csv", "--by out|in(negative-if=[out])", "out,in\n,1\n2,\n3,\n", "out,in\n3,\n2,\n,1\n");
@@ -78,7 +79,12 @@ fn a_test_changes_the_sign_of_a_number() {
 
 #[test]
 fn a_record_has_a_name_and_a_position() {
-    assert_sorts("xml", "--at r/* --by #name", "<r xmlns:z='u'><b/><z:a/><c/></r>", "<r xmlns:z='u'><z:a/><b/><c/></r>");
+    assert_sorts(
+        "xml",
+        "--at r/* --by #name",
+        "<r xmlns:z='u'><b/><z:a/><c/></r>",
+        "<r xmlns:z='u'><z:a/><b/><c/></r>",
+    );
     assert_order("k;#position(d)", &["{'k':1,'n':1}", "{'k':0}", "{'k':1,'n':2}"], &[1, 2, 0]);
     assert_refuses("json", "--at deps --by #name", r#"{"deps":{"b":1,"a":2}}"#, &["--members"]);
 }

@@ -12,7 +12,11 @@ fn assert_json(flags: &str, input: &str, output: &str) {
 fn members_move_with_their_colons_and_sort_by_their_decoded_names() {
     assert_json("--members", r"{ 'b' :1, '\u0061':  [2] ,'':3}", r"{ '':3, '\u0061':  [2] ,'b' :1}");
     assert_json("--members", "{'b':{'y':1,'x':2},'a':0}", "{'a':0,'b':{'y':1,'x':2}}");
-    assert_json("--at b// --members", "{'b':{'y':[{'q':1,'p':1}],'x':2},'a':0}", "{'b':{'x':2,'y':[{'p':1,'q':1}]},'a':0}");
+    assert_json(
+        "--at b// --members",
+        "{'b':{'y':[{'q':1,'p':1}],'x':2},'a':0}",
+        "{'b':{'x':2,'y':[{'p':1,'q':1}]},'a':0}",
+    );
     assert_json("--members --unique", "{'b':1,'a':2,'b':3}", "{'a':2,'b':1}");
     assert_json("--members --by .(d) --limit 2", "{'a':1, 'b':3, 'c':2}", "{'b':3, 'c':2}");
     assert_json("--members --by #2", "{'a':[1,9],'b':[2,8]}", "{'b':[2,8],'a':[1,9]}");
@@ -31,15 +35,30 @@ fn a_path_that_could_sort_nothing_is_refused() {
 #[test]
 fn a_path_that_ends_in_two_slashes_takes_all_below() {
     assert_sorts("xml", "--at // --by #name", "<r><b><z/><y/></b><a/></r>", "<r><a/><b><y/><z/></b></r>");
-    assert_sorts("xml", "--at r/b// --by #name", "<r><b><z><n/><m/></z><y/></b><a/></r>", "<r><b><y/><z><m/><n/></z></b><a/></r>");
+    assert_sorts(
+        "xml",
+        "--at r/b// --by #name",
+        "<r><b><z><n/><m/></z><y/></b><a/></r>",
+        "<r><b><y/><z><m/><n/></z></b><a/></r>",
+    );
     assert_json("--at // --by k", "[{'k':2,'l':[{'k':4},{'k':3}]},{'k':1}]", "[{'k':1},{'k':2,'l':[{'k':3},{'k':4}]}]");
 }
 
 #[test]
 fn followers_are_part_of_their_record() {
     let input = "<r><n/><a>2</a> <!-- c --> <n>x</n><t/>\n<a>1</a><end/><n/></r>";
-    assert_sorts("xml", "--at r/a --by . --with n|t", input, "<r><n/><a>1</a>\n<a>2</a> <!-- c --> <n>x</n><t/><end/><n/></r>");
-    assert_sorts("xml", "--at r/a --by . --with *", input, "<r><n/><a>1</a><end/><n/>\n<a>2</a> <!-- c --> <n>x</n><t/></r>");
+    assert_sorts(
+        "xml",
+        "--at r/a --by . --with n|t",
+        input,
+        "<r><n/><a>1</a>\n<a>2</a> <!-- c --> <n>x</n><t/><end/><n/></r>",
+    );
+    assert_sorts(
+        "xml",
+        "--at r/a --by . --with *",
+        input,
+        "<r><n/><a>1</a><end/><n/>\n<a>2</a> <!-- c --> <n>x</n><t/></r>",
+    );
     assert_sorts("xml", "--at r/a --by . --with n|t --limit 1", input, "<r><n/><a>1</a><end/><n/></r>");
     assert_sorts("xml", "--at r/a --by . --with *", "<r><a>2</a>or<n/><a>1</a></r>", "<r><a>1</a>or<n/><a>2</a></r>");
     assert_refuses("xml", "--at r/a --by . --with n --at r/n --by .", "<r><a>1</a><n>1</n></r>", &["only one"]);
@@ -50,7 +69,12 @@ fn what_fails_the_test_follows_the_record_above_under_a_star() {
     let input = "[{'v':0}, {'t':'b'}, {'v':1}, {'v':2,'l':[2,1]}, {'v':3,'t':'a'}, {'v':4}\n]";
     let output = "[{'v':0}, {'v':3,'t':'a'}, {'v':4}, {'t':'b'}, {'v':1}, {'v':2,'l':[1,2]}\n]";
     assert_json("--at .[t] --by t --with * --at l --by .", input, output);
-    assert_sorts("jsonl", "--at .[t] --by t --with *", "{\"t\":2}\n{}\n{\"t\":1}\n[]\n", "{\"t\":1}\n[]\n{\"t\":2}\n{}\n");
+    assert_sorts(
+        "jsonl",
+        "--at .[t] --by t --with *",
+        "{\"t\":2}\n{}\n{\"t\":1}\n[]\n",
+        "{\"t\":1}\n[]\n{\"t\":2}\n{}\n",
+    );
     let (two, one) = ("<a k='2'><x>1</x></a><a/>", "<a k='1'><x>1</x></a><a><x>0</x></a><b/>");
     for path in ["r/a[x=1]", "r/a[@k]"] {
         let flags = format!("--at {path} --by @k --with *");
@@ -60,7 +84,11 @@ fn what_fails_the_test_follows_the_record_above_under_a_star() {
 
 #[test]
 fn what_fails_the_test_stays_and_its_keys_are_not_read() {
-    assert_json("--at .[s!=x] --by n(number)", "[{'n':2},{'n':'?','s':'x'},{'n':1}]", "[{'n':1},{'n':'?','s':'x'},{'n':2}]");
+    assert_json(
+        "--at .[s!=x] --by n(number)",
+        "[{'n':2},{'n':'?','s':'x'},{'n':1}]",
+        "[{'n':1},{'n':'?','s':'x'},{'n':2}]",
+    );
     let input = "<r><a k='x'>2</a><a k='y'>3</a><a k='x'>1</a><a k='y'>4</a></r>";
     let output = "<r><a k='x'>1</a><a k='y'>4</a><a k='x'>2</a><a k='y'>3</a></r>";
     assert_sorts("xml", "--at r/a[@k=x] --by . --at r/a[@k=y] --by .(d)", input, output);
@@ -96,7 +124,9 @@ fn each_section_is_a_list_of_its_own() {
 #[test]
 fn a_new_string_in_a_sorted_file_with_sections_changes_one_line() {
     let file = |first: &str, second: &str| {
-        format!("<resources>\n  <!-- A -->\n{first}  <string name='m'/>\n{second}\n  <!-- B -->\n  <string name='a'/>\n</resources>")
+        format!(
+            "<resources>\n  <!-- A -->\n{first}  <string name='m'/>\n{second}\n  <!-- B -->\n  <string name='a'/>\n</resources>"
+        )
     };
     let added = "  <string name='c'/>\n";
     assert_sorts("xml", "--by @name --sections", &file("", added), &file(added, ""));
@@ -116,7 +146,10 @@ fn a_child_transaction_starts_at_each_member() {
     let job = "transactions.User = { path = 'users', members = true }\n\
                transactions.Tag = { parent = 'User', path = 'tags', fields.'.' = { sort-key = 1, type = 'text' } }";
     let folder = Folder::new(&[("job.toml", job), ("in.json", r#"{"users":{"b":{"tags":["y","x"]},"a":{}}}"#)]);
-    folder.run("nestsort sort in.json --job job.toml").succeeds().prints(r#"{"users":{"a":{},"b":{"tags":["x","y"]}}}"#);
+    folder
+        .run("nestsort sort in.json --job job.toml")
+        .succeeds()
+        .prints(r#"{"users":{"a":{},"b":{"tags":["x","y"]}}}"#);
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The streaming calls that sort, check and join.
 
+mod derived_fields;
 mod fit;
 mod joined;
 mod limits;
+mod lists;
 mod malformed;
 mod places;
 mod properties;
