@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::findings::{Dialect, Findings, Pointer, Site};
-use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Key, Purpose, Resources, TransactionSpec, by};
+use super::problems::{Anchor, Notation, Pointer, ProblemList};
+use super::{ComplexSettings, FieldSpec, InputSettings, Job, JobSpec, Key, KeyPolicy, Resources, TransactionSpec, by};
 use crate::error::text::quoted;
 use crate::error::{ProblemCode, Result};
 
@@ -143,35 +143,35 @@ impl JobBuilder {
     /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn build(self) -> Result<Job> {
         let mut spec = self.spec;
-        let mut findings = Findings::new(Dialect::Flags);
+        let mut problems = ProblemList::new(Notation::Builder);
         for opened in self.opened {
             match &mut spec.complex {
-                Some(complex) => opened.add_to_complex(complex, &mut findings),
-                None => opened.add_to(&mut spec.transactions, &mut findings),
+                Some(complex) => opened.add_to_complex(complex, &mut problems),
+                None => opened.add_to(&mut spec.transactions, &mut problems),
             }
         }
-        Job::checked(spec, Purpose::Sort, findings, None)
+        Job::checked(spec, KeyPolicy::Required, problems, None)
     }
 }
 
 impl Opened {
-    fn add_to(mut self, transactions: &mut IndexMap<String, TransactionSpec>, findings: &mut Findings) {
+    fn add_to(mut self, transactions: &mut IndexMap<String, TransactionSpec>, problems: &mut ProblemList) {
         let path = self.spec.path.get_or_insert_with(|| ".".to_owned());
         let name = self.name.unwrap_or_else(|| path.trim().to_owned());
         let at = Pointer::to("transactions").join(&name);
-        add_keys(&self.group_by, &mut self.spec.fields, &at, findings);
+        add_keys(&self.group_by, &mut self.spec.fields, &at, problems);
         self.spec.fields.values_mut().for_each(|field| field.group = true);
-        add_keys(&self.by, &mut self.spec.fields, &at, findings);
+        add_keys(&self.by, &mut self.spec.fields, &at, problems);
         if transactions.contains_key(&name) {
             let message = format!("{} is opened twice: put all of its keys after one ⟦at⟧", quoted(name));
-            findings.add(ProblemCode::BadValue, Site::Nowhere, message);
+            problems.add(ProblemCode::BadValue, Anchor::Nowhere, message);
         } else {
             transactions.insert(name, self.spec);
         }
     }
 
-    fn add_to_complex(self, complex: &mut ComplexSettings, findings: &mut Findings) {
-        let mut refuse = |message| findings.add(ProblemCode::BadValue, Site::Nowhere, message);
+    fn add_to_complex(self, complex: &mut ComplexSettings, problems: &mut ProblemList) {
+        let mut refuse = |message| problems.add(ProblemCode::BadValue, Anchor::Nowhere, message);
         if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
             refuse("Complex Sort takes no ⟦unique⟧, ⟦limit⟧, ⟦optional⟧ or name: remove it");
         }
@@ -181,12 +181,12 @@ impl Opened {
         if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
             refuse("Complex Sort orders one list: give only one ⟦at⟧");
         }
-        add_keys(&self.by, &mut complex.fields, &Pointer::to("complex"), findings);
+        add_keys(&self.by, &mut complex.fields, &Pointer::to("complex"), problems);
     }
 }
 
 /// Numbers the given keys in turn, after those that `fields` has.
-fn add_keys(given: &[GivenKeys], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, findings: &mut Findings) {
+fn add_keys(given: &[GivenKeys], fields: &mut IndexMap<String, FieldSpec>, at: &Pointer, problems: &mut ProblemList) {
     let mut sort_key = fields.values().filter(|field| field.sort_key > 0).count() as u64;
     for keys in given {
         let keys = match keys {
@@ -194,12 +194,12 @@ fn add_keys(given: &[GivenKeys], fields: &mut IndexMap<String, FieldSpec>, at: &
             GivenKeys::Written(text) => {
                 let (keys, faults) = by::parse(text);
                 for fault in faults {
-                    findings.add(
+                    problems.add(
                         ProblemCode::BadValue,
-                        Site::Argument(text.clone(), fault.at),
+                        Anchor::Argument(text.clone(), fault.at),
                         fault.error().marked_text(),
                     );
-                    findings.spoil(at.join("fields"));
+                    problems.mark_unreadable(at.join("fields"));
                 }
                 keys
             }

@@ -226,7 +226,7 @@ fn test(cursor: &mut Cursor) -> Result<String, Fault> {
 
 fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Fault> {
     let start = cursor.offset();
-    words::parse(&text(cursor)?).map_err(|complaint| Fault::malformed(start, complaint.message))
+    words::parse(&text(cursor)?).map_err(|error| Fault::malformed(start, error.message))
 }
 
 #[cfg(test)]

@@ -3,151 +3,163 @@
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Unexpected, Visitor};
 
-use super::findings::{Findings, Pointer};
-use super::tree::{Node, Value};
-use super::words::{self, Complaint};
+use super::problems::{Pointer, ProblemList};
+use super::tree::{SettingNode, SettingValue};
+use super::words::{self, SettingError};
 use super::{Columns, ComplexSettings, FieldSpec, InputSettings, JobSpec, Resources, TransactionSpec};
 use crate::error::ProblemCode;
 use crate::error::text::excerpt;
 
 /// The job in `root`, without the settings that it reports as misspelt or of the wrong kind.
-pub(super) fn job(root: &mut Node, findings: &mut Findings) -> JobSpec {
+pub(super) fn job(root: &mut SettingNode, problems: &mut ProblemList) -> JobSpec {
     let top = Pointer::default();
     within(root, &top, "input", |node, at| {
         split_type_columns(node);
-        settings::<InputSettings>(node, at, findings);
+        settings::<InputSettings>(node, at, problems);
     });
-    within(root, &top, "resources", |node, at| settings::<Resources>(node, at, findings));
+    within(root, &top, "resources", |node, at| settings::<Resources>(node, at, problems));
     within(root, &top, "complex", |node, at| {
         split_parents(node);
-        with_fields::<ComplexSettings>(node, at, findings);
+        with_fields::<ComplexSettings>(node, at, problems);
     });
-    within(root, &top, "transactions", |node, at| named(node, at, findings, with_fields::<TransactionSpec>));
-    whole(root, findings)
+    within(root, &top, "transactions", |node, at| named(node, at, problems, with_fields::<TransactionSpec>));
+    whole(root, problems)
 }
 
 /// Reads `type-column = "1-3"` as the two settings that it stands for.
-fn split_type_columns(input: &mut Node) {
+fn split_type_columns(input: &mut SettingNode) {
     let Some(table) = input.table().filter(|table| !table.contains_key("type-width")) else { return };
     if let Some(column) = table.get_mut("type-column")
-        && let Value::Text(text) = &column.value
+        && let SettingValue::Text(text) = &column.value
         && let Ok(Columns { first, width }) = text.parse()
     {
-        column.value = Value::Integer(first as _);
+        column.value = SettingValue::Integer(first as _);
         let (span, name_span) = (column.span.clone(), column.name_span.clone());
-        table.insert("type-width".to_owned(), Node { value: Value::Integer(width as _), span, name_span });
+        table
+            .insert("type-width".to_owned(), SettingNode { value: SettingValue::Integer(width as _), span, name_span });
     }
 }
 
 /// Reads `parent = ["sire", "dam"]` as the two settings that it stands for.
-fn split_parents(complex: &mut Node) {
+fn split_parents(complex: &mut SettingNode) {
     let Some(table) = complex.table().filter(|table| !table.contains_key("more-parents")) else { return };
     if let Some(parent) = table.get_mut("parent")
-        && let Value::List(parents) = &mut parent.value
+        && let SettingValue::List(parents) = &mut parent.value
         && !parents.is_empty()
     {
-        let first = Node { name_span: parent.name_span.clone(), ..parents.remove(0) };
+        let first = SettingNode { name_span: parent.name_span.clone(), ..parents.remove(0) };
         let others = std::mem::replace(parent, first);
         table.insert("more-parents".to_owned(), others);
     }
 }
 
 /// The `T` in `root`, without the settings that it reports.
-pub(super) fn whole<T: DeserializeOwned + Default>(root: &mut Node, findings: &mut Findings) -> T {
-    settings::<T>(root, &Pointer::default(), findings);
-    T::deserialize(&*root).unwrap_or_else(|complaint| {
-        findings.at_span(ProblemCode::BadValue, root.span.clone(), complaint.message);
-        findings.spoil(Pointer::default());
+pub(super) fn whole<T: DeserializeOwned + Default>(root: &mut SettingNode, problems: &mut ProblemList) -> T {
+    settings::<T>(root, &Pointer::default(), problems);
+    T::deserialize(&*root).unwrap_or_else(|error| {
+        problems.at_span(ProblemCode::BadValue, root.span.clone(), error.message);
+        problems.mark_unreadable(Pointer::default());
         T::default()
     })
 }
 
-pub(super) fn within(node: &mut Node, at: &Pointer, name: &str, deserialize: impl FnOnce(&mut Node, &Pointer)) {
+pub(super) fn within(
+    node: &mut SettingNode,
+    at: &Pointer,
+    name: &str,
+    deserialize: impl FnOnce(&mut SettingNode, &Pointer),
+) {
     if let Some(child) = node.find(&[name]) {
         deserialize(child, &at.join(name));
     }
 }
 
-fn with_fields<T: DeserializeOwned>(node: &mut Node, at: &Pointer, findings: &mut Findings) {
-    within(node, at, "fields", |fields, at| named(fields, at, findings, settings::<FieldSpec>));
-    settings::<T>(node, at, findings);
+fn with_fields<T: DeserializeOwned>(node: &mut SettingNode, at: &Pointer, problems: &mut ProblemList) {
+    within(node, at, "fields", |fields, at| named(fields, at, problems, settings::<FieldSpec>));
+    settings::<T>(node, at, problems);
 }
 
-/// Sifts each member of a table whose names are the user's. A member that is no table is left as an empty one.
-fn named(node: &mut Node, at: &Pointer, findings: &mut Findings, deserialize: fn(&mut Node, &Pointer, &mut Findings)) {
+/// Checks each member of a table whose names the user chose. A member that is no table is reported, and replaced by an
+/// empty one so that the checks can go on.
+fn named(
+    node: &mut SettingNode,
+    at: &Pointer,
+    problems: &mut ProblemList,
+    deserialize: fn(&mut SettingNode, &Pointer, &mut ProblemList),
+) {
     for (name, member) in node.table().into_iter().flatten() {
         let at = at.join(name);
         if member.table().is_none() {
-            let complaint = member.misfit(A_TABLE);
-            findings.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {complaint}", excerpt(name)));
-            findings.spoil(at.clone());
-            member.value = Value::Table(Default::default());
+            let error = member.mismatch(A_TABLE);
+            problems.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {error}", excerpt(name)));
+            problems.mark_unreadable(at.clone());
+            member.value = SettingValue::Table(Default::default());
         }
-        deserialize(member, &at, findings);
+        deserialize(member, &at, problems);
     }
 }
 
 /// Reports and removes each member of a table that a `T` cannot hold.
-pub(super) fn settings<T: DeserializeOwned>(node: &mut Node, at: &Pointer, findings: &mut Findings) {
+pub(super) fn settings<T: DeserializeOwned>(node: &mut SettingNode, at: &Pointer, problems: &mut ProblemList) {
     let Some(table) = node.table() else { return };
     table.retain(|name, member| {
-        let Err(complaint) = T::deserialize(MapDeserializer::new([(name.as_str(), &*member)].into_iter())) else {
+        let Err(error) = T::deserialize(MapDeserializer::new([(name.as_str(), &*member)].into_iter())) else {
             return true;
         };
-        if let Some(settings) = complaint.settings {
-            findings.at_span(ProblemCode::UnknownSetting, member.name_span.clone(), complaint.message);
+        if let Some(settings) = error.settings {
+            problems.at_span(ProblemCode::UnknownSetting, member.name_span.clone(), error.message);
             if let Some(meant) = words::meant(name, settings.iter().copied()) {
-                findings.spoil(at.join(meant));
+                problems.mark_unreadable(at.join(meant));
             }
         } else {
-            findings.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {complaint}", excerpt(name)));
-            findings.spoil(at.join(name));
+            problems.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {error}", excerpt(name)));
+            problems.mark_unreadable(at.join(name));
         }
         false
     });
 }
 
-impl Node {
-    /// The complaint that this value is not what is `expected`.
-    fn misfit(&self, expected: &str) -> Complaint {
+impl SettingNode {
+    /// The error for a value that is not what is `expected`.
+    fn mismatch(&self, expected: &str) -> SettingError {
         let number;
         let found = match &self.value {
-            Value::Null => Unexpected::Unit,
-            Value::Boolean(value) => Unexpected::Bool(*value),
-            Value::Integer(value) => {
+            SettingValue::Null => Unexpected::Unit,
+            SettingValue::Boolean(value) => Unexpected::Bool(*value),
+            SettingValue::Integer(value) => {
                 number = value.to_string();
                 Unexpected::Other(&number)
             }
-            Value::Text(text) => Unexpected::Str(text),
-            Value::Other(written) => Unexpected::Other(written),
-            Value::List(_) => Unexpected::Seq,
-            Value::Table(_) => Unexpected::Map,
+            SettingValue::Text(text) => Unexpected::Str(text),
+            SettingValue::Other(written) => Unexpected::Other(written),
+            SettingValue::List(_) => Unexpected::Seq,
+            SettingValue::Table(_) => Unexpected::Map,
         };
-        Complaint::invalid_type(found, &expected)
+        SettingError::invalid_type(found, &expected)
     }
 }
 
 const A_TABLE: &str = "a table of settings, in { }";
 
-impl<'de> Deserializer<'de> for &Node {
-    type Error = Complaint;
+impl<'de> Deserializer<'de> for &SettingNode {
+    type Error = SettingError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Complaint> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SettingError> {
         match &self.value {
-            Value::Boolean(value) => visitor.visit_bool(*value),
-            &Value::Integer(number) if let Ok(number) = u64::try_from(number) => visitor.visit_u64(number),
-            Value::Text(text) => visitor.visit_str(text),
-            Value::List(items) => visitor.visit_seq(SeqDeserializer::new(items.iter())),
-            Value::Table(table) => {
+            SettingValue::Boolean(value) => visitor.visit_bool(*value),
+            &SettingValue::Integer(number) if let Ok(number) = u64::try_from(number) => visitor.visit_u64(number),
+            SettingValue::Text(text) => visitor.visit_str(text),
+            SettingValue::List(items) => visitor.visit_seq(SeqDeserializer::new(items.iter())),
+            SettingValue::Table(table) => {
                 visitor.visit_map(MapDeserializer::new(table.iter().map(|(name, node)| (name.as_str(), node))))
             }
-            _ => Err(self.misfit(&(&visitor as &dyn serde::de::Expected).to_string())),
+            _ => Err(self.mismatch(&(&visitor as &dyn serde::de::Expected).to_string())),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Complaint> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SettingError> {
         match self.value {
-            Value::Null => visitor.visit_none(),
+            SettingValue::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
     }
@@ -157,10 +169,10 @@ impl<'de> Deserializer<'de> for &Node {
         _: &'static str,
         choices: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Complaint> {
+    ) -> Result<V::Value, SettingError> {
         match &self.value {
-            Value::Text(word) => visitor.visit_enum(word.as_str().into_deserializer()),
-            _ => Err(self.misfit(&format!("one of \"{}\"", choices.join("\", \"")))),
+            SettingValue::Text(word) => visitor.visit_enum(word.as_str().into_deserializer()),
+            _ => Err(self.mismatch(&format!("one of \"{}\"", choices.join("\", \"")))),
         }
     }
 
@@ -169,10 +181,10 @@ impl<'de> Deserializer<'de> for &Node {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Complaint> {
+    ) -> Result<V::Value, SettingError> {
         match self.value {
-            Value::Table(_) => self.deserialize_any(visitor),
-            _ => Err(self.misfit(A_TABLE)),
+            SettingValue::Table(_) => self.deserialize_any(visitor),
+            _ => Err(self.mismatch(A_TABLE)),
         }
     }
 
@@ -182,7 +194,7 @@ impl<'de> Deserializer<'de> for &Node {
     }
 }
 
-impl IntoDeserializer<'_, Complaint> for &Node {
+impl IntoDeserializer<'_, SettingError> for &SettingNode {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {

@@ -1,16 +1,19 @@
 //! Job files and `--by` strings, checked into a plan.
 //!
-//! A file becomes a [`tree`], which [`deserialize`] turns into a [`JobSpec`]; flags become one through the [`builder`]. From
-//! there [`check`] is the same for all, and [`render`] reports what was found.
+//! In: what the user asked for. Out: a [`Plan`], or all of the job's [`problems`]. It may use `format`, `io`, `key` and
+//! `error`.
+//!
+//! A file becomes a [`tree`], which [`deserialize`] turns into a [`JobSpec`]; flags become one through the [`builder`].
+//! From there [`check`] is the same for all, and [`render`] reports what was found.
 
 mod builder;
 mod by;
 mod check;
 mod deserialize;
-mod findings;
 mod nesting;
 pub(crate) mod path;
 mod plan;
+mod problems;
 mod render;
 mod settings;
 mod source;
@@ -26,14 +29,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use builder::JobBuilder;
-use check::Purpose;
-use findings::{Dialect, Findings, Pointer, Site};
+use check::KeyPolicy;
 pub use nesting::Nesting;
 pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, LinkField, Plan, TransactionPlan};
+use problems::{Anchor, Notation, Pointer, ProblemList};
 pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Resources};
 use source::Source;
 pub use spec::{ComplexSettings, FieldSpec, JobSpec, Orphans, TransactionSpec};
-use tree::Node;
+use tree::SettingNode;
 pub use typed::{Field, FieldTest, Key};
 pub use units::{Columns, Delimiter, Size};
 
@@ -84,7 +87,7 @@ impl Job {
     ///
     /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn new(spec: JobSpec) -> Result<Self> {
-        Self::checked(spec, Purpose::Sort, Findings::new(Dialect::Toml), None)
+        Self::checked(spec, KeyPolicy::Required, ProblemList::new(Notation::Toml), None)
     }
 
     /// Reads a job in TOML.
@@ -93,7 +96,7 @@ impl Job {
     ///
     /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::from_source(&Source::new("<job>", text, Dialect::Toml), Path::new(""), &Overrides::default())
+        Self::from_source(&Source::new("<job>", text, Notation::Toml), Path::new(""), &Overrides::default())
     }
 
     /// Reads a job in JSON.
@@ -102,7 +105,7 @@ impl Job {
     ///
     /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn from_json(text: &str) -> Result<Self> {
-        Self::from_source(&Source::new("<job>", text, Dialect::Json), Path::new(""), &Overrides::default())
+        Self::from_source(&Source::new("<job>", text, Notation::Json), Path::new(""), &Overrides::default())
     }
 
     /// Reads a job file. Its extension says whether it is TOML or JSON, or else its first character does.
@@ -180,7 +183,7 @@ impl Job {
 
     /// Checks a job that only finds records, so that it needs no keys. Without transactions it has `.`.
     pub(crate) fn keyless(spec: JobSpec) -> Result<Self> {
-        Self::checked(spec, Purpose::Walk, Findings::new(Dialect::Toml), None)
+        Self::checked(spec, KeyPolicy::Optional, ProblemList::new(Notation::Toml), None)
     }
 
     /// Fails for a Complex Sort, which the calls that sort transactions cannot run.
@@ -202,9 +205,9 @@ impl Job {
     }
 
     fn from_source(source: &Source, folder: &Path, overrides: &Overrides) -> Result<Self> {
-        let mut findings = Findings::new(source.dialect);
-        let Some(mut root) = source.parse(&mut findings) else { return Err(findings.into_error(Some(source))) };
-        let mut written = deserialize::job(&mut root, &mut findings);
+        let mut problems = ProblemList::new(source.notation);
+        let Some(mut root) = source.parse(&mut problems) else { return Err(problems.into_error(Some(source))) };
+        let mut written = deserialize::job(&mut root, &mut problems);
         let schema = written.complex.as_mut().and_then(|complex| complex.schema.as_mut());
         for path in schema.into_iter().chain(&mut written.resources.temp_dir) {
             *path = folder.join(&path);
@@ -215,30 +218,31 @@ impl Job {
         fields.filter_map(|field| field.order_file.as_mut()).for_each(|path| *path = folder.join(&path));
         let spec = overrides.clone().apply(written.clone());
         forget_overridden(&mut root, &written, &spec);
-        Self::checked(spec, Purpose::Sort, findings, Some((source, root)))
+        Self::checked(spec, KeyPolicy::Required, problems, Some((source, root)))
     }
 
     fn checked(
         mut spec: JobSpec,
-        purpose: Purpose,
-        mut findings: Findings,
-        file: Option<(&Source, Node)>,
+        keys: KeyPolicy,
+        mut problems: ProblemList,
+        file: Option<(&Source, SettingNode)>,
     ) -> Result<Self> {
-        let mut plan = check::job(&spec, purpose, &mut findings);
+        let mut plan = check::job(&spec, keys, &mut problems);
         plan.files.extend(named_files(&spec).filter_map(|path| std::path::absolute(path).ok()));
         let mut schema_read = Ok(());
         if let Some((settings, complex)) = spec.complex.as_mut().zip(plan.complex.as_mut()) {
-            schema_read = nesting::resolve(settings, file.is_some(), &mut findings);
+            schema_read = nesting::resolve(settings, file.is_some(), &mut problems);
             complex.schema = settings.nesting.clone();
         }
-        if findings.list.is_empty() {
+        if problems.list.is_empty() {
+            let spec = check::with_stated_types(&spec);
             return schema_read.map(|()| Self { plan: Arc::new(plan), spec: Arc::new(spec), monitor: Monitor::new() });
         }
         let source = file.map(|(source, mut root)| {
-            findings.locate(&mut root);
+            problems.locate(&mut root);
             source
         });
-        Err(findings.into_error(source))
+        Err(problems.into_error(source))
     }
 }
 
@@ -276,11 +280,11 @@ fn named_files(spec: &JobSpec) -> impl Iterator<Item = &Path> {
     order_files.chain(spec.complex.iter().filter_map(|complex| complex.schema.as_deref()))
 }
 
-/// Takes replaced settings out of the file's tree, so that no caret blames the file for a flag.
-fn forget_overridden(root: &mut Node, written: &JobSpec, applied: &JobSpec) {
+/// Takes overridden settings out of the file's tree, so that a problem with an override does not point into the file.
+fn forget_overridden(root: &mut SettingNode, written: &JobSpec, applied: &JobSpec) {
     let [written, applied] = [written, applied].map(|spec| serde_json::to_value(spec).unwrap_or_default());
     for section in ["input", "resources", "complex"] {
-        if let Some(table) = root.find(&[section]).and_then(Node::table) {
+        if let Some(table) = root.find(&[section]).and_then(SettingNode::table) {
             table.retain(|name, _| written[section][name] == applied[section][name]);
         }
     }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Findings, Pointer, Site};
+use super::problems::{Anchor, Pointer, ProblemList};
 use super::source::Source;
 use super::{ComplexSettings, deserialize};
 use crate::error::text::printable;
@@ -32,27 +32,27 @@ impl Nesting {
     /// Those of [`Job::from_file`](crate::Job::from_file).
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let source = Source::read(path.as_ref())?;
-        let mut findings = Findings::new(source.dialect);
+        let mut problems = ProblemList::new(source.notation);
         let mut nesting = Self::default();
-        if let Some(mut root) = source.parse(&mut findings) {
+        if let Some(mut root) = source.parse(&mut problems) {
             // Only editors read this.
             root.table().map(|table| table.shift_remove("$schema"));
             deserialize::within(&mut root, &Pointer::default(), "children", |children, at| {
-                deserialize::settings::<IndexMap<String, Vec<String>>>(children, at, &mut findings);
+                deserialize::settings::<IndexMap<String, Vec<String>>>(children, at, &mut problems);
             });
-            nesting = deserialize::whole(&mut root, &mut findings);
-            if !findings.is_spoilt(&Pointer::to("roots")) {
+            nesting = deserialize::whole(&mut root, &mut problems);
+            if !problems.is_unreadable(&Pointer::to("roots")) {
                 let span = root.find(&["roots"]).map_or(0..0, |roots| roots.span.clone());
-                nesting.check(Site::Span(span), &mut findings);
+                nesting.check(Anchor::Span(span), &mut problems);
             }
         }
-        if findings.list.is_empty() { Ok(nesting) } else { Err(findings.into_error(Some(&source))) }
+        if problems.list.is_empty() { Ok(nesting) } else { Err(problems.into_error(Some(&source))) }
     }
 
-    pub(super) fn check(&self, site: Site, findings: &mut Findings) {
+    pub(super) fn check(&self, anchor: Anchor, problems: &mut ProblemList) {
         if self.roots.is_empty() {
             let message = "the schema allows no root: list the types of roots in `roots`, as in [\"Order\"]";
-            findings.add(ProblemCode::BadValue, site, message);
+            problems.add(ProblemCode::BadValue, anchor, message);
         }
     }
 }
@@ -60,23 +60,27 @@ impl Nesting {
 /// Replaces the name of a schema file by what it says. `has_source` tells that the job was read from a text.
 ///
 /// A problem of the schema is one of the job, but alone it is returned: that error has its carets in the schema.
-pub(super) fn resolve(settings: &mut ComplexSettings, has_source: bool, findings: &mut Findings) -> Result<()> {
-    let site = |setting| Site::Value(Pointer::to("complex").join(setting));
+pub(super) fn resolve(settings: &mut ComplexSettings, has_source: bool, problems: &mut ProblemList) -> Result<()> {
+    let anchor = |setting| Anchor::Value(Pointer::to("complex").join(setting));
     if let Some(nesting) = &settings.nesting {
-        nesting.check(site("nesting"), findings);
+        nesting.check(anchor("nesting"), problems);
     }
     let Some(path) = settings.schema.take() else { return Ok(()) };
     if settings.nesting.is_some() {
-        findings.add(ProblemCode::BadValue, site("schema"), "the job has both a schema file and a nesting: remove one");
+        problems.add(
+            ProblemCode::BadValue,
+            anchor("schema"),
+            "the job has both a schema file and a nesting: remove one",
+        );
     }
     match Nesting::from_file(&path) {
         Ok(nesting) => settings.nesting = Some(nesting),
-        Err(error) if error.kind() != ErrorKind::Job || (!has_source && findings.list.is_empty()) => return Err(error),
+        Err(error) if error.kind() != ErrorKind::Job || (!has_source && problems.list.is_empty()) => return Err(error),
         Err(error) => {
             for problem in error.problems() {
                 let name = printable(&path.display().to_string());
                 let (line, column) = (problem.line.unwrap_or(1), problem.column.unwrap_or(1));
-                findings.add(problem.code, site("schema"), format!("{name}:{line}:{column}: {}", problem.message));
+                problems.add(problem.code, anchor("schema"), format!("{name}:{line}:{column}: {}", problem.message));
             }
         }
     }

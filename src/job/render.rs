@@ -1,8 +1,8 @@
-//! Findings as one error: each problem with its code, its place, and a caret under its line.
+//! Problems as one error: each problem with its code, its place, and a caret under its line.
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
-use super::findings::{Finding, Findings, Site};
+use super::problems::{Anchor, PendingProblem, ProblemList};
 use super::source::Source;
 use super::tree::Span;
 use crate::error::text::printable;
@@ -20,18 +20,18 @@ const MEND_OPENERS: [&str; 25] = [
     "open", "put", "remove", "rename", "renumber", "save", "set", "sort", "state", "use", "write",
 ];
 
-impl Findings {
-    /// The error that reports every finding, in the order of the file.
+impl ProblemList {
+    /// The error that reports every problem, in the order of the file.
     pub fn into_error(self, source: Option<&Source>) -> Error {
-        let mut findings = self.list;
-        findings.sort_by_key(|finding| span_of(finding).map_or(usize::MAX, |span| span.start));
-        let mut position = Position::default();
-        let (mut problems, mut shown) = (Vec::new(), Vec::new());
-        for finding in &findings {
-            let (message, hint) = split_mend(&finding.message);
+        let mut problems = self.list;
+        problems.sort_by_key(|pending| span_of(pending).map_or(usize::MAX, |span| span.start));
+        let mut position = LineCounter::default();
+        let (mut reported, mut shown) = (Vec::new(), Vec::new());
+        for pending in &problems {
+            let (message, hint) = split_mend(&pending.message);
             let (file, line, column, span) = Default::default();
-            let mut problem = Problem { code: finding.code, message, hint, file, line, column, span };
-            if let Some((source, span)) = source.zip(span_of(finding)) {
+            let mut problem = Problem { code: pending.code, message, hint, file, line, column, span };
+            if let Some((source, span)) = source.zip(span_of(pending)) {
                 position.advance(&source.text, span.start);
                 problem.file = Some(source.name.clone());
                 problem.line = Some(position.line as u64 + 1);
@@ -40,14 +40,14 @@ impl Findings {
                 problem.span = Some(source.offset + position.offset..source.offset + end);
             }
             if shown.len() < MOST_SHOWN {
-                shown.push(render(&problem, &finding.site, source, &position));
+                shown.push(render(&problem, &pending.anchor, source, &position));
             }
-            problems.push(problem);
+            reported.push(problem);
         }
-        if problems.len() > shown.len() {
-            shown.push(format!("and {} more problems", problems.len() - shown.len()));
+        if reported.len() > shown.len() {
+            shown.push(format!("and {} more problems", reported.len() - shown.len()));
         }
-        Error::job(shown.join("\n\n")).with_problems(problems)
+        Error::job(shown.join("\n\n")).with_problems(reported)
     }
 }
 
@@ -67,22 +67,22 @@ fn split_mend(text: &str) -> (String, Option<String>) {
     (text.to_owned(), None)
 }
 
-fn span_of(finding: &Finding) -> Option<&Span> {
-    match &finding.site {
-        Site::Span(span) => Some(span),
+fn span_of(pending: &PendingProblem) -> Option<&Span> {
+    match &pending.anchor {
+        Anchor::Span(span) => Some(span),
         _ => None,
     }
 }
 
 /// A place in a text, counted from 0. It only moves forward, so any number of problems take one pass.
 #[derive(Default)]
-struct Position {
+struct LineCounter {
     offset: usize,
     line: usize,
     column: usize,
 }
 
-impl Position {
+impl LineCounter {
     fn advance(&mut self, text: &str, to: usize) {
         let to = text.floor_char_boundary(to);
         for character in text[self.offset..to].chars() {
@@ -93,14 +93,14 @@ impl Position {
     }
 }
 
-fn render(problem: &Problem, site: &Site, source: Option<&Source>, position: &Position) -> String {
+fn render(problem: &Problem, anchor: &Anchor, source: Option<&Source>, position: &LineCounter) -> String {
     // The renderer would count the column in the shortened line, so the place is ours to write.
-    let (place, line) = match (site, source) {
-        (Site::Span(span), Some(source)) => (
+    let (place, line) = match (anchor, source) {
+        (Anchor::Span(span), Some(source)) => (
             format!("{}:{}:{}: ", printable(&source.name), position.line + 1, position.column + 1),
             Some(snippet(&source.text, position.offset..span.end).line_start(position.line + 1)),
         ),
-        (Site::Argument(text, at), _) => (String::new(), Some(snippet(text, *at..*at).line_numbering(false))),
+        (Anchor::Argument(text, at), _) => (String::new(), Some(snippet(text, *at..*at).line_numbering(false))),
         _ => (String::new(), None),
     };
     let title = Level::ERROR.primary_title(&problem.message).id(problem.code.to_string());

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::findings::{Dialect, Findings};
-use super::tree::{self, Node};
+use super::problems::{Notation, ProblemList};
+use super::tree::{self, SettingNode};
 use crate::error::text::printable;
 use crate::error::{Error, ProblemCode, Result};
 
@@ -21,18 +21,18 @@ pub(super) struct Source {
     pub text: String,
     /// How many bytes of BOM came before the text.
     pub offset: usize,
-    pub dialect: Dialect,
+    pub notation: Notation,
     too_large: bool,
     misencoded: bool,
 }
 
 impl Source {
-    pub fn new(name: &str, whole: &str, dialect: Dialect) -> Self {
+    pub fn new(name: &str, whole: &str, notation: Notation) -> Self {
         let too_large = whole.len() > LARGEST;
         let text = whole.strip_prefix(BOM).unwrap_or(whole);
         let offset = whole.len() - text.len();
         let text = if too_large { String::new() } else { text.to_owned() };
-        Self { name: name.to_owned(), text, offset, dialect, too_large, misencoded: false }
+        Self { name: name.to_owned(), text, offset, notation, too_large, misencoded: false }
     }
 
     /// Reads UTF-8, or the UTF-16 with a BOM that PowerShell writes.
@@ -47,26 +47,26 @@ impl Source {
         let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
         let opens_an_object = text.trim_start_matches(BOM).trim_start().starts_with('{');
         let is_json = has_extension("json") || (!has_extension("toml") && opens_an_object);
-        let source = Self::new(&name, &text, if is_json { Dialect::Json } else { Dialect::Toml });
+        let source = Self::new(&name, &text, if is_json { Notation::Json } else { Notation::Toml });
         Ok(Self { too_large: source.too_large || bytes.len() > LARGEST, misencoded, ..source })
     }
 
     /// Its tree, unless its syntax is broken.
-    pub fn parse(&self, findings: &mut Findings) -> Option<Node> {
+    pub fn parse(&self, problems: &mut ProblemList) -> Option<SettingNode> {
         if self.too_large {
             let message = "the file is larger than 1 MiB, the limit for a job or schema: is it the data instead?";
-            findings.at_span(ProblemCode::Syntax, 0..0, message);
+            problems.at_span(ProblemCode::Syntax, 0..0, message);
             return None;
         }
         if self.misencoded {
             let at = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-            findings.at_span(ProblemCode::Syntax, at..at, "this is not UTF-8: save the file as UTF-8");
+            problems.at_span(ProblemCode::Syntax, at..at, "this is not UTF-8: save the file as UTF-8");
             return None;
         }
         let parsed =
-            if self.dialect == Dialect::Json { tree::from_json(&self.text) } else { tree::from_toml(&self.text) };
+            if self.notation == Notation::Json { tree::from_json(&self.text) } else { tree::from_toml(&self.text) };
         for (span, message) in parsed.errors {
-            findings.at_span(ProblemCode::Syntax, span, message);
+            problems.at_span(ProblemCode::Syntax, span, message);
         }
         parsed.root
     }

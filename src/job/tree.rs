@@ -11,40 +11,40 @@ use toml::de::{DeTable, DeValue};
 use crate::error::text::{excerpt, printable, quoted};
 
 pub(super) type Span = Range<usize>;
-pub(super) type Table = IndexMap<String, Node>;
+pub(super) type Table = IndexMap<String, SettingNode>;
 
-pub(super) struct Node {
+pub(super) struct SettingNode {
     /// Where its name is; for an item of a list, where its value is.
     pub name_span: Span,
     pub span: Span,
-    pub value: Value,
+    pub value: SettingValue,
 }
 
-pub(super) enum Value {
+pub(super) enum SettingValue {
     Null,
     Boolean(bool),
     Integer(i128),
     Text(String),
     /// A fraction or a date, as written. No setting takes one.
     Other(String),
-    List(Vec<Node>),
+    List(Vec<SettingNode>),
     Table(Table),
 }
 
-impl Node {
-    fn new(span: Span, value: Value) -> Self {
+impl SettingNode {
+    fn new(span: Span, value: SettingValue) -> Self {
         Self { name_span: span.clone(), span, value }
     }
 
     pub fn table(&mut self) -> Option<&mut Table> {
         match &mut self.value {
-            Value::Table(table) => Some(table),
+            SettingValue::Table(table) => Some(table),
             _ => None,
         }
     }
 
     /// The node that `names` lead to.
-    pub fn find(&mut self, names: &[impl AsRef<str>]) -> Option<&mut Node> {
+    pub fn find(&mut self, names: &[impl AsRef<str>]) -> Option<&mut SettingNode> {
         names.iter().try_fold(self, |node, name| node.table()?.get_mut(name.as_ref()))
     }
 }
@@ -52,7 +52,7 @@ impl Node {
 /// What a parser made of a text.
 pub(super) struct Parsed {
     /// `None` if the text is too broken for further checks to mean anything.
-    pub root: Option<Node>,
+    pub root: Option<SettingNode>,
     pub errors: Vec<(Span, String)>,
 }
 
@@ -91,29 +91,29 @@ fn toml_hint(message: &str) -> &'static str {
     }
 }
 
-fn toml_node(text: &str, span: Span, value: DeValue) -> Node {
-    let other = || Value::Other(text.get(span.clone()).unwrap_or_default().to_owned());
+fn toml_node(text: &str, span: Span, value: DeValue) -> SettingNode {
+    let other = || SettingValue::Other(text.get(span.clone()).unwrap_or_default().to_owned());
     let child = |value: toml::Spanned<DeValue>| toml_node(text, value.span(), value.into_inner());
     let value = match value {
-        DeValue::String(string) => Value::Text(string.into_owned()),
+        DeValue::String(string) => SettingValue::Text(string.into_owned()),
         DeValue::Integer(number) => {
-            i128::from_str_radix(number.as_str(), number.radix()).map_or_else(|_| other(), Value::Integer)
+            i128::from_str_radix(number.as_str(), number.radix()).map_or_else(|_| other(), SettingValue::Integer)
         }
-        DeValue::Boolean(value) => Value::Boolean(value),
+        DeValue::Boolean(value) => SettingValue::Boolean(value),
         DeValue::Float(_) | DeValue::Datetime(_) => other(),
-        DeValue::Array(items) => Value::List(items.into_iter().map(child).collect()),
+        DeValue::Array(items) => SettingValue::List(items.into_iter().map(child).collect()),
         DeValue::Table(table) => {
             let member = |(name, value): (toml::Spanned<_>, _)| {
                 let name_span = name.span();
-                (String::from(name.into_inner()), Node { name_span, ..child(value) })
+                (String::from(name.into_inner()), SettingNode { name_span, ..child(value) })
             };
             let mut table: Table = table.into_iter().map(member).collect();
             // The parser gives the names in the order of the alphabet.
             table.sort_by(|_, left, _, right| left.name_span.start.cmp(&right.name_span.start));
-            Value::Table(table)
+            SettingValue::Table(table)
         }
     };
-    Node::new(span, value)
+    SettingNode::new(span, value)
 }
 
 pub(super) fn from_json(text: &str) -> Parsed {
@@ -133,7 +133,7 @@ fn json_error(text: &str, error: &serde_json::Error) -> (Span, String) {
     (at..at, format!("this is not JSON: {}", excerpt(what)))
 }
 
-fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> serde_json::Result<Node> {
+fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> serde_json::Result<SettingNode> {
     let span_of = |raw: &RawValue| {
         let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
         start..start + raw.get().len()
@@ -147,21 +147,21 @@ fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> se
                 if table.contains_key(&name) {
                     errors.push((span_of(raw_name), given_twice(&name)));
                 } else {
-                    table.insert(name, Node { name_span: span_of(raw_name), ..json_node(text, value, errors)? });
+                    table.insert(name, SettingNode { name_span: span_of(raw_name), ..json_node(text, value, errors)? });
                 }
             }
-            Value::Table(table)
+            SettingValue::Table(table)
         }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(written)?;
-            Value::List(items.into_iter().map(|item| json_node(text, item, errors)).collect::<Result<_, _>>()?)
+            SettingValue::List(items.into_iter().map(|item| json_node(text, item, errors)).collect::<Result<_, _>>()?)
         }
-        Some(b'"') => Value::Text(serde_json::from_str(written)?),
-        Some(b't' | b'f') => Value::Boolean(written == "true"),
-        Some(b'n') => Value::Null,
-        _ => written.parse().map_or_else(|_| Value::Other(written.to_owned()), Value::Integer),
+        Some(b'"') => SettingValue::Text(serde_json::from_str(written)?),
+        Some(b't' | b'f') => SettingValue::Boolean(written == "true"),
+        Some(b'n') => SettingValue::Null,
+        _ => written.parse().map_or_else(|_| SettingValue::Other(written.to_owned()), SettingValue::Integer),
     };
-    Ok(Node::new(span_of(raw), value))
+    Ok(SettingNode::new(span_of(raw), value))
 }
 
 /// An object's members as they are written. A map would hide a name that is given twice.

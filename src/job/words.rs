@@ -13,14 +13,14 @@ const LEAST_LIKENESS: f64 = 0.8;
 /// Why a setting does not fit its type.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub(super) struct Complaint {
+pub(super) struct SettingError {
     pub message: String,
     /// The valid names, if it is the name that is wrong.
     pub settings: Option<&'static [&'static str]>,
     choices: &'static [&'static str],
 }
 
-impl de::Error for Complaint {
+impl de::Error for SettingError {
     fn custom<T: Display>(message: T) -> Self {
         Self { message: message.to_string(), settings: None, choices: &[] }
     }
@@ -63,13 +63,13 @@ impl de::Error for Complaint {
 }
 
 /// The choice of `T` that `word` names.
-pub(super) fn parse<T: DeserializeOwned>(word: &str) -> Result<T, Complaint> {
+pub(super) fn parse<T: DeserializeOwned>(word: &str) -> Result<T, SettingError> {
     T::deserialize(StrDeserializer::new(word))
 }
 
 /// Every word that names a choice of `T`, aliases too.
 pub(super) fn choices<T: DeserializeOwned>() -> &'static [&'static str] {
-    parse::<T>("").err().map_or(&[], |complaint| complaint.choices)
+    parse::<T>("").err().map_or(&[], |error| error.choices)
 }
 
 /// The one of `names` that `written` is likely to be a misspelling of.

@@ -1,11 +1,11 @@
 //! Checks of a Complex Sort, and its defaults.
 
-use super::Checker;
+use super::JobChecker;
 use super::repeatable::Listing;
 use crate::error::ProblemCode;
 use crate::error::text::quoted;
-use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Path, Select};
+use crate::job::problems::{Anchor, Notation, Pointer};
 use crate::job::{ComplexPlan, ComplexSettings, FieldSpec, LinkField, TransactionPlan, by};
 use crate::key::{KeyType, Nulls};
 
@@ -13,7 +13,7 @@ const ID: &str = "__ID";
 const PARENT: &str = "__ParentID";
 const SEQUENCE: &str = "__Sequence";
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     /// The plan without its schema, which is a file to read.
     pub(super) fn complex(&mut self, settings: &ComplexSettings) -> ComplexPlan {
         let at = Pointer::to("complex");
@@ -63,7 +63,7 @@ impl Checker<'_> {
         for (written, setting) in first.map(|first| (first, "parent")).into_iter().chain(others) {
             let (parent, shown) = (self.link(written, &at.join(setting)), quoted(written));
             let is_default = settings.parent.is_none() && settings.more_parents.is_empty();
-            let site = at.join(if is_default { "id" } else { setting });
+            let anchor = at.join(if is_default { "id" } else { setting });
             if parent.is_empty() || id.is_empty() {
                 // Its mistake has been reported.
             } else if parent.len() != id.len() {
@@ -71,16 +71,16 @@ impl Checker<'_> {
                     "the id and the parent {shown} differ in their number of parts: name a field for each, as in \
                      ⟦id company;account⟧ and ⟦parent company;group⟧"
                 );
-                self.findings.bad_value(site, message);
+                self.problems.bad_value(anchor, message);
             } else if parent.iter().zip(id).all(|(parent, id)| parent.path == id.path) {
                 let message = format!("{shown} cannot be both a record's id and its parent's: name two fields");
-                self.findings.bad_value(site, message);
+                self.problems.bad_value(anchor, message);
             }
             parents.push(parent);
         }
-        if parents.len() > 1 && !settings.graph && !self.findings.is_spoilt(&at.join("graph")) {
+        if parents.len() > 1 && !settings.graph && !self.problems.is_unreadable(&at.join("graph")) {
             let message = "only in a graph can a record have several parents: add ⟦graph⟧, or name one parent";
-            self.findings.bad_value(at.join("more-parents"), message);
+            self.problems.bad_value(at.join("more-parents"), message);
         }
         parents
     }
@@ -89,24 +89,24 @@ impl Checker<'_> {
     fn link(&mut self, written: &str, at: &Pointer) -> Vec<LinkField> {
         let (parts, faults) = by::parse(written);
         for fault in &faults {
-            let is_flag = self.dialect == Dialect::Flags;
-            let site = if is_flag { Site::Argument(written.into(), fault.at) } else { Site::Value(at.clone()) };
+            let is_flag = self.notation == Notation::Builder;
+            let anchor = if is_flag { Anchor::Argument(written.into(), fault.at) } else { Anchor::Value(at.clone()) };
             let message = format!("{} does not name fields: {}", quoted(written), fault.error().marked_text());
-            self.findings.add(ProblemCode::BadValue, site, message);
+            self.problems.add(ProblemCode::BadValue, anchor, message);
         }
         let mut fields = Vec::new();
         for (name, spec) in parts.into_iter().filter(|_| faults.is_empty()) {
             let optional = spec.optional;
             if spec != (FieldSpec { path: spec.path.clone(), optional, ..FieldSpec::default() }) {
                 let message = format!("ids only match or differ, so {} takes no word but optional", quoted(&name));
-                self.findings.bad_value(at.clone(), message);
+                self.problems.bad_value(at.clone(), message);
             }
             let path = spec.path.and_then(|path| self.path(&path, at)).unwrap_or_else(|| Path::of_name(&name));
             if path.only_select() == Some(&Select::OwnPosition) {
-                self.findings
+                self.problems
                     .bad_value(at.clone(), "#position cannot be a link, since the sort changes it: name a field");
             }
-            self.field_path(&path, true, Site::Value(at.clone()));
+            self.field_path(&path, true, Anchor::Value(at.clone()));
             fields.push(LinkField { name, path, optional });
         }
         fields

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::Checker;
+use super::JobChecker;
 use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
-use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Path, Select, Test};
+use crate::job::problems::{Anchor, Notation, Pointer};
 use crate::job::{FieldPlan, FieldSpec, KeyPlan};
 use crate::key::{Encoder, KeyType, NullTexts};
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     /// The keys of the transaction `at` in their order, and all of its fields.
     pub(super) fn fields(
         &mut self,
@@ -31,8 +31,8 @@ impl Checker<'_> {
                 self.key_type(name, spec, &at);
             }
             let encoder = self.encoder(name, spec, &null_texts, &at);
-            let Some((path, site)) = self.path_or_name(spec.path.as_deref(), name, &at) else { continue };
-            self.field_path(&path, is_key, site);
+            let Some((path, anchor)) = self.path_or_name(spec.path.as_deref(), name, &at) else { continue };
+            self.field_path(&path, is_key, anchor);
             self.field_form(name, spec, &path, &at);
             if let Some(encoder) = encoder.filter(|_| is_key) {
                 let key = KeyPlan { name: name.clone(), path: path.clone(), optional: spec.optional, encoder };
@@ -45,7 +45,7 @@ impl Checker<'_> {
     }
 
     /// Checks the path of a field. `is_read` says that the run needs its value.
-    pub(super) fn field_path(&mut self, path: &Path, is_read: bool, site: Site) {
+    pub(super) fn field_path(&mut self, path: &Path, is_read: bool, anchor: Anchor) {
         let shown = excerpt(path.to_string());
         let headless = self.input.header == Some(false) && self.input.type_column.is_none();
         let any = |is_so: fn(&Path) -> bool| path.alternatives().iter().any(is_so);
@@ -59,7 +59,7 @@ impl Checker<'_> {
         } else {
             return;
         };
-        self.findings.add(ProblemCode::BadValue, site, message);
+        self.problems.add(ProblemCode::BadValue, anchor, message);
     }
 
     /// Checks the words that go with a field's path: `negative-if`, and those that `#position` cannot take.
@@ -72,15 +72,15 @@ impl Checker<'_> {
         }
         // Its key keeps the order of positions, but is not their number, so nothing can be made of it.
         let is_whole = matches!(spec.evident_type(), None | Some(KeyType::Auto | KeyType::Integer | KeyType::Number));
-        let misfits = [
+        let clashes = [
             ("type", !is_whole),
             ("extract", spec.extract.is_some()),
             ("negative-if", spec.negative_if.is_some()),
             ("aggregate", spec.aggregate.is_some()),
         ];
-        if let Some((setting, _)) = misfits.into_iter().find(|&(_, is_set)| is_set) {
+        if let Some((setting, _)) = clashes.into_iter().find(|&(_, is_set)| is_set) {
             let message = format!("{} is an integer that takes only a direction: remove its {setting}", quoted(name));
-            self.findings.bad_value(at.join(setting), message);
+            self.problems.bad_value(at.join(setting), message);
         }
     }
 
@@ -88,20 +88,22 @@ impl Checker<'_> {
         let (name, setting) = (quoted(name), at.join("type"));
         match spec.key_type {
             Some(KeyType::Binary) => {
-                let mend = match self.dialect {
-                    Dialect::Flags => "leave it out of the keys".to_owned(),
-                    dialect => format!("write {}", dialect.set("sort-key", 0)),
+                let mend = match self.notation {
+                    Notation::Builder => "leave it out of the keys".to_owned(),
+                    notation => format!("write {}", notation.set("sort-key", 0)),
                 };
                 let message = format!("{name} is binary, so it cannot be a key: {mend}, or give it another type");
-                self.findings.add(ProblemCode::KeyBinary, Site::Value(setting), message);
+                self.problems.add(ProblemCode::KeyBinary, Anchor::Value(setting), message);
             }
-            None if self.dialect != Dialect::Flags && !self.findings.is_spoilt(&setting) => {
+            None if self.notation != Notation::Builder && !self.problems.is_unreadable(&setting) => {
                 let mend = match spec.evident_type() {
-                    Some(implied) => self.dialect.set("type", json!(implied)),
-                    None => self.dialect.set("type", "\"text\"") + ", or \"number\", \"datetime\", \"auto\" or another",
+                    Some(implied) => self.notation.set("type", json!(implied)),
+                    None => {
+                        self.notation.set("type", "\"text\"") + ", or \"number\", \"datetime\", \"auto\" or another"
+                    }
                 };
                 let message = format!("the key {name} has no type: add {mend}");
-                self.findings.add(ProblemCode::KeyUntyped, Site::Name(at.clone()), message);
+                self.problems.add(ProblemCode::KeyUntyped, Anchor::Name(at.clone()), message);
             }
             _ => {}
         }
@@ -116,10 +118,10 @@ impl Checker<'_> {
         match Encoder::new(spec.clone(), null_texts) {
             Ok(encoder) => return Some(Arc::new(encoder)),
             // In a file, a missing type is its own problem; what clashes with `auto` in its place is not.
-            Err(_) if key_type.is_none() && self.dialect != Dialect::Flags => {}
+            Err(_) if key_type.is_none() && self.notation != Notation::Builder => {}
             Err(problems) => {
                 for problem in problems {
-                    self.findings.bad_value(at.join(problem.setting), format!("{}: {}", quoted(name), problem.message));
+                    self.problems.bad_value(at.join(problem.setting), format!("{}: {}", quoted(name), problem.message));
                 }
             }
         }

@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::Checker;
+use super::JobChecker;
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, Result};
-use crate::job::findings::{Dialect, Pointer};
+use crate::job::problems::{Notation, Pointer};
 use crate::job::{FieldSpec, JobSpec, Plan, TransactionSpec};
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     /// The number of keys that make a group.
     pub(super) fn groups(&mut self, spec: &TransactionSpec, at: &Pointer) -> usize {
         let count = spec.fields.values().filter(|field| field.group).count();
@@ -18,7 +18,7 @@ impl Checker<'_> {
                     "{} is part of the group, which the first keys must make: give it a sort-key from 1 to {count}",
                     quoted(name)
                 );
-                self.findings.bad_value(at.join("fields").join(name).join("group"), message);
+                self.problems.bad_value(at.join("fields").join(name).join("group"), message);
             }
         }
         if spec.limit.is_some() && !spec.unique {
@@ -34,7 +34,7 @@ impl Checker<'_> {
             return;
         }
         if spec.complex.is_some() {
-            self.findings
+            self.problems
                 .bad_value(Pointer::to("max-errors"), "Complex Sort has its own max-errors: move it into `complex`");
         }
         for (name, transaction) in &spec.transactions {
@@ -60,16 +60,16 @@ impl Checker<'_> {
             fields.iter().filter(|(_, field)| field.sort_key > 0 && chosen(field) && field.leaves_type_open())
         {
             // In a file, a missing type has been reported already.
-            if field.key_type.is_some() || self.dialect == Dialect::Flags {
-                let mend = if self.dialect == Dialect::Flags {
+            if field.key_type.is_some() || self.notation == Notation::Builder {
+                let mend = if self.notation == Notation::Builder {
                     format!("{0}(text) or {0}(number)", excerpt(field.path.as_ref().unwrap_or(name)))
                 } else {
-                    format!("{} or \"number\"", self.dialect.set("type", "\"text\""))
+                    format!("{} or \"number\"", self.notation.set("type", "\"text\""))
                 };
                 let key = quoted(name);
                 let message =
                     format!("{why}, so the key {key} must state a type that says {says}: write {mend}, for example");
-                self.findings.bad_value(at.join("fields").join(name).join("type"), message);
+                self.problems.bad_value(at.join("fields").join(name).join("type"), message);
             }
         }
     }

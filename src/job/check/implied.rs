@@ -16,9 +16,7 @@ pub(super) fn with_implied_keys(spec: &JobSpec) -> JobSpec {
             transaction.fields.insert(name, FieldSpec { path: Some(path), sort_key: 1, ..FieldSpec::default() });
         }
     }
-    let of_transactions = spec.transactions.values_mut().map(|transaction| &mut transaction.fields);
-    let tables = of_transactions.chain(spec.complex.as_mut().map(|complex| &mut complex.fields));
-    for field in tables.flat_map(|fields| fields.values_mut()).filter(|field| field.key_type.is_none()) {
+    for field in all_fields(&mut spec).filter(|field| field.key_type.is_none()) {
         let path = field.path.as_deref().and_then(|text| Path::parse(text).ok());
         field.key_type = match path.as_ref().and_then(Path::only_select) {
             Some(Select::OwnName) => field.evident_type().or(Some(KeyType::Text)),
@@ -27,4 +25,19 @@ pub(super) fn with_implied_keys(spec: &JobSpec) -> JobSpec {
         };
     }
     spec
+}
+
+/// A checked job with the type of every key written out. The builder needs none, but a job that is read as data does.
+pub(in crate::job) fn with_stated_types(spec: &JobSpec) -> JobSpec {
+    let mut spec = with_implied_keys(spec);
+    for key in all_fields(&mut spec).filter(|field| field.sort_key > 0) {
+        key.key_type = key.key_type.or(key.evident_type()).or(Some(KeyType::Auto));
+    }
+    spec
+}
+
+fn all_fields(spec: &mut JobSpec) -> impl Iterator<Item = &mut FieldSpec> {
+    let of_transactions = spec.transactions.values_mut().map(|transaction| &mut transaction.fields);
+    let tables = of_transactions.chain(spec.complex.as_mut().map(|complex| &mut complex.fields));
+    tables.flat_map(|fields| fields.values_mut())
 }

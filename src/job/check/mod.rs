@@ -11,9 +11,10 @@ mod repeatable;
 mod settings;
 mod transactions;
 
+pub(super) use implied::with_stated_types;
 use indexmap::IndexMap;
 
-use super::findings::{Dialect, Findings, Pointer, Site};
+use super::problems::{Anchor, Notation, Pointer, ProblemList};
 use super::{FieldSpec, InputSettings, JobSpec, Plan, TransactionSpec};
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Fault, ProblemCode};
@@ -22,32 +23,33 @@ use crate::job::path::{Path, Select};
 
 const MOST_TRANSACTIONS: usize = 4096;
 
-/// What a job is wanted for.
+/// Whether a job must have something to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Sort,
-    /// Only to find records, for which it needs no keys.
-    Walk,
+pub(super) enum KeyPolicy {
+    Required,
+    /// The job only finds records.
+    Optional,
 }
 
-struct Checker<'a> {
+struct JobChecker<'a> {
     input: &'a InputSettings,
-    dialect: Dialect,
-    findings: &'a mut Findings,
+    notation: Notation,
+    problems: &'a mut ProblemList,
 }
 
-pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> Plan {
+pub(super) fn job(spec: &JobSpec, keys: KeyPolicy, problems: &mut ProblemList) -> Plan {
     let spec = &implied::with_implied_keys(spec);
-    let mut checker = Checker { input: &spec.input, dialect: findings.dialect, findings };
+    let mut checker = JobChecker { input: &spec.input, notation: problems.notation, problems };
     checker.input_settings();
     checker.resources(&spec.resources);
     let complex = spec.complex.as_ref().map(|settings| checker.complex(settings));
     if complex.is_some() && !spec.transactions.is_empty() {
         let message = "Complex Sort takes no transactions: keep either `complex` or `transactions` in a job";
-        checker.findings.add(ProblemCode::BadValue, Site::Name(Pointer::to("transactions")), message);
+        checker.problems.add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message);
     }
-    let idle =
-        complex.is_none() && purpose == Purpose::Sort && checker.is_idle(&spec.transactions, spec.max_errors.is_some());
+    let idle = complex.is_none()
+        && keys == KeyPolicy::Required
+        && checker.is_idle(&spec.transactions, spec.max_errors.is_some());
     checker.setting_aside(spec);
     let transactions = if spec.transactions.is_empty() && complex.is_none() && !idle {
         checker.transactions(&IndexMap::from([(".".to_owned(), TransactionSpec::default())]))
@@ -64,7 +66,7 @@ pub(super) fn job(spec: &JobSpec, purpose: Purpose, findings: &mut Findings) -> 
     }
 }
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     /// Reports a job that would do nothing, and each `--at` that would.
     fn is_idle(&mut self, transactions: &IndexMap<String, TransactionSpec>, sets_aside: bool) -> bool {
         if self.input.record_ordering.is_some() {
@@ -75,14 +77,17 @@ impl Checker<'_> {
             .iter()
             .filter(|(name, spec)| {
                 let at = top.join(name);
-                let limited = spec.limit.is_some() || self.findings.is_spoilt(&at.join("limit"));
+                let limited = spec.limit.is_some() || self.problems.is_unreadable(&at.join("limit"));
                 !(limited || spec.unique || self.may_have_keys(&spec.fields, &at))
             })
             .collect();
         let all_idle = idle.len() == transactions.len();
         // A parent can be named just so that it is set aside whole.
         let may_be_idle = sets_aside && !all_idle;
-        if self.dialect == Dialect::Flags && !idle.is_empty() && !may_be_idle && !self.may_have_row_types(transactions)
+        if self.notation == Notation::Builder
+            && !idle.is_empty()
+            && !may_be_idle
+            && !self.may_have_row_types(transactions)
         {
             for (name, _) in idle {
                 let message = format!(
@@ -90,7 +95,7 @@ impl Checker<'_> {
                      ⟦at⟧ before it",
                     excerpt(name)
                 );
-                self.findings.add(ProblemCode::NoKeys, Site::Nowhere, message);
+                self.problems.add(ProblemCode::NoKeys, Anchor::Nowhere, message);
             }
         } else if all_idle {
             self.no_keys(transactions);
@@ -117,16 +122,16 @@ impl Checker<'_> {
     fn no_keys(&mut self, transactions: &IndexMap<String, TransactionSpec>) {
         let top = Pointer::to("transactions");
         let unread = [top.clone(), Pointer::to("complex"), Pointer::to("input").join("record-ordering")];
-        if unread.iter().any(|at| self.findings.is_spoilt(at)) {
+        if unread.iter().any(|at| self.problems.is_unreadable(at)) {
             return;
         }
-        let key = format!("{} and a type", self.dialect.set("sort-key", 1));
-        let (site, mend) = match (self.dialect, transactions.first()) {
-            (Dialect::Flags, _) => (Site::Nowhere, "name the keys, as in ⟦by Customer;Total(d)⟧".to_owned()),
-            (_, Some((name, _))) => (Site::Name(top.join(name)), format!("give a field {key}")),
-            (_, None) => (Site::Span(0..0), format!("add a transaction, and give one of its fields {key}")),
+        let key = format!("{} and a type", self.notation.set("sort-key", 1));
+        let (anchor, mend) = match (self.notation, transactions.first()) {
+            (Notation::Builder, _) => (Anchor::Nowhere, "name the keys, as in ⟦by Customer;Total(d)⟧".to_owned()),
+            (_, Some((name, _))) => (Anchor::Name(top.join(name)), format!("give a field {key}")),
+            (_, None) => (Anchor::Span(0..0), format!("add a transaction, and give one of its fields {key}")),
         };
-        self.findings.add(ProblemCode::NoKeys, site, format!("the job would do nothing: {mend}"));
+        self.problems.add(ProblemCode::NoKeys, anchor, format!("the job would do nothing: {mend}"));
     }
 
     /// Whether the transaction `at` has keys, or has something unreadable that may have been one.
@@ -136,17 +141,17 @@ impl Checker<'_> {
 
     fn lost_a_key(&self, fields: &IndexMap<String, FieldSpec>, at: &Pointer) -> bool {
         let at = at.join("fields");
-        self.findings.is_spoilt(&at)
-            || fields.keys().any(|name| self.findings.is_spoilt(&at.join(name).join("sort-key")))
+        self.problems.is_unreadable(&at)
+            || fields.keys().any(|name| self.problems.is_unreadable(&at.join(name).join("sort-key")))
     }
 
     /// The path of the field or transaction `at`: the stated one, or else its name.
-    fn path_or_name(&mut self, stated: Option<&str>, name: &str, at: &Pointer) -> Option<(Path, Site)> {
+    fn path_or_name(&mut self, stated: Option<&str>, name: &str, at: &Pointer) -> Option<(Path, Anchor)> {
         let setting = at.join("path");
         match stated {
-            Some(text) => Some((self.path(text, &setting)?, Site::Value(setting))),
-            None if self.findings.is_spoilt(&setting) => None,
-            None => Some((Path::of_label(name), Site::Name(at.clone()))),
+            Some(text) => Some((self.path(text, &setting)?, Anchor::Value(setting))),
+            None if self.problems.is_unreadable(&setting) => None,
+            None => Some((Path::of_label(name), Anchor::Name(at.clone()))),
         }
     }
 
@@ -160,14 +165,14 @@ impl Checker<'_> {
             Ok(value) => return Some(value),
             Err(fault) => fault,
         };
-        let site = if self.dialect == Dialect::Flags {
-            Site::Argument(text.into(), fault.at)
+        let anchor = if self.notation == Notation::Builder {
+            Anchor::Argument(text.into(), fault.at)
         } else {
-            Site::Value(at.clone())
+            Anchor::Value(at.clone())
         };
-        self.findings.add(
+        self.problems.add(
             ProblemCode::BadValue,
-            site,
+            anchor,
             format!("{} is not {what}: {}", quoted(text), fault.error().marked_text()),
         );
         None

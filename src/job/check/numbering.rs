@@ -2,18 +2,18 @@
 
 use indexmap::IndexMap;
 
-use super::Checker;
+use super::JobChecker;
 use crate::error::ProblemCode;
 use crate::error::text::quoted;
 use crate::job::FieldSpec;
-use crate::job::findings::{Pointer, Site};
+use crate::job::problems::{Anchor, Pointer};
 
 /// The most renumberings that one message spells out.
 const MOST_MENDS: usize = 8;
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     pub(super) fn numbering(&mut self, transaction: &str, fields: &IndexMap<String, FieldSpec>, at: &Pointer) {
-        let site = |name: &str| Site::Value(at.join("fields").join(name).join("sort-key"));
+        let anchor = |name: &str| Anchor::Value(at.join("fields").join(name).join("sort-key"));
         let mut keys: Vec<_> =
             fields.iter().map(|(name, field)| (field.sort_key, name)).filter(|&(number, _)| number > 0).collect();
         keys.sort_by_key(|&(number, _)| number);
@@ -40,11 +40,11 @@ impl Checker<'_> {
                     _ => format!("sort keys {expected} to {} are", number - 1),
                 };
                 let message = format!("{missing} missing from {}: {mend}", quoted(transaction));
-                self.findings.add(ProblemCode::KeyGap, site(first), message);
+                self.problems.add(ProblemCode::KeyGap, anchor(first), message);
             }
             for (_, name) in &sharing[1..] {
                 let message = format!("{} and {} both have sort key {number}: {mend}", quoted(first), quoted(name));
-                self.findings.add(ProblemCode::KeyDuplicate, site(name), message);
+                self.problems.add(ProblemCode::KeyDuplicate, anchor(name), message);
             }
             expected = number.saturating_add(1);
         }

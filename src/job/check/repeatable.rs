@@ -2,11 +2,11 @@
 //!
 //! What only may happen, such as an `//item` inside some key's element, is left to the run.
 
-use super::Checker;
+use super::JobChecker;
 use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
-use crate::job::findings::{Pointer, Site};
 use crate::job::path::{Filter, Select, Step};
+use crate::job::problems::{Anchor, Pointer};
 use crate::job::{KeyPlan, TransactionPlan};
 use crate::key::{Aggregate, KeyType};
 
@@ -17,7 +17,7 @@ pub(super) struct Listing<'a> {
     pub sorts: bool,
 }
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     pub(super) fn repeatable(&mut self, listings: &[Listing]) {
         // Header and detail lines are not inside each other's fields.
         if self.input.type_column.is_some() {
@@ -29,9 +29,9 @@ impl Checker<'_> {
                 if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
                     let message =
                         format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
-                    self.findings.add(
+                    self.problems.add(
                         ProblemCode::BadValue,
-                        Site::Name(owner.at.join("fields").join(&key.name)),
+                        Anchor::Name(owner.at.join("fields").join(&key.name)),
                         message,
                     );
                 }

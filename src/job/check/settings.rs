@@ -1,19 +1,19 @@
 //! Checks of the settings for input and resources.
 
-use super::Checker;
+use super::JobChecker;
 use crate::error::text::quoted;
 use crate::io::check_encoding;
-use crate::job::findings::{Dialect, Pointer};
+use crate::job::problems::{Notation, Pointer};
 use crate::job::settings::MOST_THREADS;
 use crate::job::{Format, Resources, Size};
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     pub(super) fn input_settings(&mut self) {
-        let (input, dialect) = (self.input, self.dialect);
+        let (input, notation) = (self.input, self.notation);
         let mut refuse = |setting: &str, message: String| {
-            let is_no_header = (dialect, setting, input.header) == (Dialect::Flags, "header", Some(false));
-            let name = dialect.name(if is_no_header { "header false" } else { setting });
-            self.findings.bad_value(Pointer::to("input").join(setting), format!("{name}: {message}"));
+            let is_no_header = (notation, setting, input.header) == (Notation::Builder, "header", Some(false));
+            let name = notation.name(if is_no_header { "header false" } else { setting });
+            self.problems.bad_value(Pointer::to("input").join(setting), format!("{name}: {message}"));
         };
         if let Some(Err(message)) = input.encoding.as_deref().map(check_encoding) {
             refuse("encoding", message);
@@ -22,7 +22,7 @@ impl Checker<'_> {
             refuse("type-column", "columns count from 1: write 1 for the first".to_owned());
         }
         if input.type_column.is_some() && input.header == Some(true) {
-            refuse("header", format!("with {} there is no header row: remove one", dialect.name("type-column")));
+            refuse("header", format!("with {} there is no header row: remove one", notation.name("type-column")));
         }
         for prefix in input.namespaces.keys() {
             if prefix.is_empty() || prefix.contains(|c: char| c == ':' || c.is_whitespace()) {
@@ -36,12 +36,12 @@ impl Checker<'_> {
         match input.type_width {
             Some(0) => refuse("type-width", "a type has at least 1 character".to_owned()),
             Some(_) if input.type_column.is_none() => {
-                refuse("type-width", format!("it needs {}", dialect.name("type-column")));
+                refuse("type-width", format!("it needs {}", notation.name("type-column")));
             }
             Some(2..) if !is_fixed => {
                 refuse(
                     "type-column",
-                    format!("a range is only for fixed width: set {} to fixed", dialect.name("format")),
+                    format!("a range is only for fixed width: set {} to fixed", notation.name("format")),
                 );
             }
             _ => {}
@@ -63,8 +63,8 @@ impl Checker<'_> {
             ("threads", threads, &format!("from 1 to {MOST_THREADS}")),
         ];
         for (setting, _, rule) in rules.into_iter().filter(|(_, broken, _)| *broken) {
-            let message = format!("{} must be {rule}", self.dialect.name(setting));
-            self.findings.bad_value(Pointer::to("resources").join(setting), message);
+            let message = format!("{} must be {rule}", self.notation.name(setting));
+            self.problems.bad_value(Pointer::to("resources").join(setting), message);
         }
     }
 }

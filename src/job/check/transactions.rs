@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::Checker;
+use super::JobChecker;
 use super::repeatable::Listing;
 use crate::error::ProblemCode;
 use crate::error::text::{excerpt, quoted};
-use crate::job::findings::{Dialect, Pointer, Site};
 use crate::job::path::{Filter, Followers, MOST_STEPS, Path, Select, Step, Test};
+use crate::job::problems::{Anchor, Notation, Pointer};
 use crate::job::render::MOST_SHOWN;
 use crate::job::{TransactionPlan, TransactionSpec, words};
 
@@ -22,7 +22,7 @@ fn pointer(name: &str) -> Pointer {
     Pointer::to("transactions").join(name)
 }
 
-impl Checker<'_> {
+impl JobChecker<'_> {
     pub(super) fn transactions(&mut self, specs: &Specs) -> Vec<TransactionPlan> {
         let mut plans = Vec::new();
         // Whether each path is known. One that is not takes no part in checks that compare paths.
@@ -32,7 +32,7 @@ impl Checker<'_> {
             let path = self.record_path(spec.path.as_deref(), name, spec.parent.is_some(), &at);
             let parent = spec.parent.as_ref().and_then(|parent| self.parent(parent, name, specs));
             let has_its_parent =
-                parent.is_some() == spec.parent.is_some() && !self.findings.is_spoilt(&at.join("parent"));
+                parent.is_some() == spec.parent.is_some() && !self.problems.is_unreadable(&at.join("parent"));
             known.push(path.is_some() && has_its_parent);
             let mut path = path.unwrap_or_default();
             let test = path.take_last_test();
@@ -63,7 +63,7 @@ impl Checker<'_> {
         self.join_paths(&mut plans, &mut known);
         for plan in &plans {
             if let Some(Err(error)) = self.input.format.map(|format| plan.check_keeps_counts(format)) {
-                self.findings.add(ProblemCode::BadValue, Site::Name(pointer(&plan.name)), error.marked_text());
+                self.problems.add(ProblemCode::BadValue, Anchor::Name(pointer(&plan.name)), error.marked_text());
             }
         }
 
@@ -88,7 +88,7 @@ impl Checker<'_> {
         has_parent: bool,
         at: &Pointer,
     ) -> Option<Path> {
-        let (path, site) = self.path_or_name(stated, name, at)?;
+        let (path, anchor) = self.path_or_name(stated, name, at)?;
         let has_wildcard = path.and_below || path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
         let value = path.steps.iter().find(|step| !matches!(step.select, Select::Name(_) | Select::Any));
         let has_types = self.input.has_row_types();
@@ -106,12 +106,12 @@ impl Checker<'_> {
         } else if path.rooted && has_parent {
             "it starts at the records of its parent: remove the leading /".to_owned()
         } else if self.input.type_column.is_some() && (has_wildcard || path.steps.is_empty()) {
-            let setting = self.dialect.name("type-column");
+            let setting = self.notation.name("type-column");
             format!("with {setting} a path is made of row types, without ., * or //: write one such as H or H/D")
         } else {
             return Some(path);
         };
-        self.findings.add(ProblemCode::BadValue, site, format!("the path {}: {mistake}", excerpt(path.to_string())));
+        self.problems.add(ProblemCode::BadValue, anchor, format!("the path {}: {mistake}", excerpt(path.to_string())));
         None
     }
 
@@ -119,14 +119,14 @@ impl Checker<'_> {
         let index = specs.get_index_of(parent);
         if index.is_none() {
             // Searching all names for each of thousands of mistakes would take minutes.
-            let searched = if self.findings.list.len() < MOST_SHOWN { specs.len() } else { 0 };
+            let searched = if self.problems.list.len() < MOST_SHOWN { specs.len() } else { 0 };
             let others = specs.keys().take(searched).map(String::as_str).filter(|name| *name != child);
             let mend = match words::meant(parent, others) {
                 Some(name) => format!("did you mean {}?", quoted(name)),
                 None => "add it, or remove the parent and write the whole path".to_owned(),
             };
             let message = format!("the parent {} of {} is not a transaction: {mend}", quoted(parent), quoted(child));
-            self.findings.add(ProblemCode::UnknownParent, Site::Value(pointer(child).join("parent")), message);
+            self.problems.add(ProblemCode::UnknownParent, Anchor::Value(pointer(child).join("parent")), message);
         }
         index
     }
@@ -152,7 +152,7 @@ impl Checker<'_> {
                 if known[index] && plans[parent].path.steps.len() + plans[index].path.steps.len() > MOST_STEPS {
                     let name = &plans[index].name;
                     let message = format!("{} lies deeper than the limit of {MOST_STEPS} levels", quoted(name));
-                    self.findings.bad_value(pointer(name).join("parent"), message);
+                    self.problems.bad_value(pointer(name).join("parent"), message);
                     known[index] = false;
                 }
                 if !known[index] {
@@ -166,7 +166,7 @@ impl Checker<'_> {
                          whole path without that test",
                         quoted(&plans[parent].name)
                     );
-                    self.findings.bad_value(pointer(&plans[index].name).join("parent"), message);
+                    self.problems.bad_value(pointer(&plans[index].name).join("parent"), message);
                     known[index] = false;
                 }
             }
@@ -183,7 +183,7 @@ impl Checker<'_> {
             shown.join(" -> "),
             shown[0]
         );
-        self.findings.add(ProblemCode::ParentCycle, Site::Value(pointer(names[0]).join("parent")), message);
+        self.problems.add(ProblemCode::ParentCycle, Anchor::Value(pointer(names[0]).join("parent")), message);
     }
 
     fn distinct_paths(&mut self, listings: &[Listing]) {
@@ -195,24 +195,24 @@ impl Checker<'_> {
             if *first != plan.name {
                 let (first, second, path) = (quoted(first), quoted(&plan.name), excerpt(plan.path.to_string()));
                 let message = format!("{first} and {second} both have the path {path}: make them one transaction");
-                self.findings.add(ProblemCode::BadValue, Site::Name(at.clone()), message);
+                self.problems.add(ProblemCode::BadValue, Anchor::Name(at.clone()), message);
             }
         }
     }
 
     fn cuts(&mut self, name: &str, spec: &TransactionSpec, at: &Pointer) {
-        let (dialect, unique) = (self.dialect, self.dialect.name("unique"));
+        let (notation, unique) = (self.notation, self.notation.name("unique"));
         if spec.limit == Some(0) {
-            let message = format!("{} must be at least 1; remove it to keep every record", dialect.name("limit"));
-            self.findings.bad_value(at.join("limit"), message);
+            let message = format!("{} must be at least 1; remove it to keep every record", notation.name("limit"));
+            self.problems.bad_value(at.join("limit"), message);
         }
         if !spec.unique {
             return;
         }
         if !self.may_have_keys(&spec.fields, at) {
-            let mend = if dialect == Dialect::Flags { "add ⟦by⟧" } else { "give a field a sort-key" };
+            let mend = if notation == Notation::Builder { "add ⟦by⟧" } else { "give a field a sort-key" };
             let message = format!("{unique} compares keys, and {} has none: {mend}", quoted(name));
-            self.findings.bad_value(at.join("unique"), message);
+            self.problems.bad_value(at.join("unique"), message);
         }
         self.expect_types(&spec.fields, |_| true, (&format!("{unique} drops records"), "whether 7 equals 007"), at);
     }

@@ -130,3 +130,16 @@ fn a_records_field_may_be_any_path_that_a_key_may_be() {
     let error = record.field("k").unwrap_err();
     assert_eq!((error.code(), error.record(), error.field()), (ErrorCode::SeveralValues, Some(1), Some("k")));
 }
+
+#[test]
+fn a_built_job_is_the_same_after_a_trip_through_json() {
+    let job = Job::builder().by("n;t(ignore-case);l(count);#position(d)").at("m").members().build().unwrap();
+    let sent: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
+    let data = br#"[{"n":10,"t":"a","l":[1],"m":{"9":0,"10":0}},{"n":9,"t":"B"},{"n":9,"t":"a"},{"n":9,"t":"A"}]"#;
+    let mut sorted = Vec::new();
+    nestsort::sort(&sent, &data[..], &mut sorted).unwrap();
+    assert_eq!(
+        sorted,
+        br#"[{"n":9,"t":"A"},{"n":9,"t":"a"},{"n":9,"t":"B"},{"n":10,"t":"a","l":[1],"m":{"10":0,"9":0}}]"#
+    );
+}

@@ -4,23 +4,24 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::tree::{Node, Span};
+use super::tree::{SettingNode, Span};
 use crate::error::ProblemCode;
 
 /// How the job was written, which is how a mend must be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(super) enum Notation {
     /// Also for a job built from the serde types, whose settings have the same names.
     Toml,
     Json,
-    Flags,
+    /// Through the builder, as flags and keywords are. Settings are marked, for the front end to spell.
+    Builder,
 }
 
-impl Dialect {
+impl Notation {
     /// A setting's name.
     pub fn name(self, setting: &str) -> String {
         match self {
-            Self::Flags => format!("⟦{setting}⟧"),
+            Self::Builder => format!("⟦{setting}⟧"),
             Self::Toml | Self::Json => setting.to_owned(),
         }
     }
@@ -30,7 +31,7 @@ impl Dialect {
         match self {
             Self::Toml => format!("{setting} = {value}"),
             Self::Json => format!("\"{setting}\": {value}"),
-            Self::Flags => format!("⟦{setting} {}⟧", value.to_string().trim_matches('"')),
+            Self::Builder => format!("⟦{setting} {}⟧", value.to_string().trim_matches('"')),
         }
     }
 }
@@ -49,7 +50,8 @@ impl Pointer {
     }
 }
 
-pub(super) enum Site {
+/// What a problem's caret points at.
+pub(super) enum Anchor {
     Nowhere,
     /// The value of a setting.
     Value(Pointer),
@@ -57,58 +59,60 @@ pub(super) enum Site {
     Name(Pointer),
     /// Bytes of the file.
     Span(Span),
-    /// A place in a flag's argument.
+    /// An offset into a text that the builder was given.
     Argument(Arc<str>, usize),
 }
 
-pub(super) struct Finding {
+/// A problem whose line is not known yet.
+pub(super) struct PendingProblem {
     pub code: ProblemCode,
-    pub site: Site,
+    pub anchor: Anchor,
     pub message: String,
 }
 
-pub(super) struct Findings {
-    pub dialect: Dialect,
-    pub list: Vec<Finding>,
-    /// Settings that were written but could not be read. That they are missing is no further problem.
-    spoilt: HashSet<Pointer>,
+pub(super) struct ProblemList {
+    pub notation: Notation,
+    pub list: Vec<PendingProblem>,
+    /// Settings that were written but could not be read. They are not reported again as missing.
+    unreadable: HashSet<Pointer>,
 }
 
-impl Findings {
-    pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, list: Vec::new(), spoilt: HashSet::new() }
+impl ProblemList {
+    pub fn new(notation: Notation) -> Self {
+        Self { notation, list: Vec::new(), unreadable: HashSet::new() }
     }
 
-    pub fn add(&mut self, code: ProblemCode, site: Site, message: impl Into<String>) {
-        self.list.push(Finding { code, site, message: message.into() });
+    pub fn add(&mut self, code: ProblemCode, anchor: Anchor, message: impl Into<String>) {
+        self.list.push(PendingProblem { code, anchor, message: message.into() });
     }
 
     pub fn at_span(&mut self, code: ProblemCode, span: Span, message: impl Into<String>) {
-        self.add(code, Site::Span(span), message);
+        self.add(code, Anchor::Span(span), message);
     }
 
     pub fn bad_value(&mut self, at: Pointer, message: impl Into<String>) {
-        self.add(ProblemCode::BadValue, Site::Value(at), message);
+        self.add(ProblemCode::BadValue, Anchor::Value(at), message);
     }
 
-    pub fn spoil(&mut self, at: Pointer) {
-        self.spoilt.insert(at);
+    pub fn mark_unreadable(&mut self, at: Pointer) {
+        self.unreadable.insert(at);
     }
 
     /// Whether the setting, or a table around it, could not be read.
-    pub fn is_spoilt(&self, at: &Pointer) -> bool {
-        !self.spoilt.is_empty() && (0..=at.0.len()).any(|end| self.spoilt.contains(&Pointer(at.0[..end].to_vec())))
+    pub fn is_unreadable(&self, at: &Pointer) -> bool {
+        !self.unreadable.is_empty()
+            && (0..=at.0.len()).any(|end| self.unreadable.contains(&Pointer(at.0[..end].to_vec())))
     }
 
     /// Turns pointers into places in the file. A setting that came from elsewhere has none.
-    pub fn locate(&mut self, root: &mut Node) {
-        for finding in &mut self.list {
-            let span = match &finding.site {
-                Site::Value(at) => root.find(&at.0).map(|node| node.span.clone()),
-                Site::Name(at) => root.find(&at.0).map(|node| node.name_span.clone()),
+    pub fn locate(&mut self, root: &mut SettingNode) {
+        for pending in &mut self.list {
+            let span = match &pending.anchor {
+                Anchor::Value(at) => root.find(&at.0).map(|node| node.span.clone()),
+                Anchor::Name(at) => root.find(&at.0).map(|node| node.name_span.clone()),
                 _ => continue,
             };
-            finding.site = span.map_or(Site::Nowhere, Site::Span);
+            pending.anchor = span.map_or(Anchor::Nowhere, Anchor::Span);
         }
     }
 }
