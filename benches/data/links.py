@@ -28,6 +28,7 @@ class Layout:
 CSV = Layout(
     lines("__ID,__ParentID,__Sequence,__Type,__Name,__Variant,Content"), "$id,$parent,$sequence,$kind,$kind,1,$content"
 )
+CSV_GRAPH = Layout(lines("id,first,second,place,content"), "$id,$parent,$second_parent,$sequence,$content")
 CSV_TEXT_IDS = replace(CSV, id_prefix="stock-item-")
 JSONL = Layout(
     lines(),
@@ -63,6 +64,15 @@ def forest(dice: np.random.Generator, count: int) -> pl.DataFrame:
     )
 
 
+def graph(dice: np.random.Generator, count: int) -> pl.DataFrame:
+    """Trees in which each child also names any record before its parent, which leaves their order as it is."""
+    rank = np.arange(count)
+    place = rank % 40
+    parent = np.where(place == 0, ROOT, rank - np.where(place % 13 == 1, place, (place - 1) % 13))
+    second = np.where(parent > 0, (dice.random(count) * parent).astype(int), ROOT)
+    return pl.DataFrame({"row": parent, "second_row": second, "sequence": rank, "level": 0, "rank": rank})
+
+
 def one_chain(_dice: np.random.Generator, count: int) -> pl.DataFrame:
     """Each record is the child of the one before, but the last has lost its parent."""
     rank = pl.int_range(count)
@@ -84,17 +94,21 @@ def one_cycle(dice: np.random.Generator, count: int) -> pl.DataFrame:
 
 
 def links(layout: Layout, shape: Shape, scale: Scale) -> Sample:
-    """The expected bytes are the output followed by the file of unmatched records."""
+    """The expected bytes are the output followed by the file of unmatched records, if there are any."""
 
     def build(dice: np.random.Generator, count: int) -> Listing:
         rows = shape(dice, count)
         ids = layout.id_prefix + distinct(dice, count, 40).cast(pl.String)
         # Negative rows count from the end: first MISSING, then ROOT.
-        parents = pl.concat([ids, pl.Series(["99999999999", "0"])]).gather(rows["row"])
+        named = pl.concat([ids, pl.Series(["99999999999", "0"])])
+        parents = named.gather(rows["row"])
+        if "second_row" in rows:
+            rows = rows.with_columns(second_parent=named.gather(rows["second_row"]))
         kinds = pl.Series(LEVELS).gather(rows["level"])
         rows = rows.with_columns(id=ids, parent=parents, kind=kinds, content=draw(dice, ARTICLES, count))
         return Listing.flat(layout.envelope, rows[dice.permutation(count)], layout.record)
 
     listing = filled(scale, build)
     matched, unmatched = listing.rows.drop_nulls("rank").sort("rank"), listing.rows.filter(pl.col("rank").is_null())
-    return Sample([listing.given()], chain(*(layout.envelope.around(rows["given"]) for rows in (matched, unmatched))))
+    files = [layout.envelope.around(rows["given"]) for rows in (matched, unmatched) if len(rows)]
+    return Sample([listing.given()], chain(*files))

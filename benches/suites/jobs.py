@@ -60,4 +60,10 @@ FORMATS = [XML, JSON, JSONL, CSV]
 XML_ONE_PARENT = one_order_case("xml-one-parent.xml", orders.XML, XML_LINES, XML)
 JSON_ONE_PARENT = one_order_case("json-one-parent.json", orders.JSON, JSON_LINES, JSON)
 COMPLEX_CHAIN = links_case("complex-chain.csv", links.CSV, links.one_chain, COMPLEX)
+GRAPH = Case(
+    "graph",
+    "graph.csv",
+    partial(links.links, links.CSV_GRAPH, links.graph),
+    "nestsort complex $IN --graph --id id --parent first --parent second --by place > $OUT",
+)
 COMPLEX_CYCLE = links_case("complex-cycle.csv", links.CSV, links.one_cycle, COMPLEX)

@@ -1,4 +1,4 @@
-"""Six jobs, side by side with the tools that people use for them."""
+"""Seven jobs, side by side with the tools that people use for them."""
 
 import re
 import shlex
@@ -28,6 +28,8 @@ class Contest:
     goal: int
     """How many times faster than the fastest peer."""
     spills: bool = False
+    has_one_order: bool = True
+    """Otherwise several orders are right, and a peer must only write the same records."""
 
 
 def script(library: str, job: str) -> str:
@@ -50,6 +52,7 @@ CONTESTS = [
     Contest(jobs.JSONL, both_engines("jsonl"), MARKUP_IDS, 3),
     Contest(jobs.CSV, both_engines("csv") | {"GNU sort": gnu_sort("2G")}, ROW_IDS, 3),
     Contest(jobs.COMPLEX, {"DuckDB": script("duckdb", "complex")}, ROW_IDS, 4),
+    Contest(jobs.GRAPH, {"graphlib": script("graphlib", "graph")}, ROW_IDS, 10, has_one_order=False),
     Contest(jobs.with_flags(jobs.CSV, "spill", "--memory 16M"), {"GNU sort": gnu_sort("16M")}, ROW_IDS, 2, spills=True),
 ]
 
@@ -66,6 +69,8 @@ def take_turns(contest: Contest, bench: Bench) -> dict[str, Measure]:
             measures[name].append(bench.run(case, files))
             if name not in orders:
                 orders[name] = re.findall(contest.ids, bench.output(case).read_bytes())
+                if not contest.has_one_order:
+                    orders[name].sort()
                 if case is ours:
                     bench.check(case, files)
                 elif not orders[name] or orders[name] != orders["nestsort"]:

@@ -21,6 +21,13 @@ pub(crate) struct Plan {
     pub files: Vec<PathBuf>,
 }
 
+impl Plan {
+    /// The transactions, or the one list of a Complex Sort.
+    pub fn lists(&self) -> impl Iterator<Item = &TransactionPlan> {
+        self.transactions.iter().chain(self.complex.iter().map(|complex| &complex.transaction))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TransactionPlan {
     pub name: String,

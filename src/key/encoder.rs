@@ -177,6 +177,15 @@ impl Encoder {
         Ok(of_fault? | self.encode_null(out))
     }
 
+    /// Appends the key of a text or number if it is an id that needs no other step, and tells whether it was.
+    #[inline(always)]
+    pub(crate) fn encode_plain_label(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
+        self.reader == Reader::Label
+            && !self.matches_characters
+            && !self.null_texts.contains(text)
+            && label::write_plain(text, out)
+    }
+
     /// Appends the key of an absent field: a null, or the default, whose traits it gives.
     pub(crate) fn encode_null(&self, out: &mut Vec<u8>) -> Traits {
         let Some((key, traits)) = &self.default else {

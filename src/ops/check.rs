@@ -32,8 +32,7 @@ use crate::write::arrange::Cut;
 /// [`ErrorCode::Unsorted`] names the first record that is out of order. Any error that [`sort`](crate::sort()) would
 /// have comes before it.
 pub fn check(job: &Job, input: Input<'_>) -> Result<Report> {
-    let mut lists = job.plan().transactions.iter().chain(job.plan().complex.iter().map(|complex| &complex.transaction));
-    if lists.any(TransactionPlan::uses_position) {
+    if job.plan().lists().any(TransactionPlan::uses_position) {
         let message = "⟦check⟧ cannot tell whether an input is in order by #position, which each sort changes";
         return Err(Error::new(ErrorCode::InvalidCall, message).with_hint("check by the other keys"));
     }

@@ -71,7 +71,8 @@ impl Column {
         let end = (first + 1..self.len()).find(is_full).unwrap_or(self.len());
         page.extend_from_slice(&self.bytes[start..self.offset(end)]);
         let ends = self.bounds[first + 1..=end].iter().map(|bound| bound.wrapping_sub(start as u32));
-        page.extend(ends.chain([(end - first) as u32]).flat_map(u32::to_le_bytes));
+        page.extend_from_slice(ends.map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened());
+        page.extend_from_slice(&((end - first) as u32).to_le_bytes());
         end
     }
 

@@ -10,9 +10,10 @@ pub(super) fn with_capacity<T>(count: usize) -> Vec<T> {
     items
 }
 
-pub(super) fn filled<T: Clone>(value: T, count: usize) -> Vec<T> {
-    let mut items = with_capacity(count);
-    items.resize(count, value);
+/// Zeros are not written, so the threads that fill the array share the work of mapping it.
+pub(super) fn zeroed<T: Clone + Default>(count: usize) -> Vec<T> {
+    let mut items = vec![T::default(); count];
+    advise(&mut items);
     items
 }
 

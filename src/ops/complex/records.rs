@@ -114,7 +114,7 @@ impl<'s> Linked<'s> {
             Self::Resident(forest) => forest.into_parts(),
             Self::Spilled(fates) => return Ok(Fates::Spilled(fates)),
         };
-        let (mut ranks, mut pace) = (huge_pages::filled(0, order.len() + unmatched.len()), Pace::new(&store.monitor));
+        let (mut ranks, mut pace) = (huge_pages::zeroed(order.len() + unmatched.len()), Pace::new(&store.monitor));
         for (record, rank) in order.into_iter().zip(0..) {
             ranks[record as usize] = rank;
             pace.advance(1)?;

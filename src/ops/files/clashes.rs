@@ -24,7 +24,7 @@ impl Files<'_> {
             _ if self.is_in_place && !self.outputs.is_empty() => {
                 ("⟦in-place⟧ takes no ⟦output⟧", "leave out one of them")
             }
-            _ if self.is_in_place && job.plan().transactions.iter().any(TransactionPlan::uses_position) => (
+            _ if self.is_in_place && job.plan().lists().any(TransactionPlan::uses_position) => (
                 "a second sort by #position may differ from the first, so ⟦in-place⟧ refuses it",
                 "write the result to a file with ⟦output⟧",
             ),

@@ -51,6 +51,8 @@ pub(crate) struct Keys {
     /// Where the key of each node begins, and then where the last ends.
     bounds: Vec<usize>,
     draft: Draft,
+    /// The batch shows that some record is bad.
+    pub has_bad_records: bool,
     pub(in crate::read) findings: Findings,
     /// For each transaction, the records that begin in the batch.
     pub(in crate::read) counts: Vec<u64>,
@@ -63,6 +65,18 @@ pub(crate) struct Keys {
 impl Keys {
     /// Also gives the bad records that lie whole in the batch their verdict.
     pub fn fill(&mut self, program: &Program, bytes: &[u8], batch: &mut Batch) {
+        // Most batches have no bad record, and then need not be read record by record.
+        let Spanning { continued, opened } = batch.spanning(program);
+        let seems_sound =
+            !self.has_bad_records && batch.record_faults.is_empty() && continued.is_empty() && opened.is_empty();
+        self.read(program, bytes, batch, batch.sets_aside && !seems_sound);
+        if batch.sets_aside && seems_sound && self.findings.fault.is_some() {
+            self.read(program, bytes, batch, true);
+        }
+        self.has_bad_records = !self.findings.bad.is_empty();
+    }
+
+    fn read(&mut self, program: &Program, bytes: &[u8], batch: &mut Batch, finds_bad_records: bool) {
         self.arena.clear();
         self.bounds.clear();
         self.opened.clear();
@@ -71,7 +85,7 @@ impl Keys {
         self.findings.clear(program, batch.spanning(program));
         self.bounds.resize(batch.continued + 1, 0);
         let (mut next, mut located) = (batch.continued, (0, Position::default()));
-        if batch.sets_aside {
+        if finds_bad_records {
             let mut faults = std::mem::take(&mut batch.record_faults).into_iter().peekable();
             let mut outside_records = None;
             for record in batch.outermost_records(program) {

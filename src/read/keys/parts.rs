@@ -93,7 +93,10 @@ impl ValueReader<'_> {
     fn write_slot(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut Draft, out: &mut Vec<u8>) {
         match self.batch.values(&self.batch.nodes[node], slot).next() {
             Some(value) if value.is_first() && !part.encoder.takes_several() => {
-                self.encode(node, part.field, &part.encoder, value, out);
+                let is_text = matches!(value.found, Found::Text | Found::Number);
+                if !(is_text && part.encoder.encode_plain_label(self.batch.text(value, self.bytes), out)) {
+                    self.encode(node, part.field, &part.encoder, value, out);
+                }
             }
             _ => {
                 self.add(node, part, slot, draft);

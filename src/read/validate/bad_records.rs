@@ -49,6 +49,11 @@ impl BadRecords {
         findings: &mut Findings,
     ) {
         self.ended.clear();
+        // A Complex Sort numbers its records itself, and this step is not shared among the threads.
+        let needs_numbers = program.extracted.is_none_or(|extracted| extracted.is_joined);
+        if !needs_numbers && findings.bad.is_empty() && self.open.is_none() {
+            return;
+        }
         findings.bad.sort_by_key(|bad| (bad.node, bad.rank()));
         findings.bad.dedup_by_key(|bad| bad.node);
         let (mut found, mut located) = (findings.bad.drain(..).peekable(), (0, location.position));

@@ -85,7 +85,7 @@ impl Arrangement {
                             && this.settle(program, keyed, (index, spanning.part(index)), small.too_many_records));
             }
         };
-        if batch.sets_aside || small.leaves_outermost {
+        if keyed.keys.has_bad_records || small.leaves_outermost {
             for record in batch.outermost_records(program).collect::<Vec<_>>().into_iter().rev() {
                 let nodes = record..batch.nodes[record].after();
                 settle(self, nodes.end..std::mem::replace(&mut rest, record), !small.leaves_outermost);

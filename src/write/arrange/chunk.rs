@@ -1,11 +1,15 @@
 //! Consecutive records of a list that is extracted in input order, as they are handed over.
 //!
-//! They are not taken apart: the text from the first to the last is copied at once.
+//! Unless lists inside them are sorted, they are not taken apart:
+//! the text from the first to the last is copied at once.
 //!
 //! ```text
 //! bytes    start: u32 | end: u32, from the text's start, for each record; then the text
 //! ```
 
+use std::borrow::Cow;
+
+use super::Arrangement;
 use crate::error::Reason;
 use crate::machine::prefetch;
 use crate::order::Body;
@@ -34,27 +38,44 @@ impl RecordChunk {
     /// Divides the nodes of whole records into those of chunks.
     pub(super) fn divide<'a>(keyed: Keyed<'a>, records: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
         let nodes = &keyed.batch.nodes;
-        records.chunk_by(|&one, &next| {
-            let keys_touch = keyed.keys.range(one as usize).end == keyed.keys.range(next as usize).start;
-            keys_touch && nodes[next as usize].start() - nodes[one as usize].end() <= LONGEST_GAP
-        })
+        records.chunk_by(|&one, &next| nodes[next as usize].start() - nodes[one as usize].end() <= LONGEST_GAP)
     }
 
     /// The chunk of some `records` from [`Self::divide`].
-    pub(super) fn of_nodes(keyed: Keyed<'_>, records: &[u32], origin: Position, slabs: &mut Slabs) -> Self {
+    pub(super) fn of_nodes(
+        keyed: Keyed<'_>,
+        arrangement: &Arrangement,
+        records: &[u32],
+        origin: Position,
+        slabs: &mut Slabs,
+    ) -> Self {
         let (nodes, keys) = (&keyed.batch.nodes, keyed.keys);
         let (first, last) = (records[0] as usize, records[records.len() - 1] as usize);
         let (start, key_start) = (nodes[first].start(), keys.range(first).start);
         let records = || records.iter().map(|&record| record as usize);
-        let spans: Vec<_> = records().map(|at| span(nodes[at].start() - start, nodes[at].end() - start)).collect();
-        Self {
-            keys: keys.arena[key_start..keys.range(last).end].to_vec(),
-            key_ends: records().map(|record| (keys.range(record).end - key_start) as u32).collect(),
-            bad: Vec::new(),
-            bytes: slabs.keep(&[spans.as_flattened(), &keyed.bytes[start..nodes[last].end()]]),
-            is_paged: false,
-            origin,
+        let (spans, key_ends, own_keys, text): (Vec<_>, Vec<_>, _, Cow<'_, [u8]>);
+        if nodes[last].after() - first == records().len() {
+            spans = records().map(|at| span(nodes[at].start() - start, nodes[at].end() - start)).collect();
+            key_ends = records().map(|record| (keys.range(record).end - key_start) as u32).collect();
+            own_keys = keys.arena[key_start..keys.range(last).end].to_vec();
+            text = keyed.bytes[start..nodes[last].end()].into();
+        } else {
+            // Other nodes lie among them, whose keys are left out and whose lists are sorted.
+            let (mut joined_keys, mut arranged, mut copied) = (Vec::new(), Vec::new(), start);
+            (spans, key_ends) = records()
+                .map(|record| {
+                    arranged.extend_from_slice(&keyed.bytes[copied..nodes[record].start()]);
+                    let own_start = arranged.len();
+                    arrangement.write(keyed.bytes, keyed.batch, record, &mut arranged);
+                    joined_keys.extend_from_slice(keys.of(record));
+                    copied = nodes[record].end();
+                    (span(own_start, arranged.len()), joined_keys.len() as u32)
+                })
+                .unzip();
+            (own_keys, text) = (joined_keys, arranged.into());
         }
+        let bytes = slabs.keep(&[spans.as_flattened(), &text]);
+        Self { keys: own_keys, key_ends, bad: Vec::new(), bytes, is_paged: false, origin }
     }
 
     /// The chunk of one record that was put together from several batches.

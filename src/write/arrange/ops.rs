@@ -228,10 +228,10 @@ impl OutputOpsBuilder<'_> {
                 for records in RecordChunk::divide(self.keyed, list) {
                     let start = batch.nodes[records[0] as usize].start();
                     self.located = (start, self.located.1.after(&bytes[self.located.0..start]));
-                    let bad = records.iter().enumerate().filter(|&(_, &record)| batch.sets_aside && is_bad(record));
+                    let bad = records.iter().enumerate().filter(|&(_, &record)| keys.has_bad_records && is_bad(record));
                     let bad = bad.map(|(index, &record)| (index, record as usize)).collect();
                     ops.push(OutputOp::Chunk {
-                        chunk: RecordChunk::of_nodes(self.keyed, records, self.located.1, slabs),
+                        chunk: RecordChunk::of_nodes(self.keyed, arrangement, records, self.located.1, slabs),
                         bad,
                     });
                 }

@@ -70,36 +70,8 @@ impl<'s> Surroundings<'s> {
         Ok(Self { template: self.template.duplicate()?, ..*self })
     }
 
-    /// Writes a whole file with `count` records, each of which `write_record` puts out.
-    pub fn write(
-        self,
-        writer: &mut (dyn Write + Send),
-        count: u64,
-        mut write_record: impl FnMut(&mut Output<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let mut left = count;
-        self.write_up_to(writer, count, |separator, output| {
-            if left == 0 {
-                return Ok(false);
-            }
-            left -= 1;
-            output.put(separator)?;
-            write_record(output).map(|()| true)
-        })
-    }
-
-    /// As [`Self::write`], for at most `most` records. `write_next` puts out a separator and a record if it has one.
-    pub fn write_up_to(
-        self,
-        writer: &mut (dyn Write + Send),
-        most: u64,
-        mut write_next: impl FnMut(&[u8], &mut Output<'_>) -> Result<bool>,
-    ) -> Result<()> {
-        self.write_many(writer, most, |separator, _, output| write_next(separator, output).map(u64::from))
-    }
-
-    /// As [`Self::write_up_to`]. `write_next` puts out up to the given number of records, each after the separator,
-    /// and returns how many, which is 0 only if it has no more.
+    /// Writes a whole file with at most `most` records. `write_next` puts out up to the given number of them, each
+    /// after the separator, and returns how many, which is 0 only if it has no more.
     pub fn write_many(
         self,
         writer: &mut (dyn Write + Send),

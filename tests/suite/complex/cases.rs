@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use nestsort::{ComplexOutputs, ComplexSettings, ErrorKind, Job, JobBuilder};
 
-use crate::complex::{Written, in_memory, named, past, run};
+use crate::complex::{Written, in_memory, named, past, run, run_strictly};
 
 fn links() -> ComplexSettings {
     ComplexSettings { id: Some("id".into()), parent: Some("up".into()), ..ComplexSettings::default() }
@@ -31,8 +31,13 @@ fn failure(builder: impl Fn() -> JobBuilder, input: &str) -> String {
         let (report, written) = run(job, input);
         let error = report.unwrap_err();
         assert_eq!((error.kind(), written), (ErrorKind::Data, Written::default()));
-        error.to_string()
+        format!("{error:#}")
     })
+}
+
+/// The message of a run that has nowhere to set records aside.
+fn strict_failure(builder: impl Fn() -> JobBuilder, input: &str) -> String {
+    both_ways(builder, |job| format!("{:#}", run_strictly(job, input).unwrap_err()))
 }
 
 fn by_links() -> JobBuilder {
@@ -62,33 +67,33 @@ fn ids_match_as_trimmed_text_without_a_zero_fraction() {
 fn root_markers_replace_zero_and_are_read_as_ids_are() {
     let builder = || Job::complex(ComplexSettings { root: vec!["-1.0".into(), " top ".into()], ..links() });
     assert_eq!(written(builder, "id,up\n5,0\n6,top\n0,-1\n7,\n").sorted, "id,up\n6,top\n0,-1\n5,0\n7,\n");
-    assert_has(&failure(builder, "id,up\n1,\ntop,1\n"), &["in:3:1:", "\"top\"", "--root"]);
+    assert_has(&failure(builder, "id,up\n1,\ntop,1\n"), &["in:3:1:", "\"top\"", "`root = "]);
 }
 
 #[test]
 fn a_null_id_is_refused_but_a_misspelt_field_is_the_better_message() {
-    assert_has(&failure(by_links, "id,up\n1,\n ,1\n"), &["in:3:1:", "record 2", "no value in \"id\""]);
-    assert_has(&failure(by_links, "[{\"idd\":1,\"up\":0},{\"idd\":2,\"up\":1}]"), &["idd"]);
+    assert_has(&strict_failure(by_links, "id,up\n1,\n ,1\n"), &["in:3:1:", "record 2", "no value in \"id\""]);
+    assert_has(&strict_failure(by_links, "[{\"idd\":1,\"up\":0},{\"idd\":2,\"up\":1}]"), &["idd"]);
 }
 
 #[test]
 fn a_repeated_id_names_both_places() {
     let input = "[{\"id\":5,\"up\":0},\n {\"id\":6,\"up\":5}, {\"id\":\"5.0\",\"up\":6}]";
-    assert_has(&failure(by_links, input), &["in:2:19:", "record 3 has \"5\"", "record 1 on line 1"]);
+    assert_has(&strict_failure(by_links, input), &["in:2:19:", "record 3 has \"5\"", "record 1 on line 1"]);
 }
 
 #[test]
 fn the_earliest_fault_is_shown() {
     let builder = || by_links().by("n(number)");
-    assert_has(&failure(builder, "id,up,n\n1,,1\n1,,2\n2,,x\n,,3\n"), &["in:3:", "on line 2"]);
-    assert_has(&failure(builder, "id,up,n\n1,,1\n2,,x\n1,,2\n"), &["in:3:", "\"x\""]);
-    assert_has(&failure(builder, "id,up,n\n1,,1\n,,2\n1,,x\n"), &["in:3:", "no value"]);
+    assert_has(&strict_failure(builder, "id,up,n\n1,,1\n1,,2\n2,,x\n,,3\n"), &["in:3:", "on line 2"]);
+    assert_has(&strict_failure(builder, "id,up,n\n1,,1\n2,,x\n1,,2\n"), &["in:3:", "\"x\""]);
+    assert_has(&strict_failure(builder, "id,up,n\n1,,1\n,,2\n1,,x\n"), &["in:3:", "no value"]);
 }
 
 #[test]
 fn type_name_and_variant_must_be_there() {
     let input = "__ID,__ParentID,__Sequence,__Type,__Variant\n1,0,1,,\n";
-    assert_has(&failure(|| Job::complex(ComplexSettings::default()), input), &["__Name", "--links-only"]);
+    assert_has(&failure(|| Job::complex(ComplexSettings::default()), input), &["__Name", "`links-only`"]);
 }
 
 #[test]
@@ -96,7 +101,7 @@ fn max_errors_is_the_most_that_pass() {
     let input = "id,up\n1,0\n2,3\n3,9\n";
     let allowing = |most| move || Job::complex(ComplexSettings { max_errors: Some(most), ..links() });
     assert_eq!(written(allowing(2), input).errors, "id,up\n2,3\n3,9\n");
-    assert_has(&failure(allowing(1), input), &["in:4:1:", "\"9\"", "2 records", "--max-errors allows 1"]);
+    assert_has(&failure(allowing(1), input), &["in:4:1:", "\"9\"", "2 records", "`max-errors` allows 1"]);
 }
 
 #[test]
@@ -108,9 +113,9 @@ fn unmatched_records_need_somewhere_to_go() {
         let error = nestsort::complex(job, named(input), outputs).unwrap_err();
         assert!(sorted.is_empty() && reasons.is_empty());
         assert_eq!(nestsort::check(job, named(input)).unwrap_err().to_string(), error.to_string());
-        error.to_string()
+        format!("{error:#}")
     });
-    assert_has(&message, &["in:3:1:", "its own ancestor", "1 record is unmatched", "--errors"]);
+    assert_has(&message, &["in:3:1:", "names itself", "1 record is unmatched", "`errors"]);
 }
 
 #[test]

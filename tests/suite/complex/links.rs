@@ -1,8 +1,8 @@
 //! The settings for irregular links: their messages, their checks, and how job files write them.
 
-use nestsort::{ComplexOutputs, ComplexSettings, Dataset, Error, ErrorCode, Job, Monitor, Orphans, Phase, Resources};
+use nestsort::{ComplexSettings, Dataset, Error, ErrorCode, Job, Monitor, Orphans, Phase, Resources};
 
-use crate::complex::{in_memory, named, past, run, within};
+use crate::complex::{in_memory, named, past, run, run_strictly, within};
 
 fn links(id: &str, parent: &str) -> ComplexSettings {
     ComplexSettings { id: Some(id.into()), parent: Some(parent.into()), ..ComplexSettings::default() }
@@ -14,12 +14,8 @@ fn job(settings: ComplexSettings, resources: Resources) -> Job {
 
 /// A run that has nowhere to set records aside. It is the same in memory and on disk.
 fn strictly(settings: &ComplexSettings, input: &str) -> Result<String, Error> {
-    let [resident, spilled] = [in_memory(2), past(1)].map(|resources| {
-        let mut sorted = Vec::new();
-        let outputs = ComplexOutputs { sorted: &mut sorted, errors: None, reasons: None };
-        nestsort::complex(&job(settings.clone(), resources), named(input), outputs)?;
-        Ok(String::from_utf8(sorted).unwrap())
-    });
+    let [resident, spilled] =
+        [in_memory(2), past(1)].map(|resources| run_strictly(&job(settings.clone(), resources), input));
     let shown = |outcome: &Result<String, Error>| outcome.clone().map_err(|error| format!("{error:#}"));
     assert_eq!(shown(&resident), shown(&spilled));
     resident
@@ -134,7 +130,7 @@ fn linking_reports_progress_and_can_be_cancelled() {
         let handle = own.clone();
         let monitor = own.get_or_init(|| {
             Monitor::with_listener(move |progress| {
-                handle.get().filter(|_| progress.phase == Phase::Linking).map(Monitor::cancel);
+                handle.get().filter(|_| progress.phase == Phase::Linking).into_iter().for_each(Monitor::cancel);
             })
         });
         let job = job(ComplexSettings { graph, ..links("id", "up") }, resources).with_monitor(monitor);

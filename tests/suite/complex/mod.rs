@@ -29,6 +29,13 @@ fn run(job: &Job, input: &str) -> (nestsort::Result<Report>, Written) {
     (outcome, Written { sorted, errors, reasons })
 }
 
+/// Runs a job that has nowhere to set records aside.
+fn run_strictly(job: &Job, input: &str) -> nestsort::Result<String> {
+    let mut sorted = Vec::new();
+    nestsort::complex(job, named(input), ComplexOutputs { sorted: &mut sorted, errors: None, reasons: None })?;
+    Ok(String::from_utf8(sorted).unwrap())
+}
+
 fn named(input: &str) -> Input<'_> {
     Input::reader("in", input.as_bytes())
 }

@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::complex::model::{FORMATS, Naming, Row, SCHEMA, Table, literally};
-use crate::complex::{in_memory, named, past, run, within};
+use crate::complex::{in_memory, named, past, run, run_strictly, within};
 
 /// A shuffled forest, in which about `broken` links in twenty lead anywhere or nowhere.
 pub fn rows(broken: u32) -> impl Strategy<Value = Vec<Row>> {
@@ -87,16 +87,16 @@ proptest! {
 
     #[test]
     fn the_earliest_bad_id_is_named(ids in prop::collection::vec(0..120_u32, 1..40), resources in resources()) {
-        let input: String = ids.iter().map(|id| format!("{{\"__ID\":{id},\"__ParentID\":7,\"__Sequence\":1}}\n")).collect();
+        let input: String = ids.iter().map(|id| format!("{{\"__ID\":{id},\"__ParentID\":0,\"__Sequence\":1}}\n")).collect();
         let table = Table { rows: &[], format: Format::Jsonl, naming: Naming::Rising };
         let job = table.job(ComplexSettings { links_only: true, ..Default::default() }, resources);
-        let error = run(&job, &input).0.err();
+        let error = run_strictly(&job, &input).err();
 
         let bad = (0..ids.len()).find(|&row| ids[row] == 0 || ids[..row].contains(&ids[row]));
         prop_assert_eq!(error.as_ref().map(|error| error.place().unwrap().line), bad.map(|row| row as u64 + 1));
         if let Some((error, row)) = error.zip(bad) {
             let first = ids.iter().position(|&id| id == ids[row]).unwrap() + 1;
-            let clue = if ids[row] == 0 { "--root".to_owned() } else { format!("on line {first} ") };
+            let clue = if ids[row] == 0 { "marks a root".to_owned() } else { format!("on line {first} ") };
             prop_assert!(error.message().contains(&clue), "{error}");
         }
     }

@@ -13,6 +13,10 @@ const MOST_FORCED_BUCKETS: u64 = 256;
 
 const SMALLEST_BUFFER: usize = 512;
 
+/// Buckets are kept this short, as long as that leaves each a buffer of this size.
+const STOPS_IN_CACHE: u64 = 1 << 15;
+const ROOMY_BUFFER: usize = 32 << 10;
+
 /// How stops are divided into buckets.
 #[derive(Clone, Copy)]
 pub(super) struct Plan<'s> {
@@ -31,7 +35,8 @@ impl<'s> Plan<'s> {
         let (arrays, buffers) =
             (store.allowance.budget / 4 + SPARE_FOR_ARRAYS, store.allowance.budget / 16 + SPARE_FOR_BUFFERS);
         let forced = (store.allowance.max_records as u64).max(stops / MOST_FORCED_BUCKETS).saturating_mul(2);
-        let span_bits = ((arrays / bytes_per_stop) as u64).min(forced).min(2 * stops).ilog2();
+        let in_cache = STOPS_IN_CACHE.max(stops / (buffers / ROOMY_BUFFER) as u64);
+        let span_bits = ((arrays / bytes_per_stop) as u64).min(in_cache).min(forced).min(2 * stops).ilog2();
         let buckets = stops.div_ceil(1 << span_bits) as usize;
         let buffer_size = (buffers / buckets).max(SMALLEST_BUFFER).min(store.allowance.page_size);
         Self { store, span_bits, buckets, buffer_size, is_narrow: stops <= i32::MAX as u64 }

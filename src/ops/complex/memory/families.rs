@@ -22,18 +22,20 @@ pub(super) struct Families {
     starts: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Child {
-    family: u32,
-    prefix: u32,
-    record: u32,
-}
+/// A family, a record's [`prefix`], and the record.
+type Child = [u32; 3];
 
 /// The first four bytes of a sibling key. Those are all of a sequence of up to six digits, so that most families are
 /// ordered without fetching a key.
 #[inline(always)]
 pub(super) fn prefix(sibling_key: &[u8]) -> u32 {
-    u32::from_be_bytes([0, 1, 2, 3].map(|at| sibling_key.get(at).copied().unwrap_or(0)))
+    u32::from_be_bytes(match *sibling_key {
+        [a, b, c, d, ..] => [a, b, c, d],
+        [a, b, c] => [a, b, c, 0],
+        [a, b] => [a, b, 0, 0],
+        [a] => [a, 0, 0, 0],
+        [] => [0; 4],
+    })
 }
 
 impl Families {
@@ -49,7 +51,7 @@ impl Families {
         };
 
         // Each task sorts its own records by bucket, and tells where each bucket starts.
-        let mut children = huge_pages::filled(Child::default(), parents.len());
+        let mut children = huge_pages::zeroed::<Child>(parents.len());
         let tasks = children.chunks_mut(span).zip((0..).step_by(span));
         let bounds = linker.in_parallel(tasks, |(children, first), _: &mut ()| {
             let own = (first..first + children.len()).filter_map(|record| Some((family(record)?, record)));
@@ -58,7 +60,7 @@ impl Families {
             accumulate(&mut starts);
             for (family, record) in own {
                 let next = &mut starts[(family >> span_bits) as usize + 1];
-                children[*next as usize] = Child { family, prefix: prefixes[record], record: record as u32 };
+                children[*next as usize] = [family, prefixes[record], record as u32];
                 *next += 1;
             }
             Ok(starts)
@@ -70,7 +72,7 @@ impl Families {
             tasks.map(move |(children, starts)| &children[starts[bucket] as usize..starts[bucket + 1] as usize])
         };
         let total = bounds.iter().map(|starts| starts[buckets] as usize).sum();
-        let (mut members, mut starts) = (huge_pages::filled(0, total), huge_pages::filled(0, parents.len() + 2));
+        let (mut members, mut starts) = (huge_pages::zeroed(total), huge_pages::zeroed(parents.len() + 2));
         let (mut unfilled, mut filled) = (&mut members[..], 0);
         let tasks = starts[1..].chunks_mut(span).enumerate().map(|(index, ends)| {
             let count = pieces(index).map(<[Child]>::len).sum();
@@ -117,10 +119,10 @@ struct Bucket<'a> {
 
 #[derive(Default)]
 struct BucketBuffers {
-    /// Of each member.
-    prefixes: Vec<u32>,
-    /// The members of one family, each below its prefix.
-    family: Vec<u64>,
+    /// Each member, below its prefix.
+    members: Vec<u64>,
+    /// Those with several members.
+    families: Vec<Range<u32>>,
     /// Members with equal prefixes.
     ties: Vec<Range<usize>>,
     sorter: KeySorter,
@@ -137,64 +139,65 @@ impl Bucket<'_> {
     ) -> Result<Vec<Range<usize>>> {
         let (Self { members, ends, offset }, mut pace) = (self, linker.pace());
         for piece in pieces.clone() {
-            piece.iter().for_each(|child| ends[child.family as usize & (span - 1)] += 1);
+            piece.iter().for_each(|&[family, ..]| ends[family as usize & (span - 1)] += 1);
             pace.advance(piece.len())?;
         }
         // Filling a family moves its entry from its start to its end.
         let mut total = 0;
         ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
-        buffers.prefixes.resize(members.len(), 0);
+        buffers.members.resize(members.len(), 0);
         for piece in pieces {
-            for child in piece {
-                let next = &mut ends[child.family as usize & (span - 1)];
-                (members[*next as usize], buffers.prefixes[*next as usize]) = (child.record, child.prefix);
+            for &[family, prefix, record] in piece {
+                let next = &mut ends[family as usize & (span - 1)];
+                buffers.members[*next as usize] = u64::from(prefix) << 32 | u64::from(record);
                 *next += 1;
             }
             pace.advance(piece.len())?;
         }
 
-        let (mut large, mut next) = (Vec::new(), 0);
-        for &end in ends.iter().filter(|_| linker.rules.has_sibling_keys) {
-            let family = std::mem::replace(&mut next, end as usize)..end as usize;
-            if family.len() > MOST_ON_ONE_THREAD {
-                large.push(offset + family.start..offset + family.end);
-            } else if family.len() > 1 {
-                pace.advance(family.len())?;
-                buffers.sort_by_prefix(members, family);
+        // Most records have no children, and a branch could not predict which.
+        let (mut start, mut count) = (0, 0);
+        buffers.families.resize(ends.len() + 1, 0..0);
+        for end in ends {
+            buffers.families[count] = start..*end;
+            count += usize::from(*end - std::mem::replace(&mut start, *end) > 1);
+            *end += offset as u32;
+        }
+        let BucketBuffers { members: sorted, families, ties, .. } = buffers;
+        let (families, mut large) = (&mut families[..count], Vec::new());
+        for family in families.iter_mut().filter(|_| linker.rules.has_sibling_keys) {
+            let own = family.start as usize..family.end as usize;
+            if own.len() > MOST_ON_ONE_THREAD {
+                large.push(offset + own.start..offset + own.end);
+                *family = 0..0;
+            } else {
+                pace.advance(own.len())?;
+                sort_by_prefix(sorted, own, ties);
             }
         }
+        members.iter_mut().zip(&*sorted).for_each(|(member, &sorted)| *member = sorted as u32);
         buffers.settle_ties(linker, members)?;
-        let mut start = 0;
-        for end in ends {
-            let family = &mut members[std::mem::replace(&mut start, *end as usize)..*end as usize];
-            if linker.rules.is_children_first && !(linker.rules.has_sibling_keys && family.len() > MOST_ON_ONE_THREAD) {
-                family.reverse();
-            }
-            *end += offset as u32;
+        if linker.rules.is_children_first {
+            buffers.families[..count].iter().for_each(|own| members[own.start as usize..own.end as usize].reverse());
         }
         Ok(large)
     }
 }
 
-impl BucketBuffers {
-    #[inline]
-    fn sort_by_prefix(&mut self, members: &mut [u32], family: Range<usize>) {
-        let (records, prefixes) = (&mut members[family.clone()], &self.prefixes[family.clone()]);
-        self.family.clear();
-        self.family.extend(
-            prefixes.iter().zip(&*records).map(|(&prefix, &record)| u64::from(prefix) << 32 | u64::from(record)),
-        );
-        self.family.sort_unstable();
-        records.iter_mut().zip(&self.family).for_each(|(record, &sorted)| *record = sorted as u32);
-        let mut start = family.start;
-        for tied in self.family.chunk_by(|one, next| one >> 32 == next >> 32) {
-            if tied.len() > 1 {
-                self.ties.push(start..start + tied.len());
-            }
-            start += tied.len();
+/// Adds to `ties` where prefixes are equal.
+#[inline]
+fn sort_by_prefix(members: &mut [u64], family: Range<usize>, ties: &mut Vec<Range<usize>>) {
+    let (mut start, family) = (family.start, &mut members[family]);
+    family.sort_unstable();
+    for tied in family.chunk_by(|one, next| one >> 32 == next >> 32) {
+        if tied.len() > 1 {
+            ties.push(start..start + tied.len());
         }
+        start += tied.len();
     }
+}
 
+impl BucketBuffers {
     fn settle_ties(&mut self, linker: Linker<'_>, members: &mut [u32]) -> Result<()> {
         let mut pace = linker.pace();
         for ties in self.ties.chunks(64) {

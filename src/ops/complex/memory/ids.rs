@@ -37,8 +37,7 @@ struct Probe {
 impl<'a> Ids<'a> {
     pub fn index(linker: Linker<'a>) -> Result<Self> {
         let count = linker.keys.len();
-        let mut slots = huge_pages::with_capacity(2 * count + 1);
-        slots.resize_with(2 * count + 1, || AtomicU32::new(VACANT));
+        let slots = huge_pages::zeroed(2 * count + 1).into_iter().map(AtomicU32::new).collect();
         let record_mask = ((count + 1).next_power_of_two() - 1) as u32;
         let mut ids =
             Self { linker, refused: None, repeats: Vec::new(), hasher: RandomState::default(), slots, record_mask };

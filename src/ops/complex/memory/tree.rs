@@ -26,7 +26,7 @@ pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
 /// Each record's parent, and the [`prefix`] of its sibling key.
 fn find_parents(linker: Linker<'_>, ids: &Ids<'_>) -> Result<(Vec<u32>, Vec<u32>)> {
     let Linker { keys, rules, .. } = linker;
-    let [mut parents, mut prefixes] = [(); 2].map(|()| huge_pages::filled(0, keys.len()));
+    let [mut parents, mut prefixes] = [(); 2].map(|()| huge_pages::zeroed(keys.len()));
     let tasks = shares(&mut parents).zip(prefixes.chunks_mut(SHARE));
     linker.in_parallel(tasks, |((parents, mut record), prefixes), _: &mut ()| {
         let mut named = [&[][..]; BATCH];

@@ -54,7 +54,7 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(linker: Linker<'a>, edges: &'a Edges) -> Result<Self> {
         let (count, mut pace, mut ready) = (edges.ids.len(), linker.pace(), Vec::new());
-        let (mut unwritten, mut awaited) = (huge_pages::filled(0, count), huge_pages::with_capacity(count));
+        let (mut unwritten, mut awaited) = (huge_pages::zeroed(count), huge_pages::with_capacity(count));
         for ((&id, fault), record) in edges.ids.iter().zip(&edges.faults).zip(0..) {
             unwritten[id as usize] += 1;
             // A record that is at fault awaits one thing more, which never comes.
@@ -63,7 +63,8 @@ impl<'a> Walk<'a> {
             ready.extend((own == 0).then_some(record));
             pace.advance(1)?;
         }
-        let (parents, sorter) = (huge_pages::filled(ROOT, count), KeySorter::default());
+        let (mut parents, sorter) = (huge_pages::zeroed(count), KeySorter::default());
+        ready.iter().for_each(|&root| parents[root as usize] = ROOT);
         let mut walk = Self { linker, edges, unwritten, awaited, parents, ready, sorter, pace };
         walk.order_siblings(0).map(|()| walk)
     }
@@ -76,14 +77,20 @@ impl<'a> Walk<'a> {
         if self.unwritten[id as usize] > 0 {
             return Ok(());
         }
-        for &child in self.edges.children.of(id) {
+        let children = self.edges.children.of(id);
+        // Whichever of them is visited next, its entries are then on their way.
+        for &child in children.iter().take(8) {
+            prefetch(&self.awaited, child as usize);
+            prefetch(&self.edges.ids, child as usize);
+            prefetch(&self.unwritten, child as usize);
+            self.edges.children.warm(child);
+        }
+        for &child in children {
             self.awaited[child as usize] -= 1;
             if self.awaited[child as usize] == 0 {
                 self.parents[child as usize] = record;
                 self.ready.push(child);
-                prefetch(&self.edges.ids, child as usize);
-                prefetch(&self.unwritten, child as usize);
-                self.edges.children.warm(child);
+                prefetch(self.edges.children.of(child), 0);
             }
             self.pace.advance(1)?;
         }
