@@ -207,6 +207,14 @@ fn set_named_zone(moment: &mut Moment, text: &[u8], mail: bool) -> Result<(), Va
     Ok(())
 }
 
+/// Whether a text that [`read`] leaves to versions, such as `1.2.10`, may be a day, a month and a short year.
+pub(super) fn may_be_short_date(text: &[u8]) -> bool {
+    let mut rest = Rest { text, is_stated: false };
+    let mut part = || rest.number(2).filter(|_| rest.pass(".")).map(|(number, _)| number);
+    let is_day = part().zip(part()).is_some_and(|(day, month)| could_be(day, month));
+    is_day && matches!(split_digits(rest.text), ([_, _], []))
+}
+
 fn could_be(day: i32, month: i32) -> bool {
     (1..=31).contains(&day) && (1..=12).contains(&month)
 }

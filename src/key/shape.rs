@@ -285,6 +285,9 @@ impl Shape {
             }
             Self::Quantity => format!("add {AMOUNT} if all have one unit"),
             Self::Money => "add number".into(),
+            Self::Version if date::may_be_short_date(example) => {
+                "add version or natural, or format=%d.%m.%y if they are dates".into()
+            }
             Self::Version if example.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.') => {
                 "add version, or natural if no value has a suffix such as -rc.1".into()
             }

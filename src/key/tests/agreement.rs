@@ -49,6 +49,7 @@ fn values_of_one_shape_are_refused_with_words_that_order_them() {
         ("2nd|10th", "extract=", "number;extract=^[^\\pL°]+"),
         ("EUR 99|EUR 100", "add number", "number"),
         ("1.2.9|1.2.10|1.10.0", "add version", "version"),
+        ("9.2.10|1.12.11", "format=%d.%m.%y", "format=%d.%m.%y"),
         ("v1.9|v1.10", "add version", "version"),
         ("1.0.0-rc.1|1.0.0", "add version", "version"),
         ("9.1.1.1|10.0.0.9|10.0.0.12", "natural", "natural"),

@@ -91,7 +91,7 @@ fn the_report_names_what_was_optional_and_absent() {
 #[test]
 fn a_value_that_cannot_be_ordered_is_shown_with_its_mend() {
     for (extension, flags, input, words) in [
-        ("csv", "--by qty", "qty\n1\nmany\n", &["1.csv:3:1", "qty", "many", "natural", "--null", "invalid=null"][..]),
+        ("csv", "--by qty", "qty\n1\nmany\n", &["1.csv:3:1", "qty", "many", "natural", "--null many"][..]),
         ("csv", "--by qty", "qty,j\n1,a\nTotal,1\n", &["1.csv:3:1", "--footer 1"]),
         ("csv", "--by qty(integer)", "j,qty\né,1.5\n", &["1.csv:2:3", "qty", "1.5"]),
         ("csv", "--by qty", "qty;j\n1,234;a\n", &["1.csv:2:1", "1,234", "decimal="]),
