@@ -69,7 +69,7 @@ pub fn sorted_indices<T: Serialize>(job: &Job, values: &[T]) -> Result<Vec<usize
 fn order<T: Serialize>(job: &Job, values: &[T]) -> Result<(Vec<usize>, Report)> {
     let plan = job.plan();
     let mut lists = plan.transactions.iter().chain(plan.complex.iter().map(|complex| &complex.transaction));
-    if let Some(inner) = lists.find(|transaction| !transaction.path.steps.is_empty()) {
+    if let Some(inner) = lists.find(|transaction| !transaction.is_top_list()) {
         let problem = format!("only the values themselves can be moved, not the list {}", quoted(&inner.name));
         return Err(Error::new(ErrorCode::InvalidCall, problem)
             .with_hint("sort each such list with a job that has no path, or use Dataset::from_value"));

@@ -88,7 +88,11 @@ fn refuse_unfit(plan: &Plan) -> Result<()> {
         return Err(Error::job(format!("emit-keys reads JSON Lines, not {format}: remove the format")));
     }
     for transaction in &plan.transactions {
-        if transaction.path.steps.is_empty() && transaction.cuts() {
+        if transaction.is_top_list() && transaction.test.is_some() {
+            return Err(Error::job("emit-keys gives each line a key, so the top list takes no test")
+                .with_hint("remove the test, and mark the keys optional"));
+        }
+        if transaction.is_top_list() && transaction.cuts() {
             return Err(Error::job("emit-keys sees only part of the top list, so that takes no ⟦unique⟧ or ⟦limit⟧")
                 .with_hint("cut the list once it is sorted"));
         }

@@ -41,7 +41,7 @@ pub(super) fn check_ordering<'a>(run: &'a Run<'_>, only: &mut Document<'a>) -> R
 /// Whether the outermost records are those of the top list. An XML root or a single object only surrounds them.
 pub(super) fn has_top_list<'a>(run: &'a Run<'_>, first: &mut Document<'a>) -> Result<bool> {
     let plan = run.job.plan();
-    if !first.begins_with_object() || plan.transactions.iter().any(|transaction| transaction.path.steps.is_empty()) {
+    if !first.begins_with_object() || plan.transactions.iter().any(|transaction| transaction.is_top_list()) {
         return Ok(first.format != Format::Xml);
     }
     // The first object may be of any size and come from a pipe, so it is stored to be read again.

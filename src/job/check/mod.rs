@@ -47,6 +47,11 @@ pub(super) fn job(spec: &JobSpec, keys: KeyPolicy, problems: &mut ProblemList) -
         let message = "Complex Sort takes no transactions: keep either `complex` or `transactions` in a job";
         checker.problems.add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message);
     }
+    // Every child of a list's parent is shown to each transaction that waits there.
+    if spec.transactions.len() > MOST_TRANSACTIONS {
+        let message = "the job has more transactions than the limit of 4,096: match several lists with * or //";
+        checker.problems.add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message);
+    }
     let idle = complex.is_none()
         && keys == KeyPolicy::Required
         && checker.is_idle(&spec.transactions, spec.max_errors.is_some());

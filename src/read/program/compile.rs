@@ -59,7 +59,7 @@ impl Program {
             compiler.extract(ExtractedList { transaction, is_joined: false });
         }
         for transaction in &plan.transactions {
-            let may_be_deeper = transaction.path.steps.is_empty() && format.family() != Family::Rows;
+            let may_be_deeper = transaction.is_top_list() && format.family() != Family::Rows;
             let keys = transaction.keys.iter().map(|key| key_field(key, may_be_deeper));
             compiler.transaction(transaction, keys, false)?;
         }
