@@ -93,10 +93,9 @@ impl Guess {
         // Years and padded numbers are signs of dates.
         let is_of_date = |part: &[u8]| part.iter().all(u8::is_ascii_digit) && matches!(part, [b'0', _] | [_, _, _, _]);
         self.not_versions = parts().any(is_of_date) || version::write(text, &mut Vec::new()).is_err();
-        let is_date = || {
-            date::may_be_short_date(text)
-                || matches!(date::read(text), Ok(_) | Err(ValueError::AmbiguousDate | ValueError::ShortYear))
-        };
+        let is_day = |part: &[u8]| str::from_utf8(part).is_ok_and(|part| matches!(part.parse::<u8>(), Ok(1..=31)));
+        let is_date =
+            || matches!(parts().collect::<Vec<_>>()[..], [day, month, [_, _]] if is_day(day) && is_day(month));
         self.shows_version = self.shows_version || (!self.not_versions && parts().count() > 2 && !is_date());
     }
 
