@@ -77,6 +77,16 @@ HEADERS_AND_DETAILS = Layout(
     "H,$id,$customer,$date,$total$lines",
     "\nD,$position,$sku,$article,$qty,$price",
 )
+X12 = Layout(
+    Envelope("GS*PO~\n", "\n", "\nGE*1*1~\n"),
+    "ST*850*$id~\nBEG*$customer*$date*$total~$lines\nSE*1*$id~",
+    "\nPO1*$position*$sku*$qty*$price~\nPID*$article~",
+)
+EDIFACT = Layout(
+    Envelope("UNB+UNOW:3'", "", "UNZ+1+1'"),
+    "UNH+$id+ORDERS'BGM+$customer+$total'$lines" + "UNT+1+$id'",
+    "LIN+$position+$sku'IMD+$article'QTY+21:$qty'PRI+AAA:$price'",
+)
 
 
 def escaped(texts: list[str]) -> list[str]:

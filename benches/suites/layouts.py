@@ -15,6 +15,8 @@ PREFIXED_KEYS = "--ns o=urn:example:orders --at o:Orders/o:Order --by 'o:Custome
 PREFIXED_KEYS += "--at o:Orders/o:Order/o:Line --by 'o:Qty(d);o:Sku'"
 ANY_DEPTH_KEYS = "--at //Order --by 'Customer;Total(d)' --at //Line --by 'Qty(d);Sku'"
 TYPE_COLUMN_KEYS = "--type-column 1 --at H --by '#3;#5(d)' --at H/D --by '#5(d);#3' --at T"
+X12_KEYS = "--at ST --by 'BEG/#1;BEG/#3(d)' --at ST/PO1 --by '#3(d);#2' --with PID"
+EDIFACT_KEYS = "--at UNH --by 'BGM/#1;BGM/#2(d)' --at UNH/LIN --by 'QTY/#1/#2(d);#2' --with 'IMD|QTY|PRI'"
 SMALL_READS = "dd if=$IN bs=512 status=none"
 
 
@@ -66,6 +68,7 @@ JSON_PAIRS = Case(
     sort("--by 'c;t(d)' --at l --by 'q(d);s'"),
     baseline=JSON,
 )
+TYPED_CSV = orders_case("csv-type-column.csv", orders.HEADERS_AND_DETAILS, TYPE_COLUMN_KEYS, CSV)
 
 LAYOUTS = [
     *jobs.FORMATS,
@@ -86,7 +89,10 @@ LAYOUTS = [
     ledger_case("csv-wide", ledger.WIDE, baseline=CSV),
     ledger_case("csv-quoted-line-breaks", ledger.QUOTED, baseline=CSV),
     ledger_case("csv-spreadsheet", ledger.SPREADSHEET, baseline=CSV),
-    orders_case("csv-type-column.csv", orders.HEADERS_AND_DETAILS, TYPE_COLUMN_KEYS, CSV),
+    TYPED_CSV,
+    orders_case("x12.edi", orders.X12, X12_KEYS, TYPED_CSV),
+    orders_case("edifact.edi", orders.EDIFACT, EDIFACT_KEYS, TYPED_CSV),
+    ledger_case("fixed-width", ledger.FIXED_WIDTH, "--format fixed --by '#1-40;#41-52(d)'", CSV),
     ledger_case("csv-shared-prefix", ledger.SHARED_PREFIX, baseline=CSV),
     Case("csv-sorted", "csv-sorted.csv", partial(arranged, backwards=False), CSV.command, baseline=CSV),
     Case("csv-reversed", "csv-reversed.csv", partial(arranged, backwards=True), CSV.command, baseline=CSV),

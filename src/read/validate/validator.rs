@@ -9,7 +9,6 @@ use super::location::Location;
 use super::open_records::OpenRecords;
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
-use crate::job::Format;
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
 use crate::read::keys::{Keyed, Keys, Site};
 use crate::read::program::Program;
@@ -259,10 +258,10 @@ impl<'p> Validator<'p> {
     /// Adds the record and the field to the error of a value.
     fn fault_of_value(&self, keyed: Keyed<'_>, site: Site, mut error: Error) -> Fault {
         let (field, (number, record)) = (&self.program.fields[site.field].name, self.record(keyed.batch, site.node));
-        // The other mends would sort a row of totals in among the data.
-        let is_row = self.program.format == Format::Csv && site.node >= keyed.batch.continued;
-        if is_row && begins_as_total(&keyed.bytes[keyed.batch.nodes[site.node].start()..]) {
-            error = error.with_hint("if this is a row of totals, add ⟦footer 1⟧");
+        let hint_for_record = self.program.format.descriptor().hint_for_record;
+        let is_in_batch = site.node >= keyed.batch.continued;
+        if is_in_batch && let Some(hint) = hint_for_record(&keyed.bytes[keyed.batch.nodes[site.node].start()..]) {
+            error = error.with_hint(hint);
         }
         error
             .within(format_args!("{record}, field {}", excerpt(field)))
@@ -289,11 +288,4 @@ impl<'p> Validator<'p> {
 fn stayed(batch: &Batch) -> impl Iterator<Item = usize> {
     let continued = batch.nodes[..batch.continued].iter();
     continued.filter(|node| node.verdict == Verdict::Stay).filter_map(|node| node.role.transaction())
-}
-
-fn begins_as_total(row: &[u8]) -> bool {
-    let first_word =
-        row.iter().skip_while(|byte| b"\",;|* \t".contains(byte)).take_while(|byte| byte.is_ascii_alphabetic());
-    let word: Vec<_> = first_word.map(u8::to_ascii_lowercase).collect();
-    matches!(&word[..], b"total" | b"totals" | b"grand" | b"sum" | b"summe" | b"gesamt")
 }
