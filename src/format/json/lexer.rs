@@ -59,7 +59,7 @@ pub(super) fn number(bytes: &[u8], start: usize, is_last: bool) -> Result<usize,
     let whole = start + usize::from(bytes[start] == b'-');
     let mut at = digits(bytes, whole)?;
     if bytes[whole] == b'0' && at > whole + 1 {
-        return Err(Fault::malformed(start, "a JSON number cannot begin with 0; put it in quotes").into());
+        return Err(Fault::malformed(start, "a JSON number cannot begin with 0").with_hint("put it in quotes").into());
     }
     if bytes.get(at) == Some(&b'.') {
         at = digits(bytes, at + 1)?;

@@ -100,7 +100,9 @@ impl<S: Sink> Pass<'_, S> {
         let bytes = self.window.bytes;
         let name = at + 1..at + 1 + rules::name_length(&bytes[at + 1..]);
         if name.is_empty() {
-            return Err(Fault::malformed(at, "malformed XML: \"<\" must begin a tag; in text, write &lt;").into());
+            return Err(Fault::malformed(at, "malformed XML: \"<\" must begin a tag")
+                .with_hint("in text, write &lt;")
+                .into());
         }
         // The first bracket ends the tag if sound attributes come before it. That saves a pass over their quotes.
         let bracket = match lexer::first_bracket(bytes, name.end) {

@@ -74,7 +74,8 @@ pub(super) fn read_value<'a>(
             Some(&byte) if byte == quote => break,
             Some(b'&') => at = check_reference(bytes, at, &mut *judge)?,
             Some(b'<') => {
-                return Err(Fault::malformed(at, "an attribute's value cannot hold <; write &lt;, or close its quote"));
+                return Err(Fault::malformed(at, "an attribute's value cannot hold <")
+                    .with_hint("write &lt;, or close its quote"));
             }
             Some(_) => at += 1,
             None => return Err(Fault::malformed(cursor.at, "this quote is never closed")),
@@ -123,5 +124,6 @@ fn first_repeated_of_many(bytes: &[u8], attributes: &[Attribute]) -> Option<Rang
 
 #[cold]
 fn repeated(bytes: &[u8], name: Range<usize>) -> Fault {
-    Fault::malformed(name.start, format!("the attribute {} is given twice; remove one", quoted(&bytes[name])))
+    Fault::malformed(name.start, format!("the attribute {} is given twice", quoted(&bytes[name])))
+        .with_hint("remove one")
 }

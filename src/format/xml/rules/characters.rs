@@ -32,7 +32,7 @@ pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Fault> {
         _ => None,
     });
     let (at, code) = noncharacter.or(control.map(|at| (at, u32::from(bytes[at]))))?;
-    Some(Fault::malformed(at, format!("the character U+{code:04X} is not allowed in XML; remove it")))
+    Some(Fault::malformed(at, format!("the character U+{code:04X} is not allowed in XML")).with_hint("remove it"))
 }
 
 fn first_control(bytes: &[u8]) -> Option<usize> {

@@ -18,7 +18,7 @@ pub(super) fn check_judging<'a>(
         if text[at] == b'&' {
             check_reference(text, at, &mut judge)?;
         } else if text[..at].ends_with(b"]]") {
-            return Err(Fault::malformed(at - 2, "text cannot hold ]]>; write it as ]]&gt;"));
+            return Err(Fault::malformed(at - 2, "text cannot hold ]]>").with_hint("write it as ]]&gt;"));
         }
     }
     Ok(())

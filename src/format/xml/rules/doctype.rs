@@ -144,7 +144,9 @@ impl Reader {
             (reference, at) = match bytes.get(stop) {
                 None => return Ok(text),
                 Some(b'%') => {
-                    return Err(Fault::malformed(stop, "an entity's value cannot hold % here; write it as &#37;"));
+                    return Err(
+                        Fault::malformed(stop, "an entity's value cannot hold % here").with_hint("write it as &#37;")
+                    );
                 }
                 Some(_) => read_reference(bytes, stop)?,
             };

@@ -7,7 +7,7 @@ use crate::error::text::quoted;
 /// Checks what is between `<!--` and `-->`.
 pub(crate) fn check_comment(inner: &[u8]) -> Result<(), Fault> {
     match memchr::memchr_iter(b'-', inner).find(|&at| inner.get(at + 1).is_none_or(|&next| next == b'-')) {
-        Some(at) => Err(Fault::malformed(at, "a comment cannot hold --; put a blank between the hyphens")),
+        Some(at) => Err(Fault::malformed(at, "a comment cannot hold --").with_hint("put a blank between the hyphens")),
         None => Ok(()),
     }
 }
@@ -71,7 +71,8 @@ fn setting<'a>(
     let place = cursor.literal()?;
     let value = &cursor.bytes[place.clone()];
     if !is_valid(value) {
-        return Err(Fault::malformed(place.start, format!("{name} cannot be {}; write {valid}", quoted(value))));
+        return Err(Fault::malformed(place.start, format!("{name} cannot be {}", quoted(value)))
+            .with_hint(format!("write {valid}")));
     }
     Ok(Some(value))
 }

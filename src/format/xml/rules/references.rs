@@ -32,7 +32,7 @@ pub(super) fn read_reference(bytes: &[u8], at: usize) -> Result<(Reference<'_>, 
         [b'#', ..] => read_number(rest).map_err(|message| Fault::malformed(at, message))?,
         _ => match name_length(rest) {
             length @ 1.. if rest.get(length) == Some(&b';') => (Reference::Entity(&rest[..length]), length),
-            _ => return Err(Fault::malformed(at, "this & starts no reference; write it as &amp;")),
+            _ => return Err(Fault::malformed(at, "this & starts no reference").with_hint("write it as &amp;")),
         },
     };
     Ok((reference, at + length + 2))
