@@ -64,8 +64,8 @@ pub(super) fn is_doubtful_money(value: Value<'_>) -> bool {
 pub(super) fn can_start(text: &[u8]) -> bool {
     match text {
         [b'0'..=b'9' | b'+' | b'-' | b'.' | b',' | b'(' | b'$' | b'%', ..] => true,
-        // A sign, a unit and blanks may come before the digits.
-        [0x80..=0xFF, ..] => text.iter().take(16).any(u8::is_ascii_digit),
+        // A sign, a unit and blanks may come before the digits. C3 to D5 start Latin, Greek and Cyrillic letters.
+        [0x80..=0xC2 | 0xD6..=0xFF, ..] => text.iter().take(16).any(u8::is_ascii_digit),
         // After letters, money has a sign among them, as `R$ 5` has, or else a fraction.
         [_, rest @ .., b'0'..=b'9' | b')' | b'-'] => {
             rest.iter().take(4).any(|&byte| byte == b'$' || !byte.is_ascii())
