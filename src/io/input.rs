@@ -9,7 +9,8 @@ use super::charset::Charset;
 use super::decode::DecodingReader;
 use super::gzip::GzipReader;
 use super::identity::Identity;
-use super::stream::Standard;
+use super::shrinking::ShrinkCheck;
+use super::stream::{Blocking, Standard};
 use super::target::{Target, standard_stream};
 use super::{BLOCK, TextEncoding, failed, is_gzip_name};
 use crate::error::text::printable;
@@ -118,9 +119,12 @@ impl<'a> Input<'a> {
         let Self { name, origin, is_unpacked, progress } = self;
         let stated = encoding.map(Charset::by_label).transpose().map_err(|error| Error::job(error.marked_text()))?;
         let doing = format!("cannot read {}", printable(&name));
+        let checked = |opened: io::Result<Blocking>| {
+            opened.map(|file| Box::new(ShrinkCheck::new(file, &doing))).map_err(|cause| Error::system(&doing, cause))
+        };
         let inner: Reader = match origin {
-            Origin::File(path) => Box::new(File::open(path).map_err(|cause| Error::system(&doing, cause))?),
-            Origin::Stdin => Box::new(Standard::Input.open().map_err(|cause| Error::system(&doing, cause))?),
+            Origin::File(path) => checked(File::open(path).map(Blocking))?,
+            Origin::Stdin => checked(Standard::Input.open())?,
             Origin::Reader(reader, _) => reader,
         };
         let raw = StoredBytes { inner: Some(inner), doing: doing.clone(), progress };

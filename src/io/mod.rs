@@ -18,6 +18,7 @@ mod identity;
 mod input;
 mod outputs;
 mod permissions;
+mod shrinking;
 mod sink;
 mod stream;
 mod target;

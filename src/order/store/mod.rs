@@ -16,6 +16,7 @@ use crate::machine::lock;
 use crate::monitor::{Monitor, Phase};
 pub(crate) use kept::KeptBytes;
 pub(crate) use rope::{Destination, Rope, RopeReader};
+use slab::SlabPool;
 pub(crate) use slab::Slabs;
 pub(super) use temp_file::TempFile;
 
@@ -112,7 +113,7 @@ pub(crate) struct Store {
     pub(super) file: Arc<TempFile>,
     /// Memory that sorters and unfinished pages hold, as last reported.
     held_elsewhere: AtomicUsize,
-    idle_slab_bytes: Arc<AtomicUsize>,
+    slabs: Arc<SlabPool>,
     /// The runs on disk that sorters keep a list of.
     pub(super) listed_runs: AtomicUsize,
     spilled_runs: AtomicU64,
@@ -126,7 +127,7 @@ impl Store {
             monitor: Monitor::new(),
             resident: Mutex::default(),
             held_elsewhere: AtomicUsize::new(0),
-            idle_slab_bytes: Arc::default(),
+            slabs: Arc::default(),
             listed_runs: AtomicUsize::new(0),
             spilled_runs: AtomicU64::new(0),
         }
@@ -144,11 +145,17 @@ impl Store {
     /// Notes the memory that is held outside the store, so that new pages leave room for it.
     pub fn note_held(&self, held_elsewhere: usize) {
         self.held_elsewhere.store(held_elsewhere, Relaxed);
+        self.trim_slabs(lock(&self.resident).bytes);
+    }
+
+    /// Empty slabs may have what all else, with `in_pages` bytes in pages, leaves of the budget.
+    fn trim_slabs(&self, in_pages: usize) {
+        self.slabs.trim(self.room_beside(self.held_elsewhere.load(Relaxed).saturating_add(in_pages)).unwrap_or(0));
     }
 
     /// What that memory leaves of the budget, unless it is over.
     fn room_beside(&self, held_elsewhere: usize) -> Option<usize> {
-        self.allowance.budget.checked_sub(held_elsewhere.saturating_add(self.idle_slab_bytes.load(Relaxed)))
+        self.allowance.budget.checked_sub(held_elsewhere.saturating_add(self.slabs.idle()))
     }
 
     /// Takes the content of `bytes`, which must not be empty, as a page.
@@ -162,6 +169,7 @@ impl Store {
             return self.put_on_disk(bytes);
         }
         resident.bytes = total;
+        self.trim_slabs(total);
         let index = resident.vacant.pop().unwrap_or_else(|| {
             resident.pages.push(Vec::new());
             resident.pages.len() - 1

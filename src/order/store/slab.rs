@@ -1,39 +1,67 @@
 //! Memory in huge pages for sorted blocks, which are most of what a sort holds.
 //!
 //! Taking 128 MB from Linux in small pages and giving it back was measured at 58 ms, and in huge pages at 7 ms. A block
-//! is smaller than a huge page, so several share a *slab*, which is freed with the last of them.
+//! is smaller than a huge page, so several share a *slab*, which is empty again after the last of them.
 //!
 //! Huge pages can also be several times slower than small ones: when the system must first compact its memory, or a
-//! virtual machine must get it back from its host. So their cost is timed, and while it is high the heap is used.
+//! virtual machine must get it back from its host. So their cost is timed, and while it is high small ones are used.
 
 use std::ops::{Deref, Range};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
 
 use memmap2::{MmapMut, MmapRaw};
 
 use super::Store;
+use crate::machine::lock;
 
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_SLAB: usize = 32 << 20;
 /// The allocator finds room for less without asking the system.
 const SMALLEST_IN_SLAB: usize = 64 << 10;
 
-/// In small pages, the memory of a huge page takes about half of this.
-const SLOWEST_HUGE_PAGE: Duration = Duration::from_millis(2);
-/// After a slow huge page, so many bytes go to the heap before another is tried.
-const PAUSE: usize = 64 << 20;
+/// What the slabs of one store share.
+#[derive(Default)]
+pub(super) struct SlabPool {
+    /// The bytes that no block uses, in slabs that are not empty.
+    idle: AtomicUsize,
+    empty: Mutex<EmptySlabs>,
+}
 
+/// A sort that spills fills the same slabs again and again, without the cost of new memory.
+#[derive(Default)]
+struct EmptySlabs {
+    mappings: Vec<Arc<MmapRaw>>,
+    /// How many [`Slabs`] may want them. With none, none is kept.
+    users: usize,
+}
+
+impl SlabPool {
+    pub fn idle(&self) -> usize {
+        self.idle.load(Relaxed)
+    }
+
+    /// Frees empty slabs until they take no more than `room`.
+    pub fn trim(&self, room: usize) {
+        let mappings = &mut lock(&self.empty).mappings;
+        mappings.truncate(mappings.first().map_or(0, |mapping| room / mapping.len()));
+    }
+}
+
+/// One use of a mapping, from empty to empty.
 struct Slab {
-    memory: MmapRaw,
-    /// The store's count of the bytes of slabs that no block uses.
-    idle: Arc<AtomicUsize>,
+    memory: Arc<MmapRaw>,
+    is_new: bool,
+    pool: Arc<SlabPool>,
 }
 
 impl Drop for Slab {
     fn drop(&mut self) {
-        self.idle.fetch_sub(self.memory.len(), Relaxed);
+        self.pool.idle.fetch_sub(self.memory.len(), Relaxed);
+        let mut empty = lock(&self.pool.empty);
+        if empty.users > 0 {
+            empty.mappings.push(self.memory.clone());
+        }
     }
 }
 
@@ -49,15 +77,15 @@ impl Deref for SlabBytes {
     #[inline]
     #[allow(unsafe_code)]
     fn deref(&self) -> &[u8] {
-        // SAFETY: the range lies in the mapping, which `slab` keeps alive. `Slabs::copy` wrote it before it made this
-        // value, and afterwards writes only behind it.
+        // SAFETY: the range lies in the mapping, which `slab` keeps from being freed or used again. `Slabs::copy` wrote
+        // it before it made this value, and afterwards writes only behind it.
         unsafe { std::slice::from_raw_parts(self.slab.memory.as_ptr().add(self.range.start), self.range.len()) }
     }
 }
 
 impl Drop for SlabBytes {
     fn drop(&mut self) {
-        self.slab.idle.fetch_add(self.range.len(), Relaxed);
+        self.slab.pool.idle.fetch_add(self.range.len(), Relaxed);
     }
 }
 
@@ -68,8 +96,9 @@ pub(crate) struct Slabs {
     /// With how much of it has been given out.
     current: Option<(Arc<Slab>, usize)>,
     /// What is left of a pause.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     paused: usize,
-    idle: Arc<AtomicUsize>,
+    pool: Option<Arc<SlabPool>>,
 }
 
 impl Slabs {
@@ -77,8 +106,9 @@ impl Slabs {
     pub fn new(store: &Store) -> Self {
         let share = store.allowance.budget / store.allowance.threads;
         let size = (share / 8 / HUGE_PAGE * HUGE_PAGE).clamp(HUGE_PAGE, LARGEST_SLAB);
-        let is_useful = cfg!(target_os = "linux") && size <= share / 4;
-        Self { size: if is_useful { size } else { 0 }, current: None, paused: 0, idle: store.idle_slab_bytes.clone() }
+        let pool = (cfg!(target_os = "linux") && size <= share / 4).then(|| store.slabs.clone());
+        pool.iter().for_each(|pool| lock(&pool.empty).users += 1);
+        Self { size, current: None, paused: 0, pool }
     }
 
     /// Joins `parts` in a slab, unless they are too short or too long for that, or the system gives none.
@@ -88,33 +118,74 @@ impl Slabs {
         if !(SMALLEST_IN_SLAB..=self.size / 3).contains(&length) {
             return None;
         }
-        if self.paused > 0 {
-            self.paused = self.paused.saturating_sub(length);
-            return None;
-        }
         let current = self.current.take().filter(|(_, used)| used + length <= self.size);
-        let (slab, start) = current.or_else(|| Some((self.new_slab()?, 0)))?;
-        // SAFETY: the mapping is `size` long and zeroed, and no part of it from `start` on has been given out.
+        let (slab, start) = current.or_else(|| Some((self.next_slab()?, 0)))?;
+        if slab.is_new {
+            self.populate(&slab.memory, start..start + length);
+        }
+        // SAFETY: the mapping is `size` long and initialised, and no block holds any part of it from `start` on.
         let mut room = unsafe { std::slice::from_raw_parts_mut(slab.memory.as_mut_ptr().add(start), length) };
-        let started = Instant::now();
         for part in parts {
             room.split_off_mut(..part.len())?.copy_from_slice(part);
         }
-        if started.elapsed() > SLOWEST_HUGE_PAGE * length.div_ceil(HUGE_PAGE) as u32 {
-            self.paused = PAUSE;
-        }
-        self.idle.fetch_sub(length, Relaxed);
+        slab.pool.idle.fetch_sub(length, Relaxed);
         self.current = Some((slab.clone(), start + length));
         Some(SlabBytes { slab, range: start..start + length })
     }
 
-    fn new_slab(&self) -> Option<Arc<Slab>> {
-        let memory = MmapRaw::from(MmapMut::map_anon(self.size).ok()?);
-        // A system without huge pages uses small ones.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        self.idle.fetch_add(self.size, Relaxed);
-        Some(Arc::new(Slab { memory, idle: self.idle.clone() }))
+    fn next_slab(&self) -> Option<Arc<Slab>> {
+        let pool = self.pool.clone()?;
+        let used = lock(&pool.empty).mappings.pop();
+        let is_new = used.is_none();
+        let memory = used.or_else(|| Some(Arc::new(MmapMut::map_anon(self.size).ok()?.into())))?;
+        pool.idle.fetch_add(self.size, Relaxed);
+        Some(Arc::new(Slab { memory, is_new, pool }))
+    }
+
+    /// Gets the memory for `range` from the system at once, which is faster than page by page. All before it is there.
+    ///
+    /// A system that knows neither advice gives small pages when they are written.
+    #[cfg(target_os = "linux")]
+    fn populate(&mut self, memory: &MmapRaw, range: Range<usize>) {
+        use std::time::{Duration, Instant};
+
+        use memmap2::Advice;
+
+        /// In small pages, the memory of a huge page takes about half of this.
+        const SLOWEST_HUGE_PAGE: Duration = Duration::from_millis(2);
+        /// After a slow huge page, so many bytes go into small ones before another is tried.
+        const PAUSE: usize = 8 * HUGE_PAGE;
+
+        for start in (range.start.next_multiple_of(HUGE_PAGE)..range.end).step_by(HUGE_PAGE) {
+            let (is_huge, started) = (self.paused == 0, Instant::now());
+            // Advice makes other threads wait, so it is given for all the rest of the slab.
+            if start == 0 || self.paused == PAUSE {
+                let advice = if is_huge { Advice::HugePage } else { Advice::NoHugePage };
+                let _ = memory.advise_range(advice, start, memory.len() - start);
+            }
+            let _ = memory.advise_range(Advice::PopulateWrite, start, HUGE_PAGE);
+            self.paused = match self.paused {
+                0 if started.elapsed() > SLOWEST_HUGE_PAGE => PAUSE,
+                0 => 0,
+                // A pause ends only with a slab.
+                HUGE_PAGE if start + HUGE_PAGE < memory.len() => HUGE_PAGE,
+                left => left - HUGE_PAGE,
+            };
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn populate(&mut self, _memory: &MmapRaw, _range: Range<usize>) {}
+}
+
+impl Drop for Slabs {
+    fn drop(&mut self) {
+        let Some(pool) = &self.pool else { return };
+        let mut empty = lock(&pool.empty);
+        empty.users -= 1;
+        if empty.users == 0 {
+            empty.mappings.clear();
+        }
     }
 }
 
@@ -124,14 +195,25 @@ mod tests {
     use crate::order::store::Allowance;
 
     #[test]
+    fn empty_slabs_are_used_again_while_nothing_else_needs_their_room() {
+        let (budget, block) = (4 * HUGE_PAGE, vec![7; HUGE_PAGE / 4]);
+        let store = Store::new(Allowance { budget, ..Allowance::small() });
+        let (mut slabs, empty) = (Slabs::new(&store), || lock(&store.slabs.empty).mappings.len());
+        drop((0..16).map(|_| slabs.copy(&[&block])).collect::<Vec<_>>());
+        assert_eq!(empty(), 3);
+        store.note_held(HUGE_PAGE);
+        assert_eq!(empty(), 2);
+        assert!(!slabs.copy(&[&block]).unwrap().slab.is_new);
+        drop(slabs);
+        assert_eq!(empty(), 0);
+    }
+
+    #[test]
     fn a_slab_counts_against_the_budget_until_its_last_block_is_freed() {
         let (budget, length) = (4 * HUGE_PAGE, HUGE_PAGE / 4);
         let store = Store::new(Allowance { budget, ..Allowance::small() });
         let mut slabs = Slabs::new(&store);
-        let copy = |fill| {
-            slabs.paused = 0;
-            slabs.copy(&[&[9], &vec![fill; length - 1]]).unwrap()
-        };
+        let copy = |fill| slabs.copy(&[&[9], &vec![fill; length - 1]]).unwrap();
         let mut blocks: Vec<_> = (0..5).map(copy).collect();
         assert!(blocks.iter().zip(0..).all(|(block, fill)| block[0] == 9 && block[1..] == vec![fill; length - 1]));
         drop(slabs);

@@ -222,9 +222,12 @@ impl Arrangement {
 /// Groups sibling records by transaction, each group in input order.
 pub(super) fn lists<'a>(batch: &'a Batch, records: &'a mut [u32]) -> impl Iterator<Item = (usize, &'a [u32])> {
     let transaction = |&record: &u32| batch.nodes[record as usize].role.transaction().unwrap_or(0);
-    records.sort_by_key(transaction);
+    let is_one = records.iter().all(|record| transaction(record) == transaction(&records[0]));
+    if !is_one {
+        records.sort_by_key(transaction);
+    }
     records
-        .chunk_by(move |left, right| transaction(left) == transaction(right))
+        .chunk_by(move |left, right| is_one || transaction(left) == transaction(right))
         .map(move |list| (transaction(&list[0]), list))
 }
 
@@ -236,9 +239,12 @@ pub(super) fn kept_in_order<'a>(
     keys: &'a Keys,
     list: &'a [u32],
 ) -> impl Iterator<Item = usize> + use<'a> {
-    let mut previous = None;
+    let (mut previous, keeps_all) = (None, cut.is_none());
     let sorted = order.sort(0..list.len() as u32, &keys.arena, |ordinal| keys.range(list[ordinal as usize] as usize));
     sorted.map(|ordinal| ordinal as usize).filter(move |&ordinal| {
+        if keeps_all {
+            return true;
+        }
         let key = keys.of(list[ordinal] as usize);
         let before = previous.replace(key);
         cut.keeps(key, || before == Some(key))

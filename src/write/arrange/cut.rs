@@ -41,6 +41,11 @@ impl Cut {
         is_kept
     }
 
+    /// Whether it keeps every record.
+    pub fn is_none(&self) -> bool {
+        !self.unique && self.limit == u64::MAX
+    }
+
     pub fn is_unique(&self) -> bool {
         self.unique
     }

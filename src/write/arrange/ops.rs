@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::arrangement::{kept_in_order, lists};
 use super::{Arrangement, Cut, RecordChunk};
 use crate::format::same_bytes;
+use crate::machine::prefetch;
 use crate::order::store::{Slabs, Store};
 use crate::order::{Block, BlockBuilder, KeySorter};
 use crate::read::Keyed;
@@ -66,6 +67,8 @@ pub(crate) struct OutputOps {
     /// The settled records of the innermost list parent that are in no block yet.
     waiting: Vec<u32>,
     order: KeySorter,
+    /// The node and the ordinal of each record of the next block.
+    kept: Vec<(u32, u32)>,
     block: BlockBuilder,
     slabs: Slabs,
 }
@@ -213,7 +216,7 @@ impl OutputOpsBuilder<'_> {
 
     fn make_blocks(&mut self) {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
-        let OutputOps { ops, waiting, order, block, slabs, .. } = &mut *self.output_ops;
+        let OutputOps { ops, waiting, order, kept, block, slabs, .. } = &mut *self.output_ops;
         let (program, is_bad) = (self.program, |record: u32| batch.nodes[record as usize].verdict == Verdict::SetAside);
         let in_input_order =
             program.extracted.filter(|extracted| !extracted.is_joined).map(|extracted| extracted.transaction);
@@ -240,9 +243,15 @@ impl OutputOpsBuilder<'_> {
             // What one batch would drop is dropped from the whole list too, so it need not be kept until then.
             let cut =
                 if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
-            for ordinal in kept_in_order(order, cut, keys, list) {
-                let index = list[ordinal] as usize;
-                block.push(keys.of(index), ordinal as u64, |out| arrangement.write(bytes, batch, index, out));
+            kept.clear();
+            kept.extend(kept_in_order(order, cut, keys, list).map(|ordinal| (list[ordinal], ordinal as u32)));
+            for (place, &(index, ordinal)) in kept.iter().enumerate() {
+                let ahead = |distance: usize| kept.get(place + distance).map_or(0, |&(index, _)| index as usize);
+                prefetch(&batch.nodes, ahead(16));
+                let soon = &batch.nodes[ahead(8)];
+                [soon.start(), soon.end()].into_iter().for_each(|at| prefetch(bytes, at));
+                let index = index as usize;
+                block.push(keys.of(index), ordinal.into(), |out| arrangement.write(bytes, batch, index, out));
             }
             ops.push(OutputOp::Records { transaction, block: block.finish_in(slabs), count: list.len() as u64 });
         }

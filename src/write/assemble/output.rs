@@ -133,7 +133,6 @@ pub(crate) fn write_by_rank<'b, I: Iterator<Item = Body<'b>>>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::monitor::{Monitor, Phase};
     use crate::order::store::{Allowance, Rope};
 
     #[test]

@@ -73,3 +73,18 @@ fn linked_records() {
     let input = format!("<r>{}</r>", bulk("<a id='KEY' up='0'>PAD</a>"));
     assert_bounded(&input, "complex --id @id --parent @up");
 }
+
+#[test]
+fn many_lists_in_one_parent() {
+    let list = |list| records(&format!("<a{list} k='KEY'>PAD</a{list}>"), 20, 5000);
+    let (input, paths): (String, String) = (0..400).map(|own| (list(own), format!(" --at r/a{own} --by @k"))).collect();
+    assert_bounded(&format!("<r>{input}</r>"), &format!("sort{paths}"));
+}
+
+#[test]
+fn long_keys_of_nested_records_are_refused_until_the_budget_holds_them() {
+    let input = format!("<r>{}{}</r>", records("<a k='PADKEY'>", 100, 60_000), "</a>".repeat(100));
+    let (folder, command) = (Folder::new(&[("in.xml", &input)]), "nestsort sort in.xml --at //a --by @k --memory");
+    folder.run(&format!("{command} 1M")).exits(4, &["keys of the records that are open", "--memory"]);
+    folder.run(&format!("{command} 64M")).prints(&input);
+}

@@ -6,6 +6,7 @@ mod joined;
 mod limits;
 mod lists;
 mod malformed;
+mod merging;
 mod places;
 mod properties;
 mod scanners;
