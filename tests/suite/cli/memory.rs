@@ -10,6 +10,8 @@ const MIB: usize = 1 << 20;
 const BUDGET: usize = MIB;
 /// 1.25 times the budget, plus 32 MiB. No token here is long enough to count.
 const BOUND: usize = BUDGET / 4 * 5 + 32 * MIB;
+/// What the code of a release build takes. That of the build under test is larger, and is not counted.
+const RELEASED_CODE: usize = 7 * MIB;
 
 /// `count` records of about `length` bytes, in descending order, each with its key for `KEY` and padding for `PAD`.
 fn records(pattern: &str, count: usize, length: usize) -> String {
@@ -33,8 +35,11 @@ fn peak(input: &str, arguments: &str, budget: usize) -> (usize, usize) {
     // The system forgets the peak when the program ends, which it cannot do while its output is unread.
     while let count @ 1.. = output.read(&mut buffer).unwrap() {
         let status = fs::read_to_string(&status_file).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        peak = line.map_or(peak, |line| line.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10);
+        let bytes = |name| {
+            let line = status.lines().find_map(|line| line.strip_prefix(name))?;
+            Some(line.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10)
+        };
+        peak = bytes("VmHWM:").zip(bytes("RssFile:")).map_or(peak, |(all, code)| all - code + RELEASED_CODE);
         printed += count;
     }
     assert!(child.wait().unwrap().success() && peak > 0, "{script}");
