@@ -91,7 +91,7 @@ pub use ops::{
     ComplexOutputs, FieldOutline, Files, Outcome, Outline, Reason, SortOutputs, TransactionOutline, check, complex,
     emit_keys, emit_keys_of_part, inspect, inspect_with_monitor, sort, sort_apart, sort_inputs,
 };
-pub use read::KeySummaries;
+pub use read::PartSummary;
 pub use report::{Counts, InvalidValues, Report};
 
 #[cfg(doctest)]

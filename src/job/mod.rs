@@ -10,6 +10,7 @@ mod builder;
 mod by;
 mod check;
 mod deserialize;
+mod environment;
 mod nesting;
 pub(crate) mod path;
 mod plan;
@@ -105,7 +106,12 @@ impl Job {
     ///
     /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with all of the job's [problems](crate::Error::problems).
     pub fn from_json(text: &str) -> Result<Self> {
-        Self::from_source(&Source::new("<job>", text, Notation::Json), Path::new(""), &Overrides::default())
+        Self::from_json_with(text, &Overrides::default())
+    }
+
+    /// Reads a job in JSON, and checks it together with `overrides`.
+    pub fn from_json_with(text: &str, overrides: &Overrides) -> Result<Self> {
+        Self::from_source(&Source::new("<job>", text, Notation::Json), Path::new(""), overrides)
     }
 
     /// Reads a job file. Its extension says whether it is TOML or JSON, or else its first character does.
@@ -145,6 +151,17 @@ impl Job {
     #[must_use]
     pub fn with_monitor(&self, monitor: &Monitor) -> Self {
         Self { monitor: monitor.clone(), ..self.clone() }
+    }
+
+    /// The same job with other settings.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob) if they are wrong, or do not fit the job.
+    pub fn with_overrides(&self, overrides: &Overrides) -> Result<Self> {
+        let mut job = Self::new(overrides.clone().apply(self.spec().clone()))?;
+        Arc::make_mut(&mut job.plan).files.extend_from_slice(&self.plan.files);
+        Ok(job.with_monitor(&self.monitor))
     }
 
     /// The job as data, from which [`Job::new`] makes the same job. A job serialises as this, and is checked again when
@@ -255,6 +272,20 @@ impl Serialize for Job {
 impl<'de> Deserialize<'de> for Job {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::new(JobSpec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl JobSpec {
+    /// Reads settings in JSON as those of a job file are read, but does not check that they make a job.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidJob`](crate::ErrorCode::InvalidJob), with each setting that is misspelt or has a wrong value.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let source = Source::new("<job>", text, Notation::Json);
+        let mut problems = ProblemList::new(source.notation);
+        let spec = source.parse(&mut problems).map(|mut root| deserialize::job(&mut root, &mut problems));
+        spec.filter(|_| problems.list.is_empty()).ok_or_else(|| problems.into_error(Some(&source)))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job, Plan};
 use crate::order::store::{Destination, Store};
 use crate::read::program::{Program, Purpose};
-use crate::read::{Document, KeySummaries};
+use crate::read::{Document, PartSummary};
 use crate::report::Report;
 use crate::write::arrange::RecordChunk;
 use crate::write::assemble::{Collector, Output, write_out};
@@ -27,19 +27,19 @@ pub fn emit_keys<'a>(
     emit_all(job, inputs.into_iter().collect(), &mut writer, false).map(|(report, _)| report)
 }
 
-/// As [`emit_keys`], for one part of the data. It leaves the faults that only all values can show to
-/// [`KeySummaries::judge`], which must be called once the summaries of all parts are merged.
+/// As [`emit_keys`], for one part of the data. It leaves the faults that only the whole can show to
+/// [`PartSummary::judge`], which must be called once the summaries of all parts are merged.
 ///
 /// ```
-/// use nestsort::{ErrorCode, Input, Job, KeySummaries};
+/// use nestsort::{ErrorCode, Input, Job, PartSummary};
 ///
 /// let job = Job::builder().by("price(number)").build()?;
-/// let mut whole = KeySummaries::default();
+/// let mut whole = PartSummary::default();
 /// for part in [r#"{"price":"$5"}"#, r#"{"price":"4 €"}"#] {
 ///     let (_, summaries) = nestsort::emit_keys_of_part(&job, [Input::reader("part", part.as_bytes())], Vec::new())?;
 ///     whole.merge(&summaries)?;
 /// }
-/// assert_eq!(whole.judge().unwrap_err().code(), ErrorCode::MixedValues);
+/// assert_eq!(whole.judge(&job).unwrap_err().code(), ErrorCode::MixedValues);
 /// # Ok::<(), nestsort::Error>(())
 /// ```
 ///
@@ -50,7 +50,7 @@ pub fn emit_keys_of_part<'a>(
     job: &Job,
     inputs: impl IntoIterator<Item = Input<'a>>,
     mut writer: impl Write + Send,
-) -> Result<(Report, KeySummaries)> {
+) -> Result<(Report, PartSummary)> {
     emit_all(job, inputs.into_iter().collect(), &mut writer, true)
 }
 
@@ -59,7 +59,7 @@ fn emit_all(
     inputs: Vec<Input<'_>>,
     writer: &mut (dyn Write + Send),
     is_partial: bool,
-) -> Result<(Report, KeySummaries)> {
+) -> Result<(Report, PartSummary)> {
     job.refuse_complex()?;
     refuse_unfit(job.plan())?;
     let (run, count) = (Run::new(job), inputs.len());
@@ -80,7 +80,7 @@ fn emit_all(
         }
         Ok(())
     })?;
-    Ok((reading.report(), reading.validator.summaries))
+    Ok((reading.report(), reading.validator.into_part_summary()))
 }
 
 fn refuse_unfit(plan: &Plan) -> Result<()> {

@@ -24,5 +24,5 @@ pub(crate) use position::Position;
 pub(crate) use reader::Reader;
 pub(crate) use scanner::Scanner;
 pub(crate) use series::has_second_value;
-pub use validate::KeySummaries;
+pub use validate::PartSummary;
 pub(crate) use validate::{SetAside, Validator};

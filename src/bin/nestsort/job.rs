@@ -1,12 +1,5 @@
 //! Flags, a job file and the environment as one checked job.
 
-use std::env;
-use std::ffi::OsString;
-use std::fmt::Display;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::str::FromStr;
-
 use nestsort::{ComplexSettings, Error, ErrorCode, Job, JobBuilder, Overrides, Resources, Result};
 
 use crate::commands::{LinkFlags, SetAsideFlags};
@@ -53,7 +46,8 @@ impl JobFlags {
     }
 
     fn job(&self, builder: JobBuilder, complex: Option<ComplexSettings>, max_errors: Option<u64>) -> Result<Job> {
-        let (input, resources, default_resources) = (self.input.settings(), self.resources.settings(), defaults()?);
+        let (input, resources, default_resources) =
+            (self.input.settings(), self.resources.settings(), Resources::from_env()?);
         match &self.job {
             Some(file) => {
                 Job::from_file_with(file, &Overrides { input, resources, complex, max_errors, default_resources })
@@ -61,26 +55,4 @@ impl JobFlags {
             None => builder.input(input).resources(resources.or(default_resources)).build(),
         }
     }
-}
-
-/// An administrator's defaults.
-fn defaults() -> Result<Resources> {
-    Ok(Resources {
-        memory: parsed("NESTSORT_MEMORY")?,
-        temp_dir: variable("NESTSORT_TEMP_DIR").map(PathBuf::from),
-        threads: parsed("NESTSORT_THREADS")?.map(NonZeroUsize::get),
-        ..Resources::default()
-    })
-}
-
-fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
-}
-
-fn parsed<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
-    let value = variable(name).map(|value| value.to_string_lossy().trim().parse()).transpose();
-    value.map_err(|cause| {
-        Error::new(ErrorCode::InvalidCall, format!("the environment variable {name} is wrong: {cause}"))
-            .with_hint("correct it, or unset it")
-    })
 }

@@ -1,6 +1,7 @@
 //! What each step and test of each path has met, from which misspellings are told from empty batches.
 
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use crate::read::program::{Need, Program};
 
@@ -12,7 +13,7 @@ const LONGEST_NAME: usize = 256;
 /// After this many children, names are no longer noted for alternatives, which may rightly never occur.
 const MOST_SHOWN_TO_ALTERNATIVES: u32 = 20_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StepStats {
     pub has_chosen: bool,
     /// Some parent that it looked into was not empty.
@@ -39,7 +40,7 @@ fn note(names: &mut NotedNames, name: &[u8], most: usize) {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct TestStats {
     pub was_tried: bool,
     /// Some tested node has its field.
@@ -55,7 +56,7 @@ impl TestStats {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MatchStats {
     pub steps: Vec<StepStats>,
     pub tests: Vec<TestStats>,
@@ -128,7 +129,14 @@ impl MatchStats {
                 self.choose(program, step);
                 later.choose(program, step);
             }
-            let (own, other) = (&mut self.steps[step], &mut later.steps[step]);
+        }
+        self.merge(later);
+    }
+
+    /// Adds what was seen in other data, and takes its names away. It does not count the steps that still wait.
+    pub fn merge(&mut self, later: &mut Self) {
+        for (own, other) in self.steps.iter_mut().zip(&mut later.steps) {
+            own.has_chosen |= other.has_chosen;
             own.had_choice |= other.had_choice;
             own.had_other_shape |= other.had_other_shape;
             other.names.drain(..).for_each(|name| own.note(&name));

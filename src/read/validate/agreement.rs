@@ -3,21 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::text::{excerpt, printable};
-use crate::error::{Error, ErrorCode, Place, Result};
+use crate::error::{Error, Place, Result};
 use crate::key::{Context, Disagreement, Summary};
 use crate::read::keys::{BatchSummaries, Site};
 use crate::read::program::Program;
 use crate::report::InvalidValues;
 
 /// What the values of each key have shown: their kinds, units and decimal marks, with a few examples.
-///
-/// Some faults show only among all values, such as `$5` in one part of the data and `5 €` in another. So each part
-/// gives its summaries through [`emit_keys_of_part`](crate::emit_keys_of_part), which see for an example. Merged, they
-/// are judged as one run over the whole would be. Their size does not grow with the data, and they can be serialised,
-/// for the same version of this crate to read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct KeySummaries {
+pub(crate) struct KeySummaries {
     /// One for each field of the program.
     keys: Vec<KeySummary>,
     pub(super) has_semicolons: bool,
@@ -56,33 +51,20 @@ fn to_error(disagreement: &Disagreement<'_, Origin>) -> Error {
 }
 
 impl KeySummaries {
-    /// Adds the summaries of the part that follows those merged so far. The default value stands for no part.
-    ///
-    /// # Errors
-    ///
-    /// [`ErrorCode::InvalidCall`] if they come from a job with other keys.
-    pub fn merge(&mut self, later: &Self) -> Result<()> {
-        let is_same =
-            |(own, other): (&KeySummary, &KeySummary)| own.field == other.field && own.transaction == other.transaction;
-        if self.keys.is_empty() {
-            self.clone_from(later);
-        } else if self.keys.len() == later.keys.len() && self.keys.iter().zip(&later.keys).all(is_same) {
-            self.has_semicolons |= later.has_semicolons;
-            for (own, other) in self.keys.iter_mut().zip(&later.keys) {
-                own.values.merge(&other.values, Origin::clone);
-            }
-        } else if !later.keys.is_empty() {
-            let error = Error::new(ErrorCode::InvalidCall, "the summaries are of different keys");
-            return Err(error.with_hint("run the same job on every part"));
-        }
-        Ok(())
+    pub(super) fn has_keys_of(&self, other: &Self) -> bool {
+        let names = |key: &KeySummary| (key.transaction.clone(), key.field.clone());
+        self.keys.iter().map(names).eq(other.keys.iter().map(names))
     }
 
-    /// Judges the keys, given that no part is missing.
-    ///
-    /// # Errors
-    ///
-    /// The error that [`sort`](crate::sort()) would give for values that cannot be compared, or have two orders.
+    /// Adds the summaries of the same keys in data that follows.
+    pub(super) fn merge(&mut self, later: &Self) {
+        self.has_semicolons |= later.has_semicolons;
+        for (own, other) in self.keys.iter_mut().zip(&later.keys) {
+            own.values.merge(&other.values, Origin::clone);
+        }
+    }
+
+    /// Fails for values that cannot be compared, or have two orders, given that no data is missing.
     pub fn judge(&self) -> Result<()> {
         for key in &self.keys {
             let context = Context { is_optional: key.is_optional, has_semicolons: self.has_semicolons };

@@ -10,9 +10,10 @@ mod cdata_end;
 mod elsewhere;
 mod location;
 mod open_records;
+mod part_summary;
 mod validator;
 
-pub use agreement::KeySummaries;
 pub(crate) use bad_records::SetAside;
 pub(crate) use location::Location;
+pub use part_summary::PartSummary;
 pub(crate) use validator::Validator;

@@ -7,6 +7,7 @@ use super::cdata_end::CdataEndCheck;
 use super::elsewhere::SEARCHED_BYTES;
 use super::location::Location;
 use super::open_records::OpenRecords;
+use super::part_summary::{PartSummary, Shown};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
@@ -27,7 +28,7 @@ pub(crate) struct Validator<'p> {
     open: OpenRecords,
     bad: BadRecords,
     pub summaries: KeySummaries,
-    /// The inputs are only part of the data, so others will judge the summaries.
+    /// The inputs are only part of the data, so others will judge the whole.
     pub is_partial: bool,
     /// While an outermost record that may turn out bad spans batches: the summaries before it, and its first conflict.
     before_open_record: Option<(KeySummaries, Option<Error>)>,
@@ -139,14 +140,21 @@ impl<'p> Validator<'p> {
             return Err(error.at(self.location.top()));
         }
         self.stats.absorb(program, &mut stats);
-        if is_last && let Some((transaction, error)) = self.absence(&self.stats).first_error() {
+        let is_whole = is_last && !self.is_partial;
+        if is_whole && let Some((transaction, error)) = self.absence(&self.stats).first_error() {
             let first_record = transaction.and_then(|index| self.first_records[index].clone());
             return Err(error.at(first_record.unwrap_or_else(|| self.location.top())));
         }
-        if is_last && !self.is_partial {
+        if is_whole {
             self.summaries.judge().map_err(|error| error.or_at(|| self.location.top()))?;
         }
         Ok(())
+    }
+
+    pub fn into_part_summary(self) -> PartSummary {
+        let places = self.first_records.into_iter();
+        let first_records = places.map(|place| place.map(|place| (place.file, place.line, place.column))).collect();
+        PartSummary(Some(Shown { keys: self.summaries, stats: self.stats, read: self.read, first_records }))
     }
 
     /// The optional paths and fields that were never found.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use nestsort::{Dataset, Error, ErrorCode, Input, Job, KeySummaries, Report};
+use nestsort::{Dataset, Error, ErrorCode, Input, Job, PartSummary, Report};
 
 /// The outcome, checked to be the same wherever the input is cut.
 fn sort(job: &Job, input: &str) -> Result<(String, Report), Error> {
@@ -65,13 +65,13 @@ fn invalid_values_are_counted_for_each_key() {
 #[test]
 fn parts_are_judged_as_a_whole() {
     let judge = |keys: &str, parts: &[&str]| {
-        let mut whole = KeySummaries::default();
+        let mut whole = PartSummary::default();
         for (index, part) in parts.iter().enumerate() {
             let input = Input::reader(format!("part-{index}"), part.as_bytes());
             let (_, summaries) = nestsort::emit_keys_of_part(&by(keys), [input], Vec::new()).unwrap();
             whole.merge(&serde_json::from_str(&serde_json::to_string(&summaries).unwrap()).unwrap()).unwrap();
         }
-        whole.judge().map_err(|error| error.to_string())
+        whole.judge(&by(keys)).map_err(|error| error.to_string())
     };
     let marks = "part-1:1:1: record 1, field .: \"2,5\" and \"1.5\" (part-0, line 2) show different decimal marks";
     assert_eq!(judge(".(number)", &["1\n\"1.5\"\n", "\"2,5\"\n"]), Err(marks.into()));
@@ -79,6 +79,14 @@ fn parts_are_judged_as_a_whole() {
     assert_eq!(judge(".(number)", &["\"$6.200\"\n\"$950\"\n", "\"$1.5\"\n"]), Ok(()));
     assert_eq!(judge(".(number,invalid=null)", &["\"a\"\n\"b\"\n", "1\n"]), Ok(()));
     assert!(judge(".(number,invalid=null)", &["\"a\"\n", "\"b\"\n"]).is_err());
+    // No part has both fields.
+    let parts = ["{\"price\":1}\n", "{\"qty\":1}\n"];
+    assert_eq!(judge("price(number);qty(number)", &parts), Ok(()));
+    let misspelt = judge("price(number);qtty(number)", &parts).unwrap_err();
+    assert!(
+        misspelt.starts_with("part-0:1:1: ") && misspelt.contains("qtty") && misspelt.contains("qty"),
+        "{misspelt}"
+    );
 }
 
 #[test]
