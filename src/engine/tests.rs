@@ -66,7 +66,7 @@ fn so_are_those_of_bank_and_edi_files() {
         })
     };
     assert_guessed_by("lines", fixed(None, None).by("#1-4"), ["", "KEY and some more text", "\n", "\n"]);
-    assert_guessed_by("length", fixed(None, Some(21)).by("#1-4"), ["", "KEY and sôme möre téx", "", ""]);
+    assert_guessed_by("length", fixed(None, Some(22)).by("#1-4"), ["", "KEY and sôme möre téx", "", ""]);
     let entries = fixed(Some(1), None).at("5/6").by("#2-5").with("7");
     assert_guessed_by("nacha", entries, ["5batch\n", "6KEY entry\n7one\n7two", "\n", "\n"]);
     assert_guessed("in.x12", "ST", "BEG/#1", ["", "ST*850~BEG*KEY~N1*ST*Depot~PO1*1~PO1*2~SE*6~", "", ""]);

@@ -120,7 +120,9 @@ impl<'a> Rows<'a> for FixedRows<'a> {
     fn text<'d>(&self, part: Range<usize>, _decoded: &'d mut Vec<u8>) -> Text<'d> {
         let text = self.bytes[part.clone()].trim_ascii_start();
         let start = part.end - text.len();
-        Text::Plain(start..start + text.trim_ascii_end().len())
+        // Fields are often mostly padding.
+        let padding = 8 * text.as_rchunks().1.iter().rev().take_while(|&chunk| chunk == b"        ").count();
+        Text::Plain(start..start + text[..text.len() - padding].trim_ascii_end().len())
     }
 }
 

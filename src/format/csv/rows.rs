@@ -119,6 +119,12 @@ impl<'a> CsvRows<'a> {
         self.stray_text.is_some()
     }
 
+    /// A quick test that a byte is no line end, and cannot stand in a blank row.
+    #[inline(always)]
+    fn is_surely_text(&self, byte: u8) -> bool {
+        byte > b' ' && byte != self.delimiter.first() && self.delimiter.length() == 1
+    }
+
     /// Whether a byte can stand in a blank row.
     #[inline(always)]
     fn is_filler(&self, byte: u8) -> bool {
@@ -168,6 +174,9 @@ impl<'a> Rows<'a> for CsvRows<'a> {
     /// A blank row has nothing but blanks and delimiters.
     #[inline(always)]
     fn is_blank(&self, row: Row) -> bool {
+        if self.marks.bytes.get(row.start).is_some_and(|&first| self.is_surely_text(first)) {
+            return false;
+        }
         let is_blank = |column| self.marks.bytes[self.cell(column)].iter().all(|byte| b" \t".contains(byte));
         self.marks.bytes[row.start..row.end].iter().all(|&byte| self.is_filler(byte)) && (0..self.width()).all(is_blank)
     }
@@ -224,6 +233,10 @@ impl<'a> Rows<'a> for CsvRows<'a> {
     #[inline(always)]
     fn is_final_total(&self, row: Row) -> Result<bool, Halt> {
         let rest = &self.marks.bytes[row.end..];
+        // This is past any line end.
+        if rest.get(2).is_some_and(|&byte| self.is_surely_text(byte)) {
+            return Ok(false);
+        }
         if rest.iter().take(LONGEST_GAP).any(|&byte| !matches!(byte, b'\r' | b'\n') && !self.is_filler(byte)) {
             return Ok(false);
         }

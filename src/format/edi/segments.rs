@@ -105,6 +105,21 @@ impl<'a> Segments<'a> {
 
     #[inline(always)]
     fn end_of_tag(&self, start: usize) -> Result<usize, Halt> {
+        let (bytes, element) = (self.marks.bytes, self.state.separators.element);
+        if let Some(&[first, second, third]) = bytes[start..].first_chunk()
+            && is_in_tag(first) & is_in_tag(second)
+        {
+            let end = start + 2 + usize::from(is_in_tag(third) && third != element.first());
+            if element.is_at(bytes, end) {
+                return Ok(end);
+            }
+        }
+        self.end_of_unusual_tag(start)
+    }
+
+    /// As [`Self::end_of_tag`], where no element follows the tag.
+    #[cold]
+    fn end_of_unusual_tag(&self, start: usize) -> Result<usize, Halt> {
         let (bytes, Separators { terminator, element, component, .. }) = (self.marks.bytes, self.state.separators);
         for end in start..=start + 3 {
             let byte = *bytes.get(end).ok_or(Halt::Starved)?;
@@ -116,7 +131,7 @@ impl<'a> Segments<'a> {
                 return Ok(end);
             } else if is_break {
                 return Err(wrapped(end).into());
-            } else if !(byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+            } else if !is_in_tag(byte) {
                 break;
             }
         }
@@ -206,6 +221,11 @@ impl<'a> Segments<'a> {
     }
 }
 
+#[inline(always)]
+fn is_in_tag(byte: u8) -> bool {
+    byte.is_ascii_uppercase() | byte.is_ascii_digit()
+}
+
 #[cold]
 fn no_tag(bytes: &[u8], start: usize, element: Symbol) -> Fault {
     let element = quoted(element.as_bytes());
@@ -269,7 +289,8 @@ impl<'a> Rows<'a> for Segments<'a> {
     #[inline(always)]
     fn text<'d>(&self, part: Range<usize>, decoded: &'d mut Vec<u8>) -> Text<'d> {
         let text = &self.marks.bytes[part.clone()];
-        let Some(release) = self.state.separators.release.filter(|own| text.contains(&own.first())) else {
+        let is_used = |own: &Symbol| text.iter().fold(false, |is_used, &byte| is_used | (byte == own.first()));
+        let Some(release) = self.state.separators.release.filter(is_used) else {
             return Text::Plain(part);
         };
         decoded.clear();

@@ -69,8 +69,16 @@ impl Separators {
     /// The offset of the next `separator` in `text` from `at` on that is not released, or else the end of `text`.
     #[inline(always)]
     pub fn find(&self, separator: Symbol, text: &[u8], mut at: usize) -> usize {
-        while at < text.len() && !separator.is_at(text, at) {
-            at += 1 + self.release.filter(|release| release.is_at(text, at)).map_or(0, Symbol::length);
+        let (own, release) = (separator.first(), self.release.unwrap_or(separator));
+        while let Some(&byte) = text.get(at) {
+            if (byte == own) | (byte == release.first()) {
+                if separator.is_at(text, at) {
+                    break;
+                } else if release.is_at(text, at) {
+                    at += release.length();
+                }
+            }
+            at += 1;
         }
         at.min(text.len())
     }

@@ -215,7 +215,11 @@ impl<'a, R: Rows<'a>> Pass<'_, R> {
     fn nest(&mut self, row: Row, end: usize, must_pause: bool, name: &mut Vec<u8>) -> Result<bool, Halt> {
         let (table, program, rows) = (self.table, self.program, &*self.rows);
         self.check(row)?;
-        let name = table.type_pick.map_or(&[][..], |pick| rows.value(rows.type_part(row, pick), name).trim_ascii());
+        let name = match table.type_pick {
+            Some(pick) if R::HAS_MESSAGES => &rows.bytes()[rows.type_part(row, pick)],
+            Some(pick) => rows.value(rows.type_part(row, pick), name).trim_ascii(),
+            None => &[],
+        };
         let (open, is_after_blank) = (&self.state.open[..], row.lead > end);
         let placed = Nesting { table, program, open, rows, row, name, is_after_blank }.place(&mut self.decoded);
         if self.state.part == Part::LongGap && !matches!(placed, Ok(Placement { transaction: Some(_), .. })) {

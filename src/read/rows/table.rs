@@ -85,7 +85,9 @@ impl Table {
         let likelier_format = Format::mistaken_for_csv(document.head().0)
             .filter(|_| document.format == Format::Csv && settings.format.is_none() && settings.delimiter.is_none());
         Self::of_document(document, program, settings, likelier_format).map_err(|error| {
-            let error = advise(error, likelier_format);
+            let is_empty = error.code() == ErrorCode::PathNotFound && document.is_formless;
+            let empty = || Error::new(ErrorCode::Malformed, "the input is empty");
+            let error = if is_empty { empty() } else { advise(error, likelier_format) };
             if error.code() == ErrorCode::InvalidJob {
                 error
             } else {

@@ -184,10 +184,16 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         for &field in &table.read_fields[transaction] {
             let binding = &table.bindings[field];
             match binding.pick {
-                Some(pick) => rows.pick(0, row.start..row.end, pick, |part| {
-                    let at = part.start;
-                    add(self.batch, rows, (field, binding), owner, rows.text(part, self.decoded), at);
-                }),
+                Some(pick) => rows.pick(
+                    0,
+                    row.start..row.end,
+                    pick,
+                    #[inline(always)]
+                    |part| {
+                        let at = part.start;
+                        add(self.batch, rows, (field, binding), owner, rows.text(part, self.decoded), at);
+                    },
+                ),
                 None => self.start(binding.selector, Receiver::Field { field, owner }, row, depth),
             }
         }
