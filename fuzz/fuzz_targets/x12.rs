@@ -8,7 +8,7 @@ use nestsort_fuzz::agreement::sound;
 const JOBS: [&str; 3] = [
     "--format x12 --at ST --by BEG[-1]/#1(text,max,optional)",
     "--format x12 --at ST/PO1 --by #1/#2(text,min,optional) --with PID|BIN --at ST/TDS",
-    "--format x12 --at ST --by #1(text,min) --at ST/PO1/PID --optional --by #1[1](text) --with none",
+    "--format x12 --at ST --by #1(text,min) --at ST/PO1/PID --optional --by #1(text,max) --with none",
 ];
 
 fuzz_target!(|data: &[u8]| {

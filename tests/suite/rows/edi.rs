@@ -52,7 +52,7 @@ fn the_decimal_mark_is_the_interchanges() {
 fn a_repeated_element_has_several_values() {
     let lines = |first, second| interchange(&format!("ST~LX*{first}~LX*{second}~SE~"));
     assert_refuses("txt", "--at ST/LX --by #1", lines("1^9", "5"), &["several"]);
-    assert_sorts("txt", "--at ST/LX --by #1[-1]", lines("1^9", "5"), lines("5", "1^9"));
+    assert_sorts("txt", "--at ST/LX --by #1(max)", lines("1^9", "5"), lines("5", "1^9"));
     assert_sorts("txt", "--at ST/LX --by #1[#1=b]/#2", lines("a:1^b:9", "b:5"), lines("b:5", "a:1^b:9"));
     let lines = |version, first, second| format!("UNB+UNOC:{version}'UNH'LIN+{first}'LIN+{second}'UNT'UNZ'");
     assert_sorts("txt", "--at UNH/LIN --by #1(max)", lines(4, "a*z", "b"), lines(4, "b", "a*z"));
