@@ -1,4 +1,4 @@
-//! Complex Sort of a dataset. The records of its one list are neighbours in the batch.
+//! Complex Sort of a dataset.
 
 use std::io::Write;
 
@@ -16,9 +16,9 @@ use crate::write::assemble::{OneList, Outlet, Surroundings, Template};
 
 impl Content {
     /// Gives the node of each record of the list, which are counted from 0.
-    pub fn list(&self) -> impl Fn(u32) -> usize + Copy + use<> {
-        let first = self.listed().next().map_or(0, |(index, _)| index);
-        move |record| first + record as usize
+    pub fn list(&self) -> impl Fn(u32) -> usize + use<> {
+        let nodes: Vec<_> = self.listed().map(|(index, _)| index as u32).collect();
+        move |record| nodes[record as usize] as usize
     }
 
     /// The nodes of the list's transaction. The only other records are header lines around them.
@@ -37,7 +37,9 @@ pub(super) struct Links {
 /// Links the records, and adds the outcome to `report`.
 pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &mut Report) -> Result<Links> {
     let (rules, mut keys, run) = (Rules::new(plan, true), Column::default(), Run::new(job));
-    let place = |record| content.place_of(content.list()(record as u32));
+    let place = |record| {
+        content.listed().nth(record as usize).map_or_else(|| content.place(0), |(_, node)| content.place(node.start()))
+    };
     // The records before a second list are linked all the same, since they may have an earlier fault.
     let gathered = gather_keys(content, &mut keys);
     let store = Store::new(Allowance { max_records: usize::MAX, ..run.store.allowance }).with_monitor(job.monitor());
@@ -61,10 +63,15 @@ pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &
 
 fn gather_keys(content: &Content, keys: &mut Column) -> Result<()> {
     let (mut list, mut bad) = (OneList::default(), content.bad.iter().peekable());
-    for (index, _) in content.listed() {
-        if content.batch.nodes[index - 1].role.transaction().is_none() {
-            list.add_places(index, false).map_err(|error| error.at(content.place_of(index)))?;
+    let (nodes, mut around) = (&content.batch.nodes, Vec::new());
+    for (index, node) in nodes.iter().enumerate() {
+        while around.pop_if(|outer: &mut usize| nodes[*outer].after() <= index).is_some() {}
+        let parent = around.last().copied().unwrap_or(usize::MAX);
+        around.push(index);
+        if node.role.transaction() != Some(0) {
+            continue;
         }
+        list.add_places(parent, false).map_err(|error| error.at(content.place_of(index)))?;
         let defect = bad.next_if(|bad| bad.0 == index).map(|bad| bad.1);
         keys.push(|out| write_key(defect, content.keys.of(index), out));
     }
@@ -87,8 +94,8 @@ pub(super) fn write<'a>(
         at = node.end();
     }
     template.put(&text[at..])?;
-    let node_of = content.list();
-    let bodies = |records: &'a [u32]| records.iter().map(|&record| Body::Bytes(content.bytes_of(node_of(record))));
+    let node_of = &content.list();
+    let bodies = |records: &'a [u32]| records.iter().map(move |&record| Body::Bytes(content.bytes_of(node_of(record))));
     let surroundings = Surroundings::new(template, content.syntax, encoding, job.monitor());
     write_resident(records, bodies, text.len() / content.batch.nodes.len().max(1), surroundings, writer, &run.store)
 }

@@ -100,4 +100,4 @@ impl Rules {
 }
 
 const MEND_FOR_REPEATS: &str = "if records may share an id, add ⟦graph⟧; if an id has more parts, name all in ⟦id⟧ \
-                                and ⟦parent⟧, parted by ;";
+                                and ⟦parent⟧, as in 'a;b'";

@@ -87,6 +87,20 @@ fn a_dataset_that_must_write_all_says_what_the_stream_says() {
 }
 
 #[test]
+fn what_fails_the_test_of_the_path_stays_in_its_place() {
+    let job = Job::complex(links("id", "up")).at("l[id]").build().unwrap();
+    let input = r#"{"l":[{"id":2,"up":1},{"note":"a"},{"id":1},{"note":"b"},{"id":3,"up":2}]}"#;
+    let sorted = r#"{"l":[{"id":1},{"note":"a"},{"id":2,"up":1},{"note":"b"},{"id":3,"up":2}]}"#;
+    assert_eq!(run(&job, input).1.sorted, sorted);
+
+    let (mut dataset, mut written) = (Dataset::read(&job, input).unwrap(), Vec::new());
+    dataset.sort().unwrap();
+    dataset.write(&mut written).unwrap();
+    assert_eq!(written, sorted.as_bytes());
+    assert_eq!(dataset.records().map(|record| record.field("id").unwrap().unwrap()).collect::<String>(), "123");
+}
+
+#[test]
 fn a_job_file_lists_parents() {
     let job = Job::from_toml("[complex]\nid = 'id'\nparent = ['a', 'b']\ngraph = true\nchildren-first = true").unwrap();
     assert_eq!(run(&job, "id,a,b\n1,,\n3,1,2\n2,1,\n").1.sorted, "id,a,b\n3,1,2\n2,1,\n1,,\n");
@@ -109,7 +123,7 @@ fn links_that_cannot_work_are_refused() {
 
 #[test]
 fn more_siblings_than_one_thread_sorts() {
-    const COUNT: usize = 70_000;
+    const COUNT: usize = 132_000;
     let row = |nth: usize| format!("{},1,n{:05}\n", nth + 2, nth * 7919 % COUNT / 2);
     let input = format!("id,up,name\n1,,top\n{}", (0..COUNT).map(row).collect::<String>());
     let mut rows: Vec<_> = (0..COUNT).collect();

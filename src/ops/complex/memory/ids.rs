@@ -14,6 +14,7 @@ use crate::ops::complex::fate::BadId;
 use crate::ops::complex::huge_pages;
 
 const VACANT: u32 = 0;
+const SLOTS_PER_PAGE: usize = 1024;
 
 pub(super) struct Ids<'a> {
     linker: Linker<'a>,
@@ -41,6 +42,11 @@ impl<'a> Ids<'a> {
         let record_mask = ((count + 1).next_power_of_two() - 1) as u32;
         let mut ids =
             Self { linker, refused: None, repeats: Vec::new(), hasher: RandomState::default(), slots, record_mask };
+        // Zeroed memory that is read before it is written must be mapped twice, which interrupts every core.
+        linker.in_parallel(ids.slots.chunks(64 * SHARE), |slots, _: &mut ()| {
+            slots.iter().step_by(SLOTS_PER_PAGE).for_each(|slot| slot.store(VACANT, Relaxed));
+            Ok(())
+        })?;
         let insert = |start, _: &mut ()| Ok(ids.insert_all(start, count.min(start + SHARE)));
         for (repeats, refused) in linker.in_parallel((0..count).step_by(SHARE), insert)? {
             ids.repeats.extend(repeats);

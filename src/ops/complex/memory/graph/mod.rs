@@ -84,6 +84,7 @@ impl<'a> Walk<'a> {
             prefetch(&self.edges.ids, child as usize);
             prefetch(&self.unwritten, child as usize);
             self.edges.children.warm(child);
+            self.linker.keys.warm_bounds(child);
         }
         for &child in children {
             self.awaited[child as usize] -= 1;
