@@ -13,7 +13,7 @@ use crate::read::program::{Asides, Program};
 use crate::read::{CharacterSet, Document, Position, Reader, Scanner};
 use crate::read::{Keys, Validator};
 use crate::report::Report;
-use crate::write::assemble::Syntax;
+use crate::write::assemble::ListSyntax;
 
 /// Below this weight, a batch's offsets into its values cannot overflow.
 const HEAVIEST: usize = 4_000_000_000;
@@ -31,7 +31,7 @@ pub(super) struct Content {
     /// The nodes of the bad records, in input order.
     pub bad: Vec<(usize, Reason)>,
     /// Of the list of a Complex Sort.
-    pub syntax: Syntax,
+    pub syntax: ListSyntax,
     /// With the records read, and the time that it took.
     pub report: Report,
 }
@@ -67,7 +67,7 @@ impl Content {
         validator.end_input(true)?;
         let bad = validator.set_aside().iter().map(|bad| (bad.record.node, bad.record.reason)).collect();
         let report = Report { seconds: started.elapsed().as_secs_f64(), ..report_of(&program, &validator, &[]) };
-        let syntax = Syntax::of(&document, &moving.extracted_site());
+        let syntax = ListSyntax::of(&document, &moving.extracted_site());
         let Document { name, encoding, .. } = document;
         Ok(Self { name, text, encoding, program, scanner, batch, keys, bad, syntax, report })
     }

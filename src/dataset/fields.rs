@@ -12,7 +12,7 @@ use crate::job::path::Path;
 use crate::job::{FieldPlan, Job, KeyPlan, Plan, TransactionPlan};
 use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
 use crate::read::batch::{Batch, FieldValue, Found};
-use crate::read::program::{KeyPart, Program, Purpose, Source, Take};
+use crate::read::program::{KeyPart, PartSource, Program, Purpose, Take};
 
 /// A program for other fields, and its batch, which has the same nodes as the dataset's own.
 type Scan = Result<(Program, Batch), Fault>;
@@ -57,10 +57,10 @@ impl Dataset {
         batch.prefetch_values(|distance| tree.node_ahead(position, distance), slot, &self.content.text);
         let node = tree.node(position);
         let slot = match program.transactions[transaction].parts.iter().find(|part| part.slot == slot) {
-            Some(part @ KeyPart { source: Source::Several { .. }, .. }) => {
+            Some(part @ KeyPart { source: PartSource::Several { .. }, .. }) => {
                 part.chosen_slot(program, batch, &self.content.text, &batch.nodes[node]).unwrap_or(slot)
             }
-            Some(KeyPart { source: Source::Position, .. }) => {
+            Some(KeyPart { source: PartSource::Position, .. }) => {
                 return Err(Error::new(ErrorCode::InvalidCall, "#position is no text of a record")
                     .with_hint("count the records before you sort them"));
             }

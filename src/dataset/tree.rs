@@ -8,7 +8,7 @@ use crate::read::batch::Batch;
 
 /// The records in their order, and after them the unmatched ones. A record's *position* is its index here.
 pub(super) struct Tree {
-    entries: Vec<Entry>,
+    entries: Vec<TreeEntry>,
     unmatched: usize,
     first_root: u32,
 }
@@ -17,7 +17,7 @@ pub(super) struct Tree {
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct TreeEntry {
     /// In the batch.
     node: u32,
     transaction: u32,
@@ -26,7 +26,7 @@ struct Entry {
     next_sibling: u32,
 }
 
-impl Entry {
+impl TreeEntry {
     fn new(node: usize, transaction: usize, parent: u32) -> Self {
         Self { node: node as u32, transaction: transaction as u32, parent, first_child: NONE, next_sibling: NONE }
     }
@@ -42,13 +42,13 @@ impl Tree {
                 continue;
             };
             if let Some(transaction) = batch.nodes[node].role.transaction() {
-                entries.push(Entry::new(node, transaction, parent));
+                entries.push(TreeEntry::new(node, transaction, parent));
                 parent = entries.len() as u32 - 1;
             }
             open.push((batch.outermost(node + 1..batch.nodes[node].after()), parent));
         }
         let transaction = |node: usize| batch.nodes[node].role.transaction().unwrap_or(0);
-        entries.extend(set_aside.iter().map(|&(node, _)| Entry::new(node, transaction(node), NONE)));
+        entries.extend(set_aside.iter().map(|&(node, _)| TreeEntry::new(node, transaction(node), NONE)));
         Self::new(entries, set_aside.len())
     }
 
@@ -56,13 +56,13 @@ impl Tree {
         let mut positions = vec![NONE; forest.order.len() + forest.unmatched.len()];
         forest.order.iter().zip(0..).for_each(|(&record, position)| positions[record as usize] = position);
         let parent = |record| forest.parent(record).map_or(NONE, |parent| positions[parent as usize]);
-        let matched = forest.order.iter().map(|&record| Entry::new(node_of(record), 0, parent(record)));
-        let unmatched = forest.unmatched.iter().map(|&(record, _)| Entry::new(node_of(record), 0, NONE));
+        let matched = forest.order.iter().map(|&record| TreeEntry::new(node_of(record), 0, parent(record)));
+        let unmatched = forest.unmatched.iter().map(|&(record, _)| TreeEntry::new(node_of(record), 0, NONE));
         Self::new(matched.chain(unmatched).collect(), forest.unmatched.len())
     }
 
     /// Chains each family together.
-    fn new(mut entries: Vec<Entry>, unmatched: usize) -> Self {
+    fn new(mut entries: Vec<TreeEntry>, unmatched: usize) -> Self {
         let mut first_root = NONE;
         for position in (0..entries.len() - unmatched).rev() {
             let parent = entries[position].parent as usize;

@@ -9,7 +9,7 @@ use crate::read::program::Program;
 use crate::read::{Document, Scanner, Validator};
 use crate::report::{Counts, Report};
 use crate::write::arrange::Changes;
-use crate::write::assemble::{Assembler, Collector, Outlet, Surroundings, Syntax, Template};
+use crate::write::assemble::{Assembler, Collector, ListSyntax, Outlet, Surroundings, Template};
 
 pub(crate) struct Reading<'p, 's> {
     run: &'s Run<'s>,
@@ -77,7 +77,7 @@ impl<'p, 's> Reading<'p, 's> {
     ) -> Result<Remains<'s>> {
         let mut template = Template::new(&self.run.store);
         let scanner = self.assemble(document, &mut template, Some(collector), is_last)?;
-        let syntax = Syntax::of(document, &scanner.extracted_site());
+        let syntax = ListSyntax::of(document, &scanner.extracted_site());
         Ok(Remains {
             surroundings: Surroundings::new(template, syntax, document.encoding, &self.run.store.monitor),
             scanner,

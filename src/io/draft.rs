@@ -33,10 +33,10 @@ pub(super) fn halt() -> impl Sized {
 
 pub(super) struct Draft {
     pub target: PathBuf,
-    content: Content,
+    content: DraftFile,
 }
 
-enum Content {
+enum DraftFile {
     /// Not even a kill leaves this behind, but it holds a descriptor.
     #[cfg(target_os = "linux")]
     Unnamed(File),
@@ -48,7 +48,7 @@ impl Draft {
     pub fn create(target: &Path, mode: u32, may_hold_descriptor: bool) -> io::Result<(File, Self)> {
         #[cfg(target_os = "linux")]
         if may_hold_descriptor && let Some(file) = unnamed_file(folder_of(target), mode) {
-            return Ok((file.try_clone()?, Self { target: target.to_owned(), content: Content::Unnamed(file) }));
+            return Ok((file.try_clone()?, Self { target: target.to_owned(), content: DraftFile::Unnamed(file) }));
         }
         let mut options = File::options();
         #[cfg(unix)]
@@ -57,19 +57,19 @@ impl Draft {
         let _ = (mode, may_hold_descriptor);
         options.write(true).create_new(true);
         let (file, hidden) = HiddenFile::beside(target, &NamingPermit::acquire(), |path| options.open(path))?;
-        Ok((file, Self { target: target.to_owned(), content: Content::Hidden(hidden) }))
+        Ok((file, Self { target: target.to_owned(), content: DraftFile::Hidden(hidden) }))
     }
 
     /// Gives the draft a hidden name if it has none. That can fail for lack of space, which a rename hardly does.
     pub fn into_hidden(self, permit: &NamingPermit) -> io::Result<HiddenFile> {
         match self.content {
             #[cfg(target_os = "linux")]
-            Content::Unnamed(file) => {
+            DraftFile::Unnamed(file) => {
                 use rustix::fs::{AtFlags, CWD, linkat};
                 let link = |path: &Path| Ok(linkat(CWD, link_to(&file), CWD, path, AtFlags::SYMLINK_FOLLOW)?);
                 HiddenFile::beside(&self.target, permit, link).map(|((), hidden)| hidden)
             }
-            Content::Hidden(hidden) => Ok(hidden),
+            DraftFile::Hidden(hidden) => Ok(hidden),
         }
     }
 }

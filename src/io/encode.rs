@@ -15,7 +15,7 @@ pub(crate) struct Encoded<W> {
     inner: W,
     unwritten_bom: &'static [u8],
     /// None for UTF-8, whose bytes pass unchecked.
-    encoder: Option<Encoder>,
+    encoder: Option<CharsetEncoder>,
     /// Between writes, the start of a character that was cut.
     text: Vec<u8>,
     encoded: Vec<u8>,
@@ -24,7 +24,7 @@ pub(crate) struct Encoded<W> {
 impl TextEncoding {
     /// A writer that restores this encoding, with its byte order mark.
     pub fn writer<W: Write>(self, inner: W) -> Encoded<W> {
-        let encoder = (!self.is_utf8()).then(|| Encoder::new(self.charset));
+        let encoder = (!self.is_utf8()).then(|| CharsetEncoder::new(self.charset));
         Encoded { inner, unwritten_bom: self.bom(), encoder, text: Vec::new(), encoded: Vec::new() }
     }
 }
@@ -78,12 +78,12 @@ fn whole_characters(bytes: &[u8]) -> Option<&str> {
 }
 
 /// encoding_rs writes no UTF-16.
-enum Encoder {
+enum CharsetEncoder {
     Utf16 { big_endian: bool, units: Vec<u16> },
     Table(ByteTable),
 }
 
-impl Encoder {
+impl CharsetEncoder {
     fn new(charset: Charset) -> Self {
         if charset.is_utf16() {
             Self::Utf16 { big_endian: charset == Charset::UTF16BE, units: Vec::new() }
@@ -115,15 +115,15 @@ impl Encoder {
 }
 
 /// The bytes of one character outside ASCII, filled up with zeros.
-type Spelling = [u8; 4];
+type CharacterBytes = [u8; 4];
 
 /// Writes an encoding that leaves ASCII as it is. encoding_rs searches a list for a character, so each is asked once.
 pub(super) struct ByteTable {
     charset: Charset,
     /// By code point. All zeros where it has not been asked.
-    known: Vec<Spelling>,
+    known: Vec<CharacterBytes>,
     /// The characters that encoding_rs reads but does not write, or does not know.
-    others: OnceCell<HashMap<char, Spelling>>,
+    others: OnceCell<HashMap<char, CharacterBytes>>,
 }
 
 impl ByteTable {
@@ -152,7 +152,7 @@ impl ByteTable {
     }
 
     #[cold]
-    fn look_up(&mut self, character: char) -> Option<Spelling> {
+    fn look_up(&mut self, character: char) -> Option<CharacterBytes> {
         let mut written = None;
         if let Charset::Web(encoding) = self.charset {
             let mut utf8 = [0; 4];
@@ -169,12 +169,12 @@ impl ByteTable {
     }
 }
 
-fn spelling(bytes: &[u8]) -> Spelling {
+fn spelling(bytes: &[u8]) -> CharacterBytes {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
 /// Inverts the decoder: for a DOS code page, Hong Kong's part of Big5, and the three-byte part of EUC-JP.
-fn read_only(charset: Charset) -> HashMap<char, Spelling> {
+fn read_only(charset: Charset) -> HashMap<char, CharacterBytes> {
     let (encoding, prefix): (_, &[u8]) = match charset {
         Charset::Dos(number) => {
             let characters = dos_characters(number).into_iter().zip(0..=255);

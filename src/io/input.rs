@@ -10,35 +10,35 @@ use super::decode::DecodingReader;
 use super::gzip::GzipReader;
 use super::identity::Identity;
 use super::shrinking::ShrinkCheck;
-use super::stream::{Blocking, Standard};
-use super::target::{Target, standard_stream};
+use super::stream::{Blocking, StandardStream};
+use super::target::{OutputTarget, standard_stream};
 use super::{BLOCK, TextEncoding, failed, is_gzip_name};
 use crate::error::text::printable;
 use crate::{Error, ErrorKind, Place, Result};
 
-type Reader<'a> = Box<dyn Read + Send + 'a>;
-type Progress<'a> = Box<dyn Fn(u64) + Send + 'a>;
+type BoxedReader<'a> = Box<dyn Read + Send + 'a>;
+type ReadListener<'a> = Box<dyn Fn(u64) + Send + 'a>;
 
 /// Something to read. Its name appears in messages, suggests the format, and means gzip if it ends in `.gz`.
 pub struct Input<'a> {
     name: String,
     origin: Origin<'a>,
     is_unpacked: bool,
-    progress: Option<Progress<'a>>,
+    progress: Option<ReadListener<'a>>,
 }
 
 enum Origin<'a> {
     File(PathBuf),
     Stdin,
     /// With the file behind it, if that is known.
-    Reader(Reader<'a>, Option<Identity>),
+    BoxedReader(BoxedReader<'a>, Option<Identity>),
 }
 
 /// An open input.
 pub(crate) struct OpenInput<'a> {
     pub name: String,
     /// The text in UTF-8, without its byte order mark. Text that claims to be UTF-8 already is not checked.
-    pub reader: Reader<'a>,
+    pub reader: BoxedReader<'a>,
     pub encoding: TextEncoding,
 }
 
@@ -46,14 +46,19 @@ impl<'a> Input<'a> {
     /// A file. It is opened only when its turn comes, so any number of inputs need one descriptor.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        let is_stdin = standard_stream(path) == Some(Standard::Input);
+        let is_stdin = standard_stream(path) == Some(StandardStream::Input);
         let origin = if is_stdin { Origin::Stdin } else { Origin::File(path.to_owned()) };
         Self { name: path.display().to_string(), origin, is_unpacked: false, progress: None }
     }
 
     /// Any reader, which needs no buffer of its own.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self { name: name.into(), origin: Origin::Reader(Box::new(reader), None), is_unpacked: false, progress: None }
+        Self {
+            name: name.into(),
+            origin: Origin::BoxedReader(Box::new(reader), None),
+            is_unpacked: false,
+            progress: None,
+        }
     }
 
     /// Standard input, past the buffer of [`io::stdin`].
@@ -64,7 +69,7 @@ impl<'a> Input<'a> {
     /// Tells which file a [reader](Self::reader) reads, so that [`Files`](crate::Files) can guard that file.
     #[must_use]
     pub fn backed_by(mut self, file: &Metadata) -> Self {
-        if let Origin::Reader(_, identity) = &mut self.origin {
+        if let Origin::BoxedReader(_, identity) = &mut self.origin {
             *identity = Identity::of(file);
         }
         self
@@ -95,15 +100,16 @@ impl<'a> Input<'a> {
     pub(crate) fn identity(&self) -> Option<Identity> {
         match &self.origin {
             Origin::File(path) => Identity::at(path),
-            Origin::Stdin => Identity::of(&Standard::Input.metadata().ok()?),
-            Origin::Reader(_, identity) => identity.clone(),
+            Origin::Stdin => Identity::of(&StandardStream::Input.metadata().ok()?),
+            Origin::BoxedReader(_, identity) => identity.clone(),
         }
     }
 
     /// The path by which it could be replaced. None for a reader, a pipe, a device or an open descriptor.
     pub(crate) fn replaceable_path(&self) -> Option<&Path> {
         let Origin::File(path) = &self.origin else { return None };
-        let is_stream = standard_stream(path).is_some() || Target::find(path).is_ok_and(|target| target.is_stream());
+        let is_stream =
+            standard_stream(path).is_some() || OutputTarget::find(path).is_ok_and(|target| target.is_stream());
         (!is_stream).then_some(path)
     }
 
@@ -122,13 +128,13 @@ impl<'a> Input<'a> {
         let checked = |opened: io::Result<Blocking>| {
             opened.map(|file| Box::new(ShrinkCheck::new(file, &doing))).map_err(|cause| Error::system(&doing, cause))
         };
-        let inner: Reader = match origin {
+        let inner: BoxedReader = match origin {
             Origin::File(path) => checked(File::open(path).map(Blocking))?,
-            Origin::Stdin => checked(Standard::Input.open())?,
-            Origin::Reader(reader, _) => reader,
+            Origin::Stdin => checked(StandardStream::Input.open())?,
+            Origin::BoxedReader(reader, _) => reader,
         };
         let raw = StoredBytes { inner: Some(inner), doing: doing.clone(), progress };
-        let mut rest: Reader =
+        let mut rest: BoxedReader =
             if is_gzip_name(Path::new(&name)) && !is_unpacked { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
 
         let mut head = Vec::new();
@@ -141,7 +147,7 @@ impl<'a> Input<'a> {
             .map_err(|error| error.at(Place { file: name.clone(), line: 1, column: 1 }))?;
         head.drain(..encoding.bom().len());
         let bytes = Cursor::new(head).chain(rest);
-        let reader: Reader =
+        let reader: BoxedReader =
             if encoding.is_utf8() { Box::new(bytes) } else { Box::new(DecodingReader::new(bytes, encoding.charset)) };
         Ok(OpenInput { name, reader, encoding })
     }
@@ -156,9 +162,9 @@ impl fmt::Debug for Input<'_> {
 /// The bytes as they are stored. Reads are never interrupted, and their faults name the input.
 struct StoredBytes<'a> {
     /// None after the end, which closes a file early and does not ask a terminal twice.
-    inner: Option<Reader<'a>>,
+    inner: Option<BoxedReader<'a>>,
     doing: String,
-    progress: Option<Progress<'a>>,
+    progress: Option<ReadListener<'a>>,
 }
 
 impl Read for StoredBytes<'_> {

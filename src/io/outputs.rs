@@ -10,7 +10,7 @@ use super::fan_out::{FanOut, Handle, OpenOutput};
 use super::identity::Identity;
 use super::sink::{Sink, SinkKind};
 use super::stream::Blocking;
-use super::target::Target;
+use super::target::OutputTarget;
 use super::writing;
 use crate::{Error, ErrorCode, Result};
 
@@ -132,7 +132,7 @@ impl Outputs {
             SinkKind::Writer(writer, _) => (Handle::Writer(writer), None, None),
             SinkKind::Standard(stream) => (Handle::stream(stream.open().map_err(cannot_write)?), None, None),
             SinkKind::File(path) => {
-                let target = Target::find(&path).map_err(cannot_write)?;
+                let target = OutputTarget::find(&path).map_err(cannot_write)?;
                 let identities = target.identities();
                 if let Some(earlier) = identities.iter().find_map(|identity| self.names.get(identity)) {
                     return Err(Error::new(ErrorCode::InvalidCall, format!("{earlier} and {name} are one file"))

@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::identity::Identity;
-use super::stream::Standard;
-use super::target::{Target, standard_stream};
+use super::stream::StandardStream;
+use super::target::{OutputTarget, standard_stream};
 use super::{Outputs, writing};
 use crate::error::text::printable;
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ pub struct Sink<'a> {
 
 pub(super) enum SinkKind<'a> {
     File(PathBuf),
-    Standard(Standard),
+    Standard(StandardStream),
     /// With the file behind it, if that is known.
     Writer(Box<dyn Write + Send + 'a>, Option<Identity>),
 }
@@ -30,7 +30,7 @@ impl<'a> Sink<'a> {
     /// A file, which appears whole or not at all. A pipe or a device is written directly.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        let stream = standard_stream(path).filter(|&stream| stream != Standard::Input);
+        let stream = standard_stream(path).filter(|&stream| stream != StandardStream::Input);
         let kind = stream.map_or_else(|| SinkKind::File(path.to_owned()), SinkKind::Standard);
         Self { name: printable(&path.to_string_lossy()), kind }
     }
@@ -42,12 +42,12 @@ impl<'a> Sink<'a> {
 
     /// Standard output, past the buffer of [`std::io::stdout`].
     pub fn stdout() -> Self {
-        Self::standard(Standard::Output)
+        Self::standard(StandardStream::Output)
     }
 
     /// Standard error.
     pub fn stderr() -> Self {
-        Self::standard(Standard::Error)
+        Self::standard(StandardStream::Error)
     }
 
     /// Tells which file a [writer](Self::writer) writes to, so that a run can refuse to write into one that it uses.
@@ -72,7 +72,7 @@ impl<'a> Sink<'a> {
         outputs.commit()
     }
 
-    fn standard(stream: Standard) -> Self {
+    fn standard(stream: StandardStream) -> Self {
         Self { name: stream.name().to_owned(), kind: SinkKind::Standard(stream) }
     }
 
@@ -81,13 +81,13 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn is_stdout(&self) -> bool {
-        matches!(self.kind, SinkKind::Standard(Standard::Output))
+        matches!(self.kind, SinkKind::Standard(StandardStream::Output))
     }
 
     /// Whether its bytes go straight to what is behind it, with no draft between.
     pub(crate) fn is_stream(&self) -> bool {
         match &self.kind {
-            SinkKind::File(path) => Target::find(path).is_ok_and(|target| target.is_stream()),
+            SinkKind::File(path) => OutputTarget::find(path).is_ok_and(|target| target.is_stream()),
             SinkKind::Standard(_) | SinkKind::Writer(..) => true,
         }
     }

@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standard {
+pub(crate) enum StandardStream {
     Input,
     Output,
     Error,
 }
 
-impl Standard {
+impl StandardStream {
     /// The stream that `path` is a usual name of. Opening that name would lose the stream's position in a file, and
     /// fails for a socket or without `/proc`.
     pub fn named(path: &Path) -> Option<Self> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::draft::Draft;
 use super::identity::Identity;
 use super::permissions::inherit;
-use super::stream::Standard;
+use super::stream::StandardStream;
 use super::{folder_of, writing};
 use crate::{Error, Result};
 
@@ -15,13 +15,13 @@ use crate::{Error, Result};
 const MOST_LINKS: usize = 40;
 
 /// The place that an output goes to.
-pub(super) struct Target {
+pub(super) struct OutputTarget {
     /// Absolute and free of links, but for one that stands for an open descriptor.
     path: PathBuf,
     pub old: Option<Metadata>,
 }
 
-impl Target {
+impl OutputTarget {
     pub fn find(name: &Path) -> io::Result<Self> {
         let old = match fs::metadata(name) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
@@ -82,11 +82,11 @@ impl Target {
 }
 
 /// The standard stream that `name` leads to, perhaps through links.
-pub(super) fn standard_stream(name: &Path) -> Option<Standard> {
-    Standard::named(name).or_else(|| {
+pub(super) fn standard_stream(name: &Path) -> Option<StandardStream> {
+    StandardStream::named(name).or_else(|| {
         let path = name.is_symlink().then(|| follow_links(name).ok())??;
         let descriptors = Path::new("/dev/fd");
-        Standard::named(&descriptors.join(path.strip_prefix(descriptors.canonicalize().ok()?).ok()?))
+        StandardStream::named(&descriptors.join(path.strip_prefix(descriptors.canonicalize().ok()?).ok()?))
     })
 }
 

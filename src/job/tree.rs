@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use crate::error::text::{excerpt, printable, quoted};
 
 pub(super) type Span = Range<usize>;
-pub(super) type Table = IndexMap<String, SettingNode>;
+pub(super) type SettingTable = IndexMap<String, SettingNode>;
 
 pub(super) struct SettingNode {
     /// Where its name is; for an item of a list, where its value is.
@@ -28,7 +28,7 @@ pub(super) enum SettingValue {
     /// A fraction or a date, as written. No setting takes one.
     Other(String),
     List(Vec<SettingNode>),
-    Table(Table),
+    SettingTable(SettingTable),
 }
 
 impl SettingNode {
@@ -36,9 +36,9 @@ impl SettingNode {
         Self { name_span: span.clone(), span, value }
     }
 
-    pub fn table(&mut self) -> Option<&mut Table> {
+    pub fn table(&mut self) -> Option<&mut SettingTable> {
         match &mut self.value {
-            SettingValue::Table(table) => Some(table),
+            SettingValue::SettingTable(table) => Some(table),
             _ => None,
         }
     }
@@ -107,10 +107,10 @@ fn toml_node(text: &str, span: Span, value: DeValue) -> SettingNode {
                 let name_span = name.span();
                 (String::from(name.into_inner()), SettingNode { name_span, ..child(value) })
             };
-            let mut table: Table = table.into_iter().map(member).collect();
+            let mut table: SettingTable = table.into_iter().map(member).collect();
             // The parser gives the names in the order of the alphabet.
             table.sort_by(|_, left, _, right| left.name_span.start.cmp(&right.name_span.start));
-            SettingValue::Table(table)
+            SettingValue::SettingTable(table)
         }
     };
     SettingNode::new(span, value)
@@ -141,7 +141,7 @@ fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> se
     let written = raw.get();
     let value = match written.as_bytes().first() {
         Some(b'{') => {
-            let mut table = Table::new();
+            let mut table = SettingTable::new();
             for (raw_name, value) in serde_json::Deserializer::from_str(written).deserialize_map(Members)? {
                 let name: String = serde_json::from_str(raw_name.get())?;
                 if table.contains_key(&name) {
@@ -150,7 +150,7 @@ fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> se
                     table.insert(name, SettingNode { name_span: span_of(raw_name), ..json_node(text, value, errors)? });
                 }
             }
-            SettingValue::Table(table)
+            SettingValue::SettingTable(table)
         }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(written)?;

@@ -1,7 +1,7 @@
 //! Several values of one record as one key: `min`, `max`, `sum`, `count`, or a list of labels.
 
 use super::decimal::Decimal;
-use super::encoder::{Encoder, Reader};
+use super::encoder::{Encoder, TypeReader};
 use super::spec::{Aggregate, Invalid};
 use super::sum::{self, Sum};
 use super::traits::Traits;
@@ -71,8 +71,8 @@ impl Encoder {
                 let (total, infinite) = (tally.sum.take(&mut tally.scratch), std::mem::take(&mut tally.infinite));
                 match self.reader {
                     _ if infinite.is_nan() => return self.encode_null(out),
-                    Reader::Float(precision) if infinite.is_infinite() => precision.write(infinite, out),
-                    Reader::Float(precision) => precision.write_rounded(total, out),
+                    TypeReader::Float(precision) if infinite.is_infinite() => precision.write(infinite, out),
+                    TypeReader::Float(precision) => precision.write_rounded(total, out),
                     _ => total.write(out),
                 }
             }
@@ -130,6 +130,6 @@ impl Encoder {
     }
 
     fn read_special(&self, value: Value<'_>) -> Option<f64> {
-        matches!(self.reader, Reader::Float(_)).then(|| float::read_special(value.bytes)).flatten()
+        matches!(self.reader, TypeReader::Float(_)).then(|| float::read_special(value.bytes)).flatten()
     }
 }

@@ -6,7 +6,7 @@ pub(super) const NANOSECONDS: u32 = 1_000_000_000;
 
 /// The parts as written, not yet known to be in range.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct ClockReading {
     pub hour: i32,
     pub minute: Option<i32>,
     pub second: Option<i32>,
@@ -15,7 +15,7 @@ pub(super) struct Reading {
     pub is_afternoon: Option<bool>,
 }
 
-impl Reading {
+impl ClockReading {
     /// The hour without `AM` or `PM`, or `None` if it cannot have one.
     #[inline]
     pub(super) fn hour_of_day(&self) -> Option<i32> {
@@ -28,7 +28,7 @@ impl Reading {
 
 /// Reads `9:05`, `09:05:30.25`, `9:05 PM` or `9 PM`, and gives what follows.
 #[inline(always)]
-pub(super) fn read(text: &[u8], most_hour_digits: usize) -> Option<(Reading, &[u8])> {
+pub(super) fn read(text: &[u8], most_hour_digits: usize) -> Option<(ClockReading, &[u8])> {
     let (hour, rest) = split_digits(text);
     if !(1..=most_hour_digits).contains(&hour.len()) {
         return None;
@@ -37,7 +37,7 @@ pub(super) fn read(text: &[u8], most_hour_digits: usize) -> Option<(Reading, &[u
     let (second, rest) = after_colon(rest);
     let (nanoseconds, rest) = if second.is_some() { fraction(rest) } else { (0, rest) };
     let (is_afternoon, rest) = meridiem(rest);
-    let reading = Reading { hour: value(hour), minute, second, nanoseconds, is_afternoon };
+    let reading = ClockReading { hour: value(hour), minute, second, nanoseconds, is_afternoon };
     (minute.is_some() || is_afternoon.is_some()).then_some((reading, rest))
 }
 

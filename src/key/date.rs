@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::bytes::split_digits;
-use super::clock::{self, NANOSECONDS, Reading, pair};
+use super::clock::{self, ClockReading, NANOSECONDS, pair};
 use super::instant::Moment;
 use super::offset::{self, HOUR};
 use super::value_error::ValueError;
@@ -114,7 +114,7 @@ pub(super) fn read_compact(text: &[u8]) -> Option<Result<Moment, ValueError>> {
         (time @ ([_, _, _, _] | [_, _, _, _, _, _]), rest) => {
             let part = |at: usize| time.get(at..at + 2).map(clock::value);
             let (nanoseconds, rest) = if time.len() == 6 { clock::fraction(rest) } else { (0, rest) };
-            (Reading { hour: part(0)?, minute: part(2), second: part(4), nanoseconds, is_afternoon: None }, rest)
+            (ClockReading { hour: part(0)?, minute: part(2), second: part(4), nanoseconds, is_afternoon: None }, rest)
         }
         _ => clock::read(rest, 2).filter(|_| time.is_empty())?,
     };
@@ -136,7 +136,7 @@ fn read_hours(text: &[u8]) -> Option<i32> {
 }
 
 #[inline]
-fn set_time(moment: &mut Moment, reading: Reading) -> Result<(), ValueError> {
+fn set_time(moment: &mut Moment, reading: ClockReading) -> Result<(), ValueError> {
     let (hour, minute) = (reading.hour_of_day().ok_or(ValueError::NoSuchDate)?, reading.minute.unwrap_or(0));
     (moment.seconds, moment.nanoseconds) = match (hour, minute, reading.second.unwrap_or(0)) {
         (0..24, 0..60, second @ 0..60) => (hour * HOUR + minute * 60 + second, reading.nanoseconds),

@@ -22,7 +22,7 @@ use crate::error::text::quoted;
 
 /// How values are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reader {
+pub(super) enum TypeReader {
     Auto,
     Text,
     Number,
@@ -44,7 +44,7 @@ pub(crate) struct Encoder {
     key_type: KeyType,
     null_texts: NullTexts,
     extractor: Option<Extractor>,
-    pub(super) reader: Reader,
+    pub(super) reader: TypeReader,
     text: TextOrder,
     pattern: Option<Pattern>,
     zone: Option<TimeZone>,
@@ -75,16 +75,16 @@ impl Encoder {
             return Err(problems);
         }
         let reader = match spec.evident_type().unwrap_or_default() {
-            KeyType::Auto => Reader::Auto,
-            KeyType::Text | KeyType::Natural | KeyType::Binary => Reader::Text,
-            KeyType::Number => Reader::Number,
-            KeyType::Integer => Reader::Integer,
-            KeyType::Double => Reader::Float(Precision::Double),
-            KeyType::Float => Reader::Float(Precision::Single),
-            KeyType::Time if pattern.is_none() => Reader::Time,
-            KeyType::Datetime | KeyType::Time => Reader::Datetime,
-            KeyType::Version => Reader::Version,
-            KeyType::Boolean => Reader::Boolean,
+            KeyType::Auto => TypeReader::Auto,
+            KeyType::Text | KeyType::Natural | KeyType::Binary => TypeReader::Text,
+            KeyType::Number => TypeReader::Number,
+            KeyType::Integer => TypeReader::Integer,
+            KeyType::Double => TypeReader::Float(Precision::Double),
+            KeyType::Float => TypeReader::Float(Precision::Single),
+            KeyType::Time if pattern.is_none() => TypeReader::Time,
+            KeyType::Datetime | KeyType::Time => TypeReader::Datetime,
+            KeyType::Version => TypeReader::Version,
+            KeyType::Boolean => TypeReader::Boolean,
         };
         let mut encoder = Self { pattern, zone, extractor, ..Self::plain(spec, reader, null_texts.clone()) };
         encoder.matches_characters |= text.has_non_ascii;
@@ -96,15 +96,15 @@ impl Encoder {
     /// An encoder of ids for Complex Sort, whose keys [`split_label`](super::split_label) reads.
     pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
         let spec = FieldSpec { key_type: Some(KeyType::Text), trim: true, ..FieldSpec::default() };
-        Self::plain(spec, Reader::Label, NullTexts::new(&null_texts))
+        Self::plain(spec, TypeReader::Label, NullTexts::new(&null_texts))
     }
 
     /// As [`Self::label`], for a field with any number of values. Its key is one label, whose text is their labels.
     pub(crate) fn labels(null_texts: Vec<String>) -> Encoder {
-        Self { reader: Reader::Labels, ..Self::label(null_texts) }
+        Self { reader: TypeReader::Labels, ..Self::label(null_texts) }
     }
 
-    fn plain(spec: FieldSpec, reader: Reader, null_texts: NullTexts) -> Self {
+    fn plain(spec: FieldSpec, reader: TypeReader, null_texts: NullTexts) -> Self {
         let nulls_first = match spec.nulls {
             Nulls::Smallest => spec.direction == Direction::Ascending,
             Nulls::Largest => spec.direction == Direction::Descending,
@@ -158,7 +158,7 @@ impl Encoder {
     /// Whether a record's values go through [`Self::add`] and [`Self::finish`], so that it may have several.
     #[inline]
     pub(crate) fn takes_several(&self) -> bool {
-        self.spec.aggregate.is_some() || self.reader == Reader::Labels
+        self.spec.aggregate.is_some() || self.reader == TypeReader::Labels
     }
 
     /// Appends the key of a field with no aggregate. A rejected value appends nothing.
@@ -180,7 +180,7 @@ impl Encoder {
     /// Appends the key of a text or number if it is an id that needs no other step, and tells whether it was.
     #[inline(always)]
     pub(crate) fn encode_plain_label(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
-        self.reader == Reader::Label
+        self.reader == TypeReader::Label
             && !self.matches_characters
             && !self.null_texts.contains(text)
             && label::write_plain(text, out)
@@ -253,10 +253,11 @@ impl Encoder {
 
     /// The steps before the type: the test for null, then `extract`.
     #[inline(always)]
-    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<Prepared<'a>>, ValueError> {
+    pub(super) fn prepare<'a>(&self, value: Value<'a>) -> Result<Option<PreparedValue<'a>>, ValueError> {
         match (self.non_null(value)?, &self.extractor) {
             (Some(found), Some(extractor)) => {
-                let text = if self.reader == Reader::Auto && !self.spec.trim { found.whole } else { found.value.bytes };
+                let text =
+                    if self.reader == TypeReader::Auto && !self.spec.trim { found.whole } else { found.value.bytes };
                 Ok(self.non_blank(Value { bytes: extractor.apply(text)?, ..value }))
             }
             (found, _) => Ok(found),
@@ -264,7 +265,7 @@ impl Encoder {
     }
 
     #[inline(always)]
-    fn non_null<'a>(&self, value: Value<'a>) -> Result<Option<Prepared<'a>>, ValueError> {
+    fn non_null<'a>(&self, value: Value<'a>) -> Result<Option<PreparedValue<'a>>, ValueError> {
         match value.kind {
             ValueKind::Null => return Ok(None),
             ValueKind::Container => return Err(ValueError::Container),
@@ -273,16 +274,17 @@ impl Encoder {
         if self.matches_characters {
             text::characters(value.bytes)?;
         }
-        let is_named =
-            |found: &Prepared<'_>| self.null_texts.contains(found.value.bytes) || self.null_texts.contains(found.whole);
+        let is_named = |found: &PreparedValue<'_>| {
+            self.null_texts.contains(found.value.bytes) || self.null_texts.contains(found.whole)
+        };
         Ok(self.non_blank(value).filter(|found| !is_named(found)))
     }
 
     #[inline(always)]
-    fn non_blank<'a>(&self, value: Value<'a>) -> Option<Prepared<'a>> {
-        let keeps_blanks = self.reader == Reader::Text && !self.spec.trim;
+    fn non_blank<'a>(&self, value: Value<'a>) -> Option<PreparedValue<'a>> {
+        let keeps_blanks = self.reader == TypeReader::Text && !self.spec.trim;
         let bytes = if keeps_blanks { value.bytes } else { blank::trim(value.bytes) };
-        (!bytes.is_empty()).then_some(Prepared { value: Value { bytes, ..value }, whole: value.bytes })
+        (!bytes.is_empty()).then_some(PreparedValue { value: Value { bytes, ..value }, whole: value.bytes })
     }
 
     /// Appends the ascending key, or gives `None` for a null. After a fault, `out` may end in part of a key.
@@ -293,16 +295,16 @@ impl Encoder {
     }
 
     #[inline(always)]
-    fn write_prepared(&self, prepared: Prepared<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
-        let Prepared { value, whole } = prepared;
+    fn write_prepared(&self, prepared: PreparedValue<'_>, out: &mut Vec<u8>) -> Result<Option<Traits>, ValueError> {
+        let PreparedValue { value, whole } = prepared;
         let (text, mut traits) = (value.bytes, Traits::NONE);
         // Taken first, the commonest value stays in registers, where the general result is copied through memory.
-        if matches!(self.reader, Reader::Auto | Reader::Number)
+        if matches!(self.reader, TypeReader::Auto | TypeReader::Number)
             && let Some((number, whole_digits)) = number::read_plain(value, self.spec.decimal)
         {
             number.decimal.write(out);
             traits = number.traits;
-            if self.reader == Reader::Auto {
+            if self.reader == TypeReader::Auto {
                 traits |= Traits::from(Trait::Number) | Trait::Unexamined;
                 if traits.has(Trait::Point) && !number.decimal.negative {
                     traits |= fractions::traits(text, whole_digits);
@@ -311,7 +313,7 @@ impl Encoder {
             return Ok(Some(traits));
         }
         match self.reader {
-            Reader::Auto => match auto::read(value, self.spec.decimal)? {
+            TypeReader::Auto => match auto::read(value, self.spec.decimal)? {
                 Kind::Number(number) => {
                     number.decimal.write(out);
                     traits = number.traits | Trait::Number | Trait::Unexamined;
@@ -326,13 +328,13 @@ impl Encoder {
                     traits = Traits::from(Trait::Text) | Trait::Unexamined;
                 }
             },
-            Reader::Text => self.text.write(text, out)?,
-            Reader::Number | Reader::Integer => {
+            TypeReader::Text => self.text.write(text, out)?,
+            TypeReader::Number | TypeReader::Integer => {
                 let number = self.read_number(value)?;
                 number.decimal.write(out);
                 traits = number.traits;
             }
-            Reader::Float(precision) => match float::read_special(text) {
+            TypeReader::Float(precision) => match float::read_special(text) {
                 Some(special) if special.is_nan() => return Ok(None),
                 Some(infinity) => precision.write(infinity, out),
                 None => {
@@ -341,19 +343,19 @@ impl Encoder {
                     traits = number.traits;
                 }
             },
-            Reader::Datetime => {
+            TypeReader::Datetime => {
                 let moment =
                     self.pattern.as_ref().map_or_else(|| date::read_stated(text), |pattern| pattern.read(text))?;
                 traits = moment.write(self.zone.as_ref(), out)?;
             }
-            Reader::Time => {
+            TypeReader::Time => {
                 let time = time::read(text, true)?;
                 time.write(out);
                 traits = time.traits;
             }
-            Reader::Version => version::write(text, out)?,
-            Reader::Boolean => boolean::write(text, out)?,
-            Reader::Label | Reader::Labels => label::write(text, out),
+            TypeReader::Version => version::write(text, out)?,
+            TypeReader::Boolean => boolean::write(text, out)?,
+            TypeReader::Label | TypeReader::Labels => label::write(text, out),
         }
         Ok(Some(traits))
     }
@@ -361,7 +363,7 @@ impl Encoder {
     #[inline(always)]
     pub(super) fn read_number<'a>(&self, value: Value<'a>) -> Result<Number<'a>, ValueError> {
         let number = number::read(value, self.spec.decimal)?;
-        match self.reader == Reader::Integer && !number.decimal.is_whole() {
+        match self.reader == TypeReader::Integer && !number.decimal.is_whole() {
             // As 6200 it would be whole, so it must not pass for invalid.
             true if number.traits.has(Trait::DoubtfulPoint) => Err(ValueError::AmbiguousPoint),
             true => Err(ValueError::NotWhole),
@@ -372,7 +374,7 @@ impl Encoder {
 
 /// A value that is not null.
 #[derive(Clone, Copy)]
-pub(super) struct Prepared<'a> {
+pub(super) struct PreparedValue<'a> {
     /// Without the blanks around it, unless they count.
     pub value: Value<'a>,
     /// With them, for `auto`, which learns only later whether they do.

@@ -25,7 +25,7 @@ pub(crate) struct Guess {
     shows_version: bool,
     /// One of the first values has no [shape](shape::Shape), or the last shape and layout, and whether they differed.
     is_shapeless: bool,
-    shape: Option<(shape::Shape, u64)>,
+    shape: Option<(shape::TextPattern, u64)>,
     layouts_differ: bool,
     /// The latest unit, and whether it did not go with the one before.
     unit: Option<Unit>,

@@ -88,14 +88,14 @@ impl Entry {
 }
 
 /// The secondary or tertiary level of a key so far.
-struct Level {
+struct CollationLevel {
     /// A character adds at most a weight and a run before it; very long runs are far fewer.
     bytes: [u8; 3 * LONGEST],
     length: usize,
     run: usize,
 }
 
-impl Level {
+impl CollationLevel {
     const EMPTY: Self = Self { bytes: [0; 3 * LONGEST], length: 0, run: 0 };
 
     #[inline(always)]
@@ -189,7 +189,7 @@ impl LatinTable {
         out: &mut Vec<u8>,
         is_independent: impl Fn(usize, usize) -> bool,
     ) -> Option<()> {
-        let (mut secondary, mut tertiary) = (Level::EMPTY, Level::EMPTY);
+        let (mut secondary, mut tertiary) = (CollationLevel::EMPTY, CollationLevel::EMPTY);
         // Each entry is copied whole, and the next one overwrites what it did not need.
         let (mut primary, mut length) = ([0; 8 * LONGEST], 0);
         let (mut characters, mut previous) = (text.chars(), None);

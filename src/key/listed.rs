@@ -9,12 +9,12 @@ use hashbrown::{HashTable, hash_table};
 pub(super) struct ListedTexts {
     /// The keys one after the other.
     keys: Vec<u8>,
-    entries: HashTable<Entry>,
+    entries: HashTable<ListedText>,
     hasher: RandomState,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct ListedText {
     start: u32,
     end: u32,
     place: u32,
@@ -22,7 +22,7 @@ struct Entry {
     hash: u32,
 }
 
-impl Entry {
+impl ListedText {
     fn is(&self, hash: u32, key: &[u8], keys: &[u8]) -> bool {
         self.hash == hash && keys[self.start as usize..self.end as usize] == *key
     }
@@ -40,7 +40,7 @@ impl ListedTexts {
             self.entries.entry(spread(hash), |entry| entry.is(hash, key, &self.keys), |entry| spread(entry.hash));
         let hash_table::Entry::Vacant(slot) = slot else { return false };
         self.keys.extend_from_slice(key);
-        slot.insert(Entry { start, end: self.keys.len() as u32, place, hash });
+        slot.insert(ListedText { start, end: self.keys.len() as u32, place, hash });
         true
     }
 

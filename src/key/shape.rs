@@ -29,7 +29,7 @@ const OTHER_WEEKDAYS: &str = "montag dienstag mittwoch donnerstag freitag samsta
     venerdì sabato domenica maandag dinsdag woensdag donderdag vrijdag zaterdag zondag";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum TextPattern {
     /// `March`
     Month,
     /// `Tue`
@@ -59,7 +59,7 @@ pub(super) enum Shape {
 }
 
 pub(super) struct Shaped {
-    pub shape: Shape,
+    pub shape: TextPattern,
     /// Among values with the same layout, text order is the order that people expect.
     pub layout: u64,
     /// Tells the units of quantities apart.
@@ -84,7 +84,7 @@ pub(super) fn of(text: &[u8], is_number: bool) -> Option<Shaped> {
     };
     let all_unless_signed = if text.iter().any(|byte| b"-(".contains(byte)) { 0 } else { text.len() };
     if let Some(month) = month_and_year(text, is_number) {
-        return Some(shaped(Shape::MonthAndYear, month));
+        return Some(shaped(TextPattern::MonthAndYear, month));
     }
     if is_number {
         return None;
@@ -98,19 +98,19 @@ pub(super) fn of(text: &[u8], is_number: bool) -> Option<Shaped> {
         let is_ordinal = matches!(unit, b"st" | b"nd" | b"rd" | b"th");
         let measure = if is_ordinal { 0 } else { fingerprint(stem.iter().map(u8::to_ascii_lowercase)) };
         let free = all_unless_signed.min(text.len() - unit.len());
-        return Some(Shaped { measure, ..shaped(Shape::Quantity, free) });
+        return Some(Shaped { measure, ..shaped(TextPattern::Quantity, free) });
     }
     if boolean::is_word(text) {
         let case = [text.first(), text.last()].map(|letter| u8::from(letter.is_some_and(u8::is_ascii_uppercase)));
-        return Some(Shaped { shape: Shape::Boolean, layout: fingerprint(case), measure: 0 });
+        return Some(Shaped { shape: TextPattern::Boolean, layout: fingerprint(case), measure: 0 });
     }
     let (digits, rest) = split_digits(text);
     Some(if is_month(text) {
-        shaped(Shape::Month, 0)
+        shaped(TextPattern::Month, 0)
     } else if date::weekday_named(text).is_some() || is_among(text, OTHER_WEEKDAYS) {
-        shaped(Shape::Weekday, 0)
+        shaped(TextPattern::Weekday, 0)
     } else if is_named_date(text) {
-        shaped(Shape::NamedDate, 0)
+        shaped(TextPattern::NamedDate, 0)
     } else if digits.len() >= 8 && date::read_compact(text).is_some_and(|read| read.is_ok()) {
         let zone = text.iter().position(|byte| b"+-Z[ ".contains(byte));
         // A blank may also part the date from its time.
@@ -119,15 +119,15 @@ pub(super) fn of(text: &[u8], is_number: bool) -> Option<Shaped> {
         } else {
             zone
         };
-        shaped(Shape::Stamp, zone.unwrap_or(text.len()))
+        shaped(TextPattern::Stamp, zone.unwrap_or(text.len()))
     } else if is_year(digits) && matches!(period(skip_separator(rest), b"WPM"), Some((_, []))) {
-        shaped(Shape::YearAndPart, text.len())
+        shaped(TextPattern::YearAndPart, text.len())
     } else if let Some(part) = part_and_year(text) {
-        shaped(Shape::PartAndYear, part)
+        shaped(TextPattern::PartAndYear, part)
     } else if text.starts_with(b"P") && text.contains(&b'T') && time::read_iso_duration(text).is_some() {
-        shaped(Shape::Duration, text.len())
+        shaped(TextPattern::Duration, text.len())
     } else if number::is_doubtful_money(Value::text(text)) {
-        shaped(Shape::Money, all_unless_signed)
+        shaped(TextPattern::Money, all_unless_signed)
     } else {
         return None;
     })
@@ -213,7 +213,7 @@ fn is_named_date(text: &[u8]) -> bool {
 }
 
 /// Numbers parted by points: three or more, or two after a `v`.
-fn dotted(text: &[u8]) -> Option<Shape> {
+fn dotted(text: &[u8]) -> Option<TextPattern> {
     let bare = text.strip_prefix(b"v").or_else(|| text.strip_prefix(b"V"));
     let (mut rest, mut parts) = (bare.unwrap_or(text), 0);
     while let ([_, ..], after) = split_digits(rest) {
@@ -224,10 +224,12 @@ fn dotted(text: &[u8]) -> Option<Shape> {
         }
     }
     match rest {
-        [b'/' | b':', tail @ ..] if parts == 4 && matches!(split_digits(tail), ([_, ..], [])) => Some(Shape::Address),
-        [b'.'] if parts >= 2 => Some(Shape::Address),
+        [b'/' | b':', tail @ ..] if parts == 4 && matches!(split_digits(tail), ([_, ..], [])) => {
+            Some(TextPattern::Address)
+        }
+        [b'.'] if parts >= 2 => Some(TextPattern::Address),
         [] | [b'-' | b'+', ..] if parts >= 3 || (parts == 2 && bare.is_some()) => {
-            super::version::write(text, &mut Vec::new()).is_ok().then_some(Shape::Version)
+            super::version::write(text, &mut Vec::new()).is_ok().then_some(TextPattern::Version)
         }
         _ => None,
     }
@@ -249,7 +251,7 @@ fn measure(text: &[u8]) -> Option<&[u8]> {
     ((is_word || MEASURES.split(' ').any(is_known)) && !is_month(word.as_bytes())).then_some(unit.as_bytes())
 }
 
-impl Shape {
+impl TextPattern {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Month => "months",

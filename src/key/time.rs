@@ -1,7 +1,7 @@
 //! Times of day and durations: `9:05`, `2:30 PM`, `24:04:00`, `-0:30`, `PT1H30M`. Their keys are those of instants.
 
 use super::bytes::split_digits;
-use super::clock::{self, NANOSECONDS, Reading};
+use super::clock::{self, ClockReading, NANOSECONDS};
 use super::traits::{Trait, Traits};
 use super::value_error::ValueError;
 use super::{instant, offset};
@@ -52,7 +52,7 @@ pub(super) fn read(text: &[u8], is_stated: bool) -> Result<Time, ValueError> {
 
 fn read_clock(text: &[u8], is_signed: bool, is_stated: bool) -> Option<Time> {
     let (reading, rest) = clock::read(text, WIDEST_PART)?;
-    let Reading { hour, minute, second, nanoseconds, .. } = reading;
+    let ClockReading { hour, minute, second, nanoseconds, .. } = reading;
     if let (Some(second @ 0..60), None, [b'.' | b',', ..]) = (minute, second, rest) {
         let (nanoseconds, []) = clock::fraction(rest) else { return None };
         let seconds = i64::from(hour) * 60 + i64::from(second);

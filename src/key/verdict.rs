@@ -1,6 +1,6 @@
 //! Judges whether the values of one key have one certain order.
 
-use super::shape::{self, Shape};
+use super::shape::{self, TextPattern};
 use super::summary::{Example, Summary};
 use super::traits::Trait;
 use super::unit::Unit;
@@ -179,10 +179,12 @@ fn mend_for_mix(first: Trait, second: Trait, text: Option<&str>) -> String {
     if first == Trait::Number && is_infinity(text.as_bytes()) {
         return FOR_INFINITY.into();
     }
-    let fits = |shape: &Shape| match first {
-        Trait::Number => matches!(shape, Shape::Version | Shape::Address | Shape::Quantity | Shape::Money),
-        Trait::Date => matches!(shape, Shape::Stamp),
-        _ => matches!(shape, Shape::Duration),
+    let fits = |shape: &TextPattern| match first {
+        Trait::Number => {
+            matches!(shape, TextPattern::Version | TextPattern::Address | TextPattern::Quantity | TextPattern::Money)
+        }
+        Trait::Date => matches!(shape, TextPattern::Stamp),
+        _ => matches!(shape, TextPattern::Duration),
     };
     let stated = kind(first).1;
     match (shape::of(text.as_bytes(), false).map(|found| found.shape).filter(fits), placeholder_hint(text.as_bytes())) {

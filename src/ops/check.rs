@@ -54,15 +54,15 @@ fn check_transactions(job: &Job, input: Input<'_>) -> Result<Report> {
 }
 
 /// A list as far as it has been read.
-struct List<'k> {
+struct CheckedList<'k> {
     transaction: usize,
     last_key: Cow<'k, [u8]>,
-    last: Record,
+    last: Predecessor,
     cut: Cut,
 }
 
 #[derive(Clone)]
-enum Record {
+enum Predecessor {
     /// A node of the current batch.
     Node(usize),
     Earlier(ShownKey),
@@ -70,14 +70,14 @@ enum Record {
 
 /// What is known of a node that goes on in the next batch.
 #[derive(Default)]
-struct OpenNode {
-    lists: Vec<List<'static>>,
+struct CarriedNode {
+    lists: Vec<CheckedList<'static>>,
     key: ShownKey,
 }
 
 struct Checker<'a> {
     program: &'a Program,
-    open: Vec<OpenNode>,
+    open: Vec<CarriedNode>,
     first: Option<(Position, Error)>,
 }
 
@@ -90,11 +90,11 @@ impl Consumer for Checker<'_> {
         let (program, keyed @ Keyed { batch, keys, .. }) = (self.program, prepared.keyed);
         let (mut continued_lists, continued_keys): (Vec<_>, Vec<_>) =
             self.open.drain(..).map(|open| (open.lists, open.key)).unzip();
-        let shown = |record: Record| match record {
-            Record::Node(node) => continued_keys.get(node).cloned().unwrap_or_default().with(program, keyed, node),
-            Record::Earlier(key) => key,
+        let shown = |record: Predecessor| match record {
+            Predecessor::Node(node) => continued_keys.get(node).cloned().unwrap_or_default().with(program, keyed, node),
+            Predecessor::Earlier(key) => key,
         };
-        let (mut lists, mut first) = (Vec::new(), None::<(usize, &str, Record)>);
+        let (mut lists, mut first) = (Vec::new(), None::<(usize, &str, Predecessor)>);
         for (index, node) in batch.nodes.iter().enumerate() {
             lists.clear();
             lists.extend(continued_lists.get_mut(index).into_iter().flat_map(std::mem::take));
@@ -109,14 +109,16 @@ impl Consumer for Checker<'_> {
                 }
             }
             if !node.is_closed {
-                let owned = |list: List<'_>| List {
+                let owned = |list: CheckedList<'_>| CheckedList {
                     transaction: list.transaction,
                     last_key: list.last_key.into_owned().into(),
-                    last: Record::Earlier(shown(list.last)),
+                    last: Predecessor::Earlier(shown(list.last)),
                     cut: list.cut,
                 };
-                self.open
-                    .push(OpenNode { lists: lists.drain(..).map(owned).collect(), key: shown(Record::Node(index)) });
+                self.open.push(CarriedNode {
+                    lists: lists.drain(..).map(owned).collect(),
+                    key: shown(Predecessor::Node(index)),
+                });
             }
         }
         // Only a record that was open all along can come before one that an earlier batch found.
@@ -126,7 +128,7 @@ impl Consumer for Checker<'_> {
         };
         let (position, (number, record)) = (validator.position_of(keyed, node), validator.record(batch, node));
         let describe = |record| shown(record).describe(program, batch.nodes[node].role.transaction().unwrap_or(0));
-        let (own, before) = (describe(Record::Node(node)), describe(before));
+        let (own, before) = (describe(Predecessor::Node(node)), describe(before));
         let values = if own.is_empty() { String::new() } else { format!(": {own} follows {before}") };
         if self.first.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
             self.first = Some((
@@ -142,19 +144,19 @@ impl Consumer for Checker<'_> {
 #[inline]
 fn add<'k>(
     program: &Program,
-    lists: &mut Vec<List<'k>>,
+    lists: &mut Vec<CheckedList<'k>>,
     transaction: usize,
     node: usize,
     key: &'k [u8],
-) -> Option<(&'static str, Record)> {
+) -> Option<(&'static str, Predecessor)> {
     let Some(list) = lists.iter_mut().find(|list| list.transaction == transaction) else {
         let mut cut = Cut::new(&program.transactions[transaction].plan);
         cut.keeps(key, || false);
-        lists.push(List { transaction, last_key: key.into(), last: Record::Node(node), cut });
+        lists.push(CheckedList { transaction, last_key: key.into(), last: Predecessor::Node(node), cut });
         return None;
     };
     let (order, was_full) = (key.cmp(&std::mem::replace(&mut list.last_key, key.into())), list.cut.is_full());
-    let before = std::mem::replace(&mut list.last, Record::Node(node));
+    let before = std::mem::replace(&mut list.last, Predecessor::Node(node));
     let fault = match list.cut.keeps(key, || order.is_eq()) {
         _ if order.is_lt() => "sorts before the record before it",
         true => return None,

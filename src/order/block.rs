@@ -65,12 +65,12 @@ impl Block {
     }
 
     #[inline]
-    pub(super) fn columns(&self) -> Columns<'_> {
+    pub(super) fn columns(&self) -> ItemColumns<'_> {
         let [count, high, keys] = std::array::from_fn(|index| word(self.bytes(), index));
         let (entries, rest) = self.bytes()[HEADER..].split_at(count * ENTRY);
         let (high, rest) = rest.split_at(high);
         let (keys, bodies) = rest.split_at(keys);
-        Columns { entries: entries.as_chunks().0, high: high.as_chunks().0, keys, bodies }
+        ItemColumns { entries: entries.as_chunks().0, high: high.as_chunks().0, keys, bodies }
     }
 }
 
@@ -81,14 +81,14 @@ fn word(bytes: &[u8], index: usize) -> usize {
 
 /// The parts of a block, or of one that is being built.
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a> {
+pub(super) struct ItemColumns<'a> {
     entries: &'a [[u8; ENTRY]],
     high: &'a [[u8; 4]],
     pub keys: &'a [u8],
     pub bodies: &'a [u8],
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ItemColumns<'a> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -212,8 +212,8 @@ impl BlockBuilder {
     }
 
     #[inline]
-    pub(super) fn columns(&self) -> Columns<'_> {
-        Columns { entries: &self.entries, high: &self.high, keys: &self.keys, bodies: &self.bodies }
+    pub(super) fn columns(&self) -> ItemColumns<'_> {
+        ItemColumns { entries: &self.entries, high: &self.high, keys: &self.keys, bodies: &self.bodies }
     }
 }
 

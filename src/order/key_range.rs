@@ -20,7 +20,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::block::{Columns, PAGED};
+use super::block::{ItemColumns, PAGED};
 use super::item::{Body, Item};
 use super::key_sort::KeySorter;
 use super::run::{Piece, PieceReader, SortedRun};
@@ -123,8 +123,8 @@ pub(super) struct KeyRange {
 }
 
 /// The items of one piece that belong to a range.
-struct Share<'a> {
-    columns: Columns<'a>,
+struct RunSlice<'a> {
+    columns: ItemColumns<'a>,
     items: Range<usize>,
     first_ordinal: u64,
     run: usize,
@@ -211,13 +211,13 @@ impl RangeSorter {
     }
 
     /// The shares are in the order of their runs, so a stable sort leaves equal keys as they arrived.
-    fn order(&mut self, shares: &[Share<'_>], ordered: &mut OrderedKeys) {
+    fn order(&mut self, shares: &[RunSlice<'_>], ordered: &mut OrderedKeys) {
         let OrderedKeys { keys, starts, order, repeats } = ordered;
         keys.clear();
         starts.clear();
         starts.push(0);
         self.located.clear();
-        for (share, Share { columns, items, first_ordinal, .. }) in (0..).zip(shares) {
+        for (share, RunSlice { columns, items, first_ordinal, .. }) in (0..).zip(shares) {
             let ((key_start, mut body_start), base) = (columns.starts(items.start), keys.len());
             keys.extend_from_slice(&columns.keys[key_start..columns.starts(items.end).0]);
             starts.extend(items.clone().map(|item| (base + columns.ends(item).0 - key_start) as u32));
@@ -237,8 +237,8 @@ impl RangeSorter {
 
 impl KeyRange {
     /// Reads the pieces, which must be in the order of their runs, and cuts off what lies outside the range.
-    fn shares(&self) -> Result<Vec<Share<'_>>> {
-        let (mut shares, mut searches) = (Vec::<Share<'_>>::with_capacity(self.pieces.len()), Vec::new());
+    fn shares(&self) -> Result<Vec<RunSlice<'_>>> {
+        let (mut shares, mut searches) = (Vec::<RunSlice<'_>>::with_capacity(self.pieces.len()), Vec::new());
         for (share, &(run, ref piece, is_unfinished)) in self.pieces.iter().enumerate() {
             let (columns, items, first_ordinal) = piece.load(&self.file)?;
             let is_first = shares.last().is_none_or(|before| before.run != run);
@@ -247,7 +247,7 @@ impl KeyRange {
             if is_unfinished {
                 searches.push(Search { share, fence: &self.upper, is_upper: true, within: items.clone() });
             }
-            shares.push(Share { columns, items, first_ordinal, run });
+            shares.push(RunSlice { columns, items, first_ordinal, run });
         }
         searches.chunks_mut(SEARCHES_AT_ONCE).for_each(|searches| search(searches, &shares));
         for Search { share, is_upper, within, .. } in searches {
@@ -260,7 +260,7 @@ impl KeyRange {
 }
 
 /// Narrows each search until it is empty.
-fn search(searches: &mut [Search<'_>], shares: &[Share<'_>]) {
+fn search(searches: &mut [Search<'_>], shares: &[RunSlice<'_>]) {
     let middle = |search: &Search<'_>| search.within.start.midpoint(search.within.end);
     searches.iter().for_each(|search| shares[search.share].columns.prefetch_entry(middle(search)));
     while searches.iter().any(|search| !search.within.is_empty()) {
@@ -269,7 +269,7 @@ fn search(searches: &mut [Search<'_>], shares: &[Share<'_>]) {
             prefetch(columns.keys, columns.starts(middle(search)).0);
         }
         for search in searches.iter_mut().filter(|search| !search.within.is_empty()) {
-            let (Share { columns, run, .. }, item) = (&shares[search.share], middle(search));
+            let (RunSlice { columns, run, .. }, item) = (&shares[search.share], middle(search));
             let is_before = (columns.key(item), *run) < (&search.fence.key, search.fence.run);
             search.within = select_unpredictable(is_before, item + 1..search.within.end, search.within.start..item);
             columns.prefetch_entry(middle(search));

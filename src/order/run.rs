@@ -10,7 +10,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::block::{Block, Columns};
+use super::block::{Block, ItemColumns};
 use super::store::{Page, TempFile};
 use crate::error::Result;
 
@@ -107,7 +107,7 @@ pub(super) struct Piece {
 
 impl Piece {
     /// Its block, its items in that, and what to add to their ordinals.
-    pub fn load(&self, file: &TempFile) -> Result<(Columns<'_>, Range<usize>, u64)> {
+    pub fn load(&self, file: &TempFile) -> Result<(ItemColumns<'_>, Range<usize>, u64)> {
         let SharedBlock { block, page, first_ordinal } = &*self.shared;
         let read = || page.map_or(Ok(Vec::new()), |page| file.take(page)).map(Block::from_bytes);
         let columns = block.get_or_init(read).as_ref().map_err(Clone::clone)?.columns();
@@ -181,7 +181,7 @@ impl PieceReader {
 /// Where to end a piece of about the weight `wanted` at the start of `items`, which weigh `total`.
 ///
 /// Only its last item may make it much heavier. So a range of keys that takes part of a piece takes little.
-fn end_of_piece(columns: &Columns<'_>, items: Range<usize>, total: usize, wanted: usize) -> usize {
+fn end_of_piece(columns: &ItemColumns<'_>, items: Range<usize>, total: usize, wanted: usize) -> usize {
     let guess = (items.len() as u64 * wanted as u64).div_ceil(total as u64) as usize;
     let mut end = items.start + guess.clamp(1, items.len());
     while columns.weight(items.start..end - 1) > 2 * wanted {

@@ -1,6 +1,6 @@
 //! Goes on after a line of JSON Lines that is no JSON, so that the line can be set aside.
 
-use super::{Container, Dialect, JsonScanner, Progress};
+use super::{Container, Dialect, JsonScanner, JsonStage};
 use crate::error::{ErrorCode, Fault};
 use crate::format::{Halt, Name, Scanned, Shape, Sink, Start, Stop, Window};
 
@@ -67,7 +67,7 @@ impl JsonScanner {
             Halt::Starved => Fault::malformed(window.bytes.len(), "the input ends in the middle of a value"),
             Halt::Fault(fault) => fault,
         };
-        self.progress = Progress::Series;
+        self.progress = JsonStage::Series;
         let name = Name::new(Shape::Null, b"");
         super::announce(name, previous_end, start, sink);
         let is_open = sink.open(name, start);

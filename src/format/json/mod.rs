@@ -24,7 +24,7 @@ pub(crate) enum Dialect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Progress {
+enum JsonStage {
     Nothing,
     Series,
     /// The one value of a document has begun.
@@ -44,7 +44,7 @@ struct Container {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct JsonScanner {
     dialect: Dialect,
-    progress: Progress,
+    progress: JsonStage,
     containers: Vec<Container>,
     /// The innermost container has no child yet.
     is_empty: bool,
@@ -112,7 +112,7 @@ impl JsonScanner {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
-            progress: Progress::Nothing,
+            progress: JsonStage::Nothing,
             containers: Vec::new(),
             is_empty: false,
             sets_aside: false,
@@ -150,7 +150,7 @@ impl JsonScanner {
                 "the JSON ends in the middle of a value: is the file cut short?",
             ));
         }
-        if self.progress == Progress::Nothing && self.dialect != Dialect::Lines {
+        if self.progress == JsonStage::Nothing && self.dialect != Dialect::Lines {
             return Err(Fault::malformed(bytes.len(), "the input is empty, which is no JSON"));
         }
         Ok((bytes.len(), Stop::Finished))
@@ -276,9 +276,9 @@ impl JsonScanner {
         let at = after + bytes[after..].iter().position(|&byte| !is_blank(byte)).ok_or(Halt::Starved)?;
         let line_end =
             bytes[after..at].iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).map(|offset| after + offset);
-        let is_first = self.progress == Progress::Nothing;
+        let is_first = self.progress == JsonStage::Nothing;
         let may_follow = match self.dialect {
-            Dialect::Document => self.progress == Progress::Series && bytes[at] == b'{',
+            Dialect::Document => self.progress == JsonStage::Series && bytes[at] == b'{',
             Dialect::OneObject if !is_first => return Err(second_value(at).into()),
             Dialect::Lines | Dialect::OneObject => line_end.is_some(),
             Dialect::Either => line_end.is_some() || bytes[at] == b'{',
@@ -314,7 +314,7 @@ impl JsonScanner {
             }
         }
         let is_whole = self.dialect == Dialect::Document && value.shape != Shape::Object;
-        self.progress = if is_whole { Progress::Whole } else { Progress::Series };
+        self.progress = if is_whole { JsonStage::Whole } else { JsonStage::Series };
         if is_whole && value.shape == Shape::Array {
             return self.enter(value, true, 0);
         }

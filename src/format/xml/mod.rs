@@ -22,7 +22,7 @@ use rules::{Attribute, Declaration, Entities};
 pub(crate) use scope::{Bindings, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Progress {
+enum XmlStage {
     Nothing,
     Prolog,
     AfterDoctype,
@@ -32,7 +32,7 @@ enum Progress {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct XmlScanner {
     moves_comments: bool,
-    progress: Progress,
+    progress: XmlStage,
     declaration: Declaration,
     entities: Arc<Entities>,
     scope: Scope,
@@ -44,7 +44,7 @@ pub(crate) struct XmlScanner {
 }
 
 /// One call of the scanner.
-struct Pass<'a, S> {
+struct XmlPass<'a, S> {
     state: &'a mut XmlScanner,
     window: Window<'a>,
     sink: &'a mut S,
@@ -57,7 +57,7 @@ impl XmlScanner {
     pub fn new(moves_comments: bool) -> Self {
         Self {
             moves_comments,
-            progress: Progress::Nothing,
+            progress: XmlStage::Nothing,
             declaration: Declaration::default(),
             entities: Arc::default(),
             scope: Scope::default(),
@@ -92,7 +92,7 @@ impl XmlScanner {
 
     fn scan_tokens(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
         let comments = LeadingComments::default();
-        let mut pass = Pass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
+        let mut pass = XmlPass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
         let mut at = 0;
         while (at < window.until && !pass.sink.is_full())
             || pass.comments.first_token().is_some()
@@ -114,7 +114,7 @@ impl XmlScanner {
             format!("the XML ends inside <{}>: is the file cut short?", excerpt(name))
         } else if !bytes[at..].iter().all(|&byte| is_blank(byte)) {
             "the XML ends in the middle of its markup: is the file cut short?".to_owned()
-        } else if self.progress != Progress::Root {
+        } else if self.progress != XmlStage::Root {
             "the input holds no element, so it is no XML".to_owned()
         } else {
             return Ok((bytes.len(), Stop::Finished));
@@ -133,7 +133,7 @@ impl XmlScanner {
     }
 }
 
-impl<S: Sink> Pass<'_, S> {
+impl<S: Sink> XmlPass<'_, S> {
     #[inline(always)]
     fn token(&mut self, start: usize) -> Result<usize, Halt> {
         let bytes = self.window.bytes;
@@ -205,23 +205,23 @@ impl<S: Sink> Pass<'_, S> {
                 self.sink.text(Text::Decoded(&self.decoded));
             }
             Aside::Cdata => {}
-            Aside::Declaration(declaration) if state.progress == Progress::Nothing && text.start == at => {
+            Aside::Declaration(declaration) if state.progress == XmlStage::Nothing && text.start == at => {
                 state.declaration = declaration;
             }
             Aside::Declaration(_) => {
                 return Err(Fault::malformed(at, "the XML declaration must be the very first thing in the file").into());
             }
-            Aside::Doctype if matches!(state.progress, Progress::Nothing | Progress::Prolog) => {
+            Aside::Doctype if matches!(state.progress, XmlStage::Nothing | XmlStage::Prolog) => {
                 let entities = Entities::from_doctype(&bytes[at..end], state.declaration.is_standalone);
                 state.entities = Arc::new(entities.map_err(|fault| fault.after(at))?);
-                state.progress = Progress::AfterDoctype;
+                state.progress = XmlStage::AfterDoctype;
             }
             Aside::Doctype => {
                 return Err(Fault::malformed(at, "a DOCTYPE may stand only once, before the root element").into());
             }
         }
-        if state.progress == Progress::Nothing {
-            state.progress = Progress::Prolog;
+        if state.progress == XmlStage::Nothing {
+            state.progress = XmlStage::Prolog;
         }
         Ok(end)
     }

@@ -6,7 +6,7 @@ use super::attributes::{self, StartTag};
 use super::comments::{LeadingComments, end_with_comments};
 use super::lexer::{self, CharacterData};
 use super::rules;
-use super::{Pass, Progress, Scope};
+use super::{Scope, XmlPass, XmlStage};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sibling, Sink, Start, Text, Verbatim, is_blank, too_deep};
@@ -15,14 +15,14 @@ use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sibling, Sink, Start, 
 const LONGEST_URI: usize = 2048;
 const SCHEMA_INSTANCE: &[u8] = b"http://www.w3.org/2001/XMLSchema-instance";
 
-/// A checked start tag. Its attributes are in [`Pass::attributes`], counted from the end of its name.
+/// A checked start tag. Its attributes are in [`XmlPass::attributes`], counted from the end of its name.
 struct Tag {
     name: Range<usize>,
     is_empty: bool,
     end: usize,
 }
 
-impl<S: Sink> Pass<'_, S> {
+impl<S: Sink> XmlPass<'_, S> {
     #[inline(always)]
     pub(super) fn start_tag(&mut self, text: CharacterData) -> Result<usize, Halt> {
         let (bytes, depth) = (self.window.bytes, self.state.depth());
@@ -114,7 +114,7 @@ impl<S: Sink> Pass<'_, S> {
         };
         let is_empty = bytes[bracket - 1] == b'/';
         match self.state.depth() {
-            0 if self.state.progress == Progress::Root => {
+            0 if self.state.progress == XmlStage::Root => {
                 Err(Fault::malformed(at, "malformed XML: a second root element; a document has only one").into())
             }
             DEEPEST => Err(too_deep(at).into()),
@@ -151,7 +151,7 @@ impl<S: Sink> Pass<'_, S> {
         if let Some((_, end)) = self.leaf(tag)? {
             return Ok(end);
         }
-        self.state.progress = Progress::Root;
+        self.state.progress = XmlStage::Root;
         if !tag.is_empty {
             self.push(&self.window.bytes[tag.name.clone()]);
         }
@@ -160,7 +160,7 @@ impl<S: Sink> Pass<'_, S> {
 
     #[inline(always)]
     fn push(&mut self, name: &[u8]) {
-        self.state.progress = Progress::Root;
+        self.state.progress = XmlStage::Root;
         self.state.name_starts.push(self.state.names.len());
         self.state.names.extend_from_slice(name);
     }
@@ -178,7 +178,7 @@ impl<S: Sink> Pass<'_, S> {
     fn close(&mut self, last_token: usize, tag_end: usize, end_of_record: usize) -> usize {
         let end = if self.sink.is_in_record() { end_of_record } else { tag_end };
         self.sink.close(last_token, end);
-        self.state.progress = Progress::Root;
+        self.state.progress = XmlStage::Root;
         self.state.scope.leave(self.state.depth());
         end
     }

@@ -23,7 +23,7 @@ const LAST_BLOCK: [u8; 2] = [3, 0];
 /// Call [`Self::finish`] at the end.
 pub(in crate::io) struct GzipWriter<W> {
     inner: W,
-    filling: Chunk,
+    filling: GzipPiece,
     /// How many more threads may be started.
     unstarted: usize,
     /// Chunks go to these in turn, so they come back in order.
@@ -37,7 +37,7 @@ pub(in crate::io) struct GzipWriter<W> {
 }
 
 #[derive(Default)]
-struct Chunk {
+struct GzipPiece {
     text: Vec<u8>,
     deflated: Vec<u8>,
     checksum: Crc,
@@ -47,7 +47,7 @@ impl<W: Write> GzipWriter<W> {
     pub fn new(inner: W, threads: usize) -> Self {
         Self {
             inner,
-            filling: Chunk::default(),
+            filling: GzipPiece::default(),
             unstarted: if threads > 1 { threads } else { 0 },
             threads: Vec::new(),
             sent: 0,
@@ -85,25 +85,25 @@ impl<W: Write> GzipWriter<W> {
             return Ok(());
         }
         let is_full = self.sent - self.received == CHUNKS_PER_THREAD * self.threads.len();
-        let spare = if is_full { self.receive()? } else { Chunk::default() };
+        let spare = if is_full { self.receive()? } else { GzipPiece::default() };
         let chunk = std::mem::replace(&mut self.filling, spare);
         self.threads[self.sent % self.threads.len()].to_deflate.send(chunk).map_err(|_| thread_failed())?;
         self.sent += 1;
         Ok(())
     }
 
-    fn deflate_here(&mut self) -> io::Result<Chunk> {
+    fn deflate_here(&mut self) -> io::Result<GzipPiece> {
         std::mem::take(&mut self.filling).deflate(self.own.get_or_insert_with(compressor))
     }
 
     /// Writes the oldest chunk that a thread has, and returns it empty.
-    fn receive(&mut self) -> io::Result<Chunk> {
+    fn receive(&mut self) -> io::Result<GzipPiece> {
         let chunk = self.threads[self.received % self.threads.len()].deflated.recv().map_err(|_| thread_failed())?;
         self.received += 1;
         self.emit(chunk?)
     }
 
-    fn emit(&mut self, mut chunk: Chunk) -> io::Result<Chunk> {
+    fn emit(&mut self, mut chunk: GzipPiece) -> io::Result<GzipPiece> {
         self.inner.write_all(std::mem::take(&mut self.unwritten_header))?;
         self.inner.write_all(&chunk.deflated)?;
         self.checksum.combine(&chunk.checksum);
@@ -130,7 +130,7 @@ impl<W: Write> Write for GzipWriter<W> {
     }
 }
 
-impl Chunk {
+impl GzipPiece {
     fn deflate(mut self, compressor: &mut Compress) -> io::Result<Self> {
         self.checksum.reset();
         self.checksum.update(&self.text);
@@ -159,14 +159,14 @@ fn thread_failed() -> io::Error {
 
 /// The fields are dropped in this order: the thread ends when its channel closes, and is then joined.
 struct CompressorThread {
-    to_deflate: Sender<Chunk>,
-    deflated: Receiver<io::Result<Chunk>>,
+    to_deflate: Sender<GzipPiece>,
+    deflated: Receiver<io::Result<GzipPiece>>,
     _thread: JoinOnDrop,
 }
 
 impl CompressorThread {
     fn start() -> Option<Self> {
-        let ((to_deflate, chunks), (results, deflated)) = (channel::<Chunk>(), channel());
+        let ((to_deflate, chunks), (results, deflated)) = (channel::<GzipPiece>(), channel());
         let work = move || {
             let mut compressor = compressor();
             let _ = chunks.into_iter().try_for_each(|chunk| results.send(chunk.deflate(&mut compressor)).ok());

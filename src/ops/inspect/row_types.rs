@@ -16,7 +16,7 @@ const FIRST: TypeSet = 1;
 
 /// Types are numbered as they first occur.
 #[derive(Default)]
-pub(super) struct RowTypes {
+pub(super) struct RowTypeSurvey {
     nodes: Vec<usize>,
     /// For each type, those that were open before every row of it.
     possible_parents: Vec<TypeSet>,
@@ -27,7 +27,7 @@ pub(super) struct RowTypes {
     last_node: Option<usize>,
 }
 
-impl RowTypes {
+impl RowTypeSurvey {
     /// Notes the next row, and returns the node of its type.
     #[inline]
     pub fn add(&mut self, name: &[u8], survey: &mut Survey) -> Result<usize, String> {

@@ -1,6 +1,6 @@
 //! Surveys CSV and fixed width, through the scanner of a job that takes every cell.
 
-use super::row_types::RowTypes;
+use super::row_types::RowTypeSurvey;
 use super::survey::{MOST_CHILDREN, Survey, TOP};
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::csv::{Header, Layout};
@@ -54,7 +54,7 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
         }
     }
 
-    let (mut batch, mut types) = (Batch::new(&program, HEAVIEST_BATCH), RowTypes::default());
+    let (mut batch, mut types) = (Batch::new(&program, HEAVIEST_BATCH), RowTypeSurvey::default());
     let mut reader = Reader::new(document, survey.monitor.clone());
     while let Some(bytes) = reader.next_batch(&mut scanner, &program, &mut batch)? {
         let mut cells = Vec::new();

@@ -18,14 +18,14 @@ pub(in crate::read) struct ValueReader<'a> {
 
 /// A field that may get more values.
 #[derive(Default)]
-pub(in crate::read) struct Draft {
+pub(in crate::read) struct PartValues {
     tally: Tally,
     /// Without an aggregate: the key of the one value, and enough of its text for a message.
     key: Vec<u8>,
     text: Vec<u8>,
 }
 
-impl Draft {
+impl PartValues {
     /// The memory that it takes.
     pub fn held(&self) -> usize {
         size_of::<Self>() + self.tally.held() + self.key.len() + self.text.len()
@@ -42,7 +42,7 @@ impl ValueReader<'_> {
     }
 
     /// Adds the values that this batch has in a slot.
-    pub fn add(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut Draft) {
+    pub fn add(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut PartValues) {
         let (field, encoder, values) = (part.field, &*part.encoder, self.batch.values(&self.batch.nodes[node], slot));
         if encoder.takes_several() {
             for value in values {
@@ -108,7 +108,7 @@ impl ValueReader<'_> {
     }
 
     /// Appends the field's key, and empties the draft.
-    pub fn finish(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut Draft, out: &mut Vec<u8>) {
+    pub fn finish(&mut self, node: usize, field: usize, encoder: &Encoder, draft: &mut PartValues, out: &mut Vec<u8>) {
         let of_default = match draft.key.is_empty() {
             _ if encoder.takes_several() => encoder.finish(&mut draft.tally, out),
             true => encoder.encode_null(out),

@@ -12,7 +12,7 @@ use crate::error::{Fault, Reason};
 use crate::read::Position;
 use crate::read::batch::{Batch, FieldValue, Spanning, Verdict};
 use crate::read::program::{KeyPart, Program};
-pub(super) use draft::{Draft, ValueReader};
+pub(super) use draft::{PartValues, ValueReader};
 pub(crate) use findings::BadRecord;
 pub(super) use findings::Findings;
 pub(super) use parts::{CarriedValues, write_position};
@@ -50,7 +50,7 @@ pub(crate) struct Keys {
     pub arena: Vec<u8>,
     /// Where the key of each node begins, and then where the last ends.
     bounds: Vec<usize>,
-    draft: Draft,
+    draft: PartValues,
     /// The batch shows that some record is bad.
     pub has_bad_records: bool,
     pub(in crate::read) findings: Findings,

@@ -1,12 +1,12 @@
 //! Key parts that are more than one field's value: alternatives, signs and `#position`.
 
-use super::{Draft, Site, ValueReader};
+use super::{PartValues, Site, ValueReader};
 use crate::error::{Error, ErrorCode};
 use crate::format::Text;
 use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
 use crate::read::Position;
 use crate::read::batch::{Batch, FieldValue, Found, HELD_OVERHEAD, MOST_HELD, Node};
-use crate::read::program::{KeyPart, Program, Source};
+use crate::read::program::{KeyPart, PartSource, Program};
 
 /// The values that earlier batches had for a field which can be read only when its record is whole.
 #[derive(Default)]
@@ -56,7 +56,7 @@ fn weight(text: &[u8]) -> usize {
 impl KeyPart {
     /// The fields that can be read only when their record is whole.
     pub(in crate::read) fn carried_fields(&self) -> impl Iterator<Item = usize> + use<> {
-        let sign = if let Source::Several { sign, .. } = self.source { Some(sign) } else { None };
+        let sign = if let PartSource::Several { sign, .. } = self.source { Some(sign) } else { None };
         sign.map(|sign| self.alternatives().chain(sign)).into_iter().flatten()
     }
 
@@ -79,18 +79,18 @@ impl KeyPart {
 impl ValueReader<'_> {
     /// Appends a part of the key of a record whose values are all in the batch. `draft` is empty, and stays so.
     #[inline(always)]
-    pub fn write_part(&mut self, node: usize, part: &KeyPart, draft: &mut Draft, out: &mut Vec<u8>) {
+    pub fn write_part(&mut self, node: usize, part: &KeyPart, draft: &mut PartValues, out: &mut Vec<u8>) {
         match part.source {
-            Source::Field => self.write_slot(node, part, part.slot, draft, out),
-            Source::Position => {
+            PartSource::Field => self.write_slot(node, part, part.slot, draft, out),
+            PartSource::Position => {
                 write_position(&part.encoder, self.batch.offset + self.batch.nodes[node].start() as u64, out);
             }
-            Source::Several { sign, .. } => self.write_several(node, part, sign, draft, out),
+            PartSource::Several { sign, .. } => self.write_several(node, part, sign, draft, out),
         }
     }
 
     #[inline(always)]
-    fn write_slot(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut Draft, out: &mut Vec<u8>) {
+    fn write_slot(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut PartValues, out: &mut Vec<u8>) {
         match self.batch.values(&self.batch.nodes[node], slot).next() {
             Some(value) if value.is_first() && !part.encoder.takes_several() => {
                 let is_text = matches!(value.found, Found::Text | Found::Number);
@@ -110,7 +110,7 @@ impl ValueReader<'_> {
         node: usize,
         part: &KeyPart,
         sign: Option<usize>,
-        draft: &mut Draft,
+        draft: &mut PartValues,
         out: &mut Vec<u8>,
     ) {
         let (program, batch, bytes, start) = (self.program, self.batch, self.bytes, out.len());

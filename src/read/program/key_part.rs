@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::route::{Destination, RouteBuilder};
+use super::route::{RouteBuilder, RouteEnd};
 use super::step::NameTest;
 use super::{Axis, Field, Need, Step, Take, Target, Then};
 use crate::format::Family;
@@ -16,11 +16,11 @@ pub(crate) struct KeyPart {
     pub field: usize,
     pub slot: usize,
     pub encoder: Arc<Encoder>,
-    pub source: Source,
+    pub source: PartSource,
 }
 
 /// Where the value of a key part comes from.
-pub(crate) enum Source {
+pub(crate) enum PartSource {
     /// Its field alone.
     Field,
     /// `#position`
@@ -36,7 +36,7 @@ pub(crate) enum Source {
 impl KeyPart {
     /// The fields of which the first that is not null counts.
     pub fn alternatives(&self) -> impl Iterator<Item = usize> + use<> {
-        let fallbacks = if let Source::Several { fallbacks, .. } = &self.source { fallbacks.clone() } else { 0..0 };
+        let fallbacks = if let PartSource::Several { fallbacks, .. } = &self.source { fallbacks.clone() } else { 0..0 };
         std::iter::once(self.field).chain(fallbacks)
     }
 }
@@ -63,9 +63,9 @@ impl RouteBuilder<'_> {
                 self.field(field, path, Take::Mark, first, is_member)
             });
             let source = match field.path.only_select() {
-                _ if sign.is_some() || !fallbacks.is_empty() => Source::Several { fallbacks, sign },
-                Some(Select::OwnPosition) => Source::Position,
-                _ => Source::Field,
+                _ if sign.is_some() || !fallbacks.is_empty() => PartSource::Several { fallbacks, sign },
+                Some(Select::OwnPosition) => PartSource::Position,
+                _ => PartSource::Field,
             };
             parts.push(KeyPart { field: first + slot, slot, encoder, source });
         }
@@ -91,7 +91,7 @@ impl RouteBuilder<'_> {
         let need = if is_alternative { need.of_alternative() } else { need };
         let (target, spread) = (Target::Field(index as u32), self.program.steps.len());
         self.program.steps.push(Step { then: Then::Value(target), ..Step::new(Axis::Item, NameTest::Any) });
-        let route = self.route(&path, is_member, Destination { target, take, need, field: Some(index) });
+        let route = self.route(&path, is_member, RouteEnd { target, take, need, field: Some(index) });
         let (optional, slot) = (need != Need::Always, index - first);
         self.program.fields.push(Field { path, optional, need, take, slot, route, spread, ..written.clone() });
         index

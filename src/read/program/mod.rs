@@ -17,7 +17,7 @@ use crate::job::{Format, TransactionPlan};
 use crate::key::{Encoder, NullTexts};
 pub(crate) use asides::Asides;
 pub(crate) use compile::Purpose;
-pub(crate) use key_part::{KeyPart, Source};
+pub(crate) use key_part::{KeyPart, PartSource};
 pub(crate) use path_test::{Evidence, PathTest, TagField};
 use step::NameTest;
 pub(crate) use step::{Axis, Expected, Need, Own, Route, Step, Target, Then, local_name, own_name};

@@ -23,7 +23,7 @@ pub(super) struct RouteBuilder<'a> {
 
 /// What the values at the end of a path are for.
 #[derive(Clone, Copy)]
-pub(super) struct Destination {
+pub(super) struct RouteEnd {
     pub target: Target,
     pub take: Take,
     pub need: Need,
@@ -158,7 +158,7 @@ impl RouteBuilder<'_> {
     }
 
     /// The way from a record or a tested node to values. `is_member` says that this node is a JSON member.
-    pub fn route(&mut self, path: &Path, is_member: bool, destination: Destination) -> Route {
+    pub fn route(&mut self, path: &Path, is_member: bool, destination: RouteEnd) -> Route {
         // The scanner of rows binds a path itself, and needs its steps only to note what they meet.
         if self.family() == Family::Rows {
             let first = self.program.steps.len();
@@ -182,12 +182,7 @@ impl RouteBuilder<'_> {
         Route { test, steps: 0..0, own: Some(own) }
     }
 
-    fn steps_to_value(
-        &mut self,
-        written: &[path::Step],
-        enters_member: bool,
-        destination: Destination,
-    ) -> Range<usize> {
+    fn steps_to_value(&mut self, written: &[path::Step], enters_member: bool, destination: RouteEnd) -> Range<usize> {
         let first = self.program.steps.len();
         if enters_member {
             self.program.steps.push(Step::new(Axis::Item, NameTest::Any));
@@ -208,7 +203,7 @@ impl RouteBuilder<'_> {
         steps
     }
 
-    fn add_shortcut(&mut self, steps: Range<usize>, destination: Destination) {
+    fn add_shortcut(&mut self, steps: Range<usize>, destination: RouteEnd) {
         let is_xml = self.family() == Family::Xml;
         let steps = &mut self.program.steps[steps];
         let Some(named) = steps.iter().rposition(|step| step.axis != Axis::Item) else { return };
@@ -220,20 +215,20 @@ impl RouteBuilder<'_> {
     }
 
     /// Adds a test that is decided inside the tested node, and guards the values on their way to `guarded`.
-    fn test(&mut self, test: &Test, is_member: bool, guarded: Option<Destination>, need: Need) -> u32 {
+    fn test(&mut self, test: &Test, is_member: bool, guarded: Option<RouteEnd>, need: Need) -> u32 {
         let (index, alternatives) = (self.program.tests.len(), test.field.alternatives());
         self.program.tests.push(self.new_test(test, guarded, need));
         let need = if alternatives.len() > 1 { need.of_alternative() } else { need };
         let (take, field) = (self.program.tests[index].take(), self.program.tests[index].field);
         for (alternative, path) in (0..).zip(&alternatives) {
             let target = Target::Test { test: index as u32, alternative };
-            let route = self.route(path, is_member, Destination { target, take, need, field });
+            let route = self.route(path, is_member, RouteEnd { target, take, need, field });
             self.program.tests[index].routes.push(route);
         }
         index as u32
     }
 
-    fn new_test(&self, test: &Test, guarded: Option<Destination>, need: Need) -> PathTest {
+    fn new_test(&self, test: &Test, guarded: Option<RouteEnd>, need: Need) -> PathTest {
         PathTest {
             written: test.clone(),
             routes: Vec::new(),

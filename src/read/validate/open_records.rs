@@ -3,8 +3,8 @@
 use super::Location;
 use crate::read::Position;
 use crate::read::batch::{Batch, Verdict};
-use crate::read::keys::{CarriedValues, Draft, Keyed, Keys, ValueReader, write_key, write_position};
-use crate::read::program::{KeyPart, Program, Source};
+use crate::read::keys::{CarriedValues, Keyed, Keys, PartValues, ValueReader, write_key, write_position};
+use crate::read::program::{KeyPart, PartSource, Program};
 
 /// A record or list parent that spans batches.
 #[derive(Default)]
@@ -14,7 +14,7 @@ struct OpenNode {
     /// Where it begins, through all inputs.
     offset: u64,
     /// Both have one for each slot.
-    drafts: Vec<Draft>,
+    drafts: Vec<PartValues>,
     carried: Vec<CarriedValues>,
     /// Set in the batch that closes it.
     key: Vec<u8>,
@@ -59,7 +59,7 @@ impl OpenRecords {
         for ((open, &node), &(number, position)) in self.opened.iter_mut().zip(opened_nodes).zip(&keys.opened) {
             let Some(transaction) = batch.nodes[node].role.transaction() else { continue };
             (open.number, open.position) = (location.records[transaction] + number, location.position.then(position));
-            open.drafts.resize_with(program.fields_of(transaction).len(), Draft::default);
+            open.drafts.resize_with(program.fields_of(transaction).len(), PartValues::default);
             open.carried.resize_with(open.drafts.len(), CarriedValues::default);
             open.offset = batch.offset + batch.nodes[node].start() as u64;
         }
@@ -75,7 +75,7 @@ impl OpenRecords {
             let outermost = [&spanning.continued, &spanning.opened].into_iter().find(|nodes| nodes.contains(&node));
             reader.findings.turn_to(outermost.map(|nodes| nodes.start), batch, bytes);
             for part in &program.transactions[transaction].parts {
-                if let Source::Field = part.source {
+                if let PartSource::Field = part.source {
                     reader.add(node, part, part.slot, &mut open.drafts[part.slot]);
                 }
             }
@@ -83,9 +83,9 @@ impl OpenRecords {
                 write_key(program, transaction, &mut open.key, |part, out| {
                     let draft = &mut open.drafts[part.slot];
                     match part.source {
-                        Source::Field => reader.finish(node, part.field, &part.encoder, draft, out),
-                        Source::Position => write_position(&part.encoder, open.offset, out),
-                        Source::Several { .. } => reader.write_part(node, part, draft, out),
+                        PartSource::Field => reader.finish(node, part.field, &part.encoder, draft, out),
+                        PartSource::Position => write_position(&part.encoder, open.offset, out),
+                        PartSource::Several { .. } => reader.write_part(node, part, draft, out),
                     }
                 });
                 open.drafts.clear();
@@ -97,7 +97,7 @@ impl OpenRecords {
     /// The memory of the keys that stay open after a batch. The largest set of carried values has a limit of its own.
     pub(super) fn held(&self) -> usize {
         let carried = || self.continued.iter().flat_map(|open| &open.carried).map(CarriedValues::held);
-        let drafts = self.continued.iter().flat_map(|open| &open.drafts).map(Draft::held);
+        let drafts = self.continued.iter().flat_map(|open| &open.drafts).map(PartValues::held);
         drafts.chain(carried()).sum::<usize>() - carried().max().unwrap_or(0)
     }
 

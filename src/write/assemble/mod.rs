@@ -23,5 +23,5 @@ pub(crate) use outlet::Outlet;
 pub(crate) use output::{Output, write_all_out, write_by_rank, write_out};
 pub(crate) use queue::RecordQueue;
 pub(crate) use splitter::{Share, Splitter};
-pub(crate) use surroundings::{Surroundings, Syntax};
+pub(crate) use surroundings::{ListSyntax, Surroundings};
 pub(crate) use template::Template;

@@ -20,7 +20,7 @@ pub(super) fn root_error() -> Error {
 
 /// What the syntax needs when the number of records changes.
 #[derive(Clone, Copy)]
-pub(crate) struct Syntax {
+pub(crate) struct ListSyntax {
     format: Format,
     /// What parts two records where the input shows nothing that does.
     separator: &'static [u8],
@@ -32,12 +32,12 @@ pub(crate) struct Syntax {
 
 pub(crate) struct Surroundings<'s> {
     template: Template<'s>,
-    syntax: Syntax,
+    syntax: ListSyntax,
     pub encoding: TextEncoding,
     monitor: &'s Monitor,
 }
 
-impl Syntax {
+impl ListSyntax {
     pub fn of(document: &Document<'_>, site: &ExtractedSite) -> Self {
         let (format, is_json) = (document.format, document.format.family() == Family::Json);
         let is_series = site.is_top && !site.is_lone && !document.is_array();
@@ -52,7 +52,7 @@ impl Syntax {
 }
 
 impl<'s> Surroundings<'s> {
-    pub fn new(template: Template<'s>, syntax: Syntax, encoding: TextEncoding, monitor: &'s Monitor) -> Self {
+    pub fn new(template: Template<'s>, syntax: ListSyntax, encoding: TextEncoding, monitor: &'s Monitor) -> Self {
         Self { template, syntax, encoding, monitor }
     }
 
@@ -100,7 +100,7 @@ impl<'s> Surroundings<'s> {
         most: u64,
         write_next: &mut impl FnMut(&[u8], u64, &mut D) -> Result<u64>,
     ) -> Result<()> {
-        let Syntax { format, separator, is_lone, needs_value } = self.syntax;
+        let ListSyntax { format, separator, is_lone, needs_value } = self.syntax;
         let separator =
             Some(self.template.last_separator()).filter(|last| !last.is_empty()).unwrap_or(separator).to_vec();
         let has_brackets = format.family() == Family::Json && ((is_lone && most != 1) || (needs_value && most == 0));

@@ -13,7 +13,7 @@ const ENTRY: usize = 24;
 
 /// Places that follow each other with nothing but one separator before each.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Places {
+pub(crate) struct StoredPlaces {
     pub transaction: usize,
     pub separator: Vec<u8>,
     pub count: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Template<'s> {
     entries: Rope<'s>,
     text: Rope<'s>,
     /// The last run, whose entry is not written yet as it may still grow, and the length of the gap before it.
-    last: Places,
+    last: StoredPlaces,
     last_gap: u64,
     /// The length of the text after the last run.
     gap: u64,
@@ -35,7 +35,7 @@ impl<'s> Template<'s> {
         Self {
             entries: Rope::new(store),
             text: Rope::new(store),
-            last: Places::default(),
+            last: StoredPlaces::default(),
             last_gap: 0,
             gap: 0,
             places: 0,
@@ -59,11 +59,11 @@ impl<'s> Template<'s> {
     pub fn into_reader(mut self) -> Result<TemplateReader<'s>> {
         self.write_last_entry()?;
         let (entries, text) = (self.entries.into_reader(), self.text.into_reader());
-        Ok(TemplateReader { entries, text, places: Places::default(), rest: self.gap })
+        Ok(TemplateReader { entries, text, places: StoredPlaces::default(), rest: self.gap })
     }
 
     fn write_last_entry(&mut self) -> Result<()> {
-        let Places { transaction, separator, count } = &self.last;
+        let StoredPlaces { transaction, separator, count } = &self.last;
         if *count > 0 {
             let words = [self.last_gap, *count, (separator.len() as u64) << 32 | *transaction as u64];
             self.entries.room_for(ENTRY)?.extend_from_slice(words.map(u64::to_le_bytes).as_flattened());
@@ -112,14 +112,14 @@ impl Outlet for Template<'_> {
 pub(crate) struct TemplateReader<'s> {
     entries: RopeReader<'s>,
     text: RopeReader<'s>,
-    places: Places,
+    places: StoredPlaces,
     rest: u64,
 }
 
 impl TemplateReader<'_> {
     /// Passes on the text up to the next places and returns those, or else passes on the rest.
     #[inline]
-    pub fn next(&mut self, destination: &mut impl Destination) -> Result<Option<&Places>> {
+    pub fn next(&mut self, destination: &mut impl Destination) -> Result<Option<&StoredPlaces>> {
         let Some(entry) = self.entries.fill()?.first_chunk::<ENTRY>() else {
             let rest = std::mem::take(&mut self.rest);
             return self.text.copy_to(rest, destination).map(|()| None);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use wide::u8x16;
 
-use super::cursor::Cursor;
+use super::cursor::MarkupCursor;
 use super::references::check_reference;
 use crate::error::Fault;
 use crate::error::text::quoted;
@@ -30,7 +30,7 @@ pub(super) fn read_judging<'a>(
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
     out: &mut Vec<Attribute>,
 ) -> Result<(), Fault> {
-    let read = read_each(Cursor::new(rest), judge, out);
+    let read = read_each(MarkupCursor::new(rest), judge, out);
     // A name that was repeated comes before whatever stopped the reading.
     match first_repeated(rest, out) {
         None => read,
@@ -40,7 +40,7 @@ pub(super) fn read_judging<'a>(
 
 #[inline]
 fn read_each<'a>(
-    mut cursor: Cursor<'a>,
+    mut cursor: MarkupCursor<'a>,
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
     out: &mut Vec<Attribute>,
 ) -> Result<(), Fault> {
@@ -62,7 +62,7 @@ fn read_each<'a>(
 /// Passes a value in quotes, and says where it is and whether it is plain.
 #[inline]
 pub(super) fn read_value<'a>(
-    cursor: &mut Cursor<'a>,
+    cursor: &mut MarkupCursor<'a>,
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,
 ) -> Result<(Range<usize>, bool), Fault> {
     let Some(quote @ (b'"' | b'\'')) = cursor.peek() else { return Err(cursor.expected("a value in quotes")) };

@@ -3,9 +3,9 @@
 use quick_xml::parser::{ElementParser, Parser};
 
 use super::attributes::read_judging;
-use super::cursor::Cursor;
+use super::cursor::MarkupCursor;
 use super::markup::skip_aside;
-use super::references::{Context, check_reference};
+use super::references::{ReferenceSite, check_reference};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 
@@ -25,8 +25,8 @@ pub(super) fn check_judging<'a>(
 }
 
 /// Checks that an entity's text could be the content of an element, and lists the entities that it uses in turn.
-pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Fault> {
-    let mut cursor = Cursor::new(text);
+pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], ReferenceSite)>, Fault> {
+    let mut cursor = MarkupCursor::new(text);
     let (mut uses, mut open) = (Vec::new(), Vec::new());
     let mut note = |name, context| {
         uses.push((name, context));
@@ -52,11 +52,11 @@ pub(super) fn check_content(text: &[u8]) -> Result<Vec<(&[u8], Context)>, Fault>
                 open.push(name);
                 tag
             });
-            read_judging(attributes, &mut |name| note(name, Context::Attribute), &mut Vec::new())?;
+            read_judging(attributes, &mut |name| note(name, ReferenceSite::Attribute), &mut Vec::new())?;
             cursor.at += tag.len() + 1;
         } else {
             let length = memchr::memchr(b'<', cursor.rest()).unwrap_or(cursor.rest().len());
-            check_judging(&cursor.rest()[..length], |name| note(name, Context::Text))?;
+            check_judging(&cursor.rest()[..length], |name| note(name, ReferenceSite::Text))?;
             cursor.at += length;
         }
     }

@@ -7,12 +7,12 @@ use crate::error::Fault;
 use crate::error::text::quoted;
 use crate::format::is_blank;
 
-pub(super) struct Cursor<'a> {
+pub(super) struct MarkupCursor<'a> {
     pub bytes: &'a [u8],
     pub at: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> MarkupCursor<'a> {
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::attributes::read_value;
 use super::characters::decode_cdata;
-use super::cursor::Cursor;
+use super::cursor::MarkupCursor;
 use super::markup::skip_aside;
 use super::references::{Reference, read_reference};
 use crate::error::Fault;
@@ -47,7 +47,7 @@ enum Parameter {
 }
 
 #[derive(Default)]
-struct Reader {
+struct DoctypeReader {
     declarations: Declarations,
     parameters: foldhash::HashMap<Vec<u8>, Parameter>,
     default_uses: Vec<DefaultUse>,
@@ -58,8 +58,8 @@ struct Reader {
 
 /// Reads from `<!DOCTYPE` to its `>`.
 pub(super) fn read_doctype(whole: &[u8], standalone: bool) -> Result<(Declarations, Vec<DefaultUse>), Fault> {
-    let mut reader = Reader { standalone, ..Reader::default() };
-    let mut cursor = Cursor::new(whole);
+    let mut reader = DoctypeReader { standalone, ..DoctypeReader::default() };
+    let mut cursor = MarkupCursor::new(whole);
     if !cursor.skip("<!DOCTYPE") {
         return Err(Fault::malformed(0, "write <!DOCTYPE in capitals"));
     }
@@ -79,9 +79,9 @@ pub(super) fn read_doctype(whole: &[u8], standalone: bool) -> Result<(Declaratio
     Ok((reader.declarations, reader.default_uses))
 }
 
-impl Reader {
+impl DoctypeReader {
     /// Reads declarations until something else comes.
-    fn read_subset(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    fn read_subset(&mut self, cursor: &mut MarkupCursor) -> Result<(), Fault> {
         loop {
             cursor.skip_blanks();
             if cursor.skip("<!ENTITY") {
@@ -98,7 +98,7 @@ impl Reader {
         }
     }
 
-    fn read_entity(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    fn read_entity(&mut self, cursor: &mut MarkupCursor) -> Result<(), Fault> {
         cursor.blanks()?;
         let is_parameter = cursor.skip("%");
         if is_parameter {
@@ -158,7 +158,7 @@ impl Reader {
     }
 
     /// Passes to the `>`. Where the declaration `has_defaults`, what is in quotes must be fit for an attribute.
-    fn pass_declaration(&mut self, cursor: &mut Cursor, has_defaults: bool) -> Result<(), Fault> {
+    fn pass_declaration(&mut self, cursor: &mut MarkupCursor, has_defaults: bool) -> Result<(), Fault> {
         cursor.blanks()?;
         loop {
             match cursor.peek() {
@@ -176,7 +176,7 @@ impl Reader {
         }
     }
 
-    fn include_parameter(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    fn include_parameter(&mut self, cursor: &mut MarkupCursor) -> Result<(), Fault> {
         let at = cursor.at;
         cursor.token("%")?;
         let name = cursor.name("the name of a parameter entity")?;
@@ -193,7 +193,7 @@ impl Reader {
                 return refuse(&format!("lies more than {MOST_NESTED} entities deep"));
             }
             Parameter::Unread(text) => {
-                let mut inner = Cursor::new(&text);
+                let mut inner = MarkupCursor::new(&text);
                 self.within.push(at);
                 self.read_subset(&mut inner).map_err(|fault| fault.moved_to(at))?;
                 self.within.pop();
@@ -209,7 +209,7 @@ impl Reader {
 }
 
 /// The file that is named after `SYSTEM` or `PUBLIC`, if one of those comes next.
-fn external_name<'a>(cursor: &mut Cursor<'a>) -> Result<Option<&'a [u8]>, Fault> {
+fn external_name<'a>(cursor: &mut MarkupCursor<'a>) -> Result<Option<&'a [u8]>, Fault> {
     if cursor.skip("PUBLIC") {
         cursor.blanks()?;
         cursor.literal()?;

@@ -3,7 +3,7 @@
 use super::attributes::{Attribute, read_judging};
 use super::content::check_judging;
 use super::entities::Entities;
-use super::references::Context;
+use super::references::ReferenceSite;
 use crate::error::Fault;
 
 /// Checks `rest`, a tag after its name and without its `>` or `/>`, and fills `out` with its attributes.
@@ -13,10 +13,10 @@ pub(crate) fn read_attributes(rest: &[u8], entities: &Entities, out: &mut Vec<At
     if rest.is_empty() {
         return Ok(());
     }
-    read_judging(rest, &mut |name| entities.check_use(name, Context::Attribute), out)
+    read_judging(rest, &mut |name| entities.check_use(name, ReferenceSite::Attribute), out)
 }
 
 /// Checks the references in character data, and that it holds no `]]>`.
 pub(crate) fn check_text(text: &[u8], entities: &Entities) -> Result<(), Fault> {
-    check_judging(text, |name| entities.check_use(name, Context::Text))
+    check_judging(text, |name| entities.check_use(name, ReferenceSite::Text))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::content::check_content;
 use super::doctype::{Declarations, Definition, MOST_NESTED, read_doctype};
-use super::references::{Context, Reference, read_reference};
+use super::references::{Reference, ReferenceSite, read_reference};
 use crate::error::Fault;
 use crate::error::text::excerpt;
 
@@ -14,7 +14,7 @@ use crate::error::text::excerpt;
 pub(crate) struct Entities {
     declarations: Declarations,
     /// In the order of the declarations.
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<EntityCheck>,
 }
 
 impl PartialEq for Entities {
@@ -25,26 +25,26 @@ impl PartialEq for Entities {
 }
 
 /// An entity and what is wrong with it, like "&a;, which is not declared". All that use the entity share it.
-type Reason = Arc<str>;
+type EntityFault = Arc<str>;
 
 #[derive(Debug)]
-struct Verdict {
-    in_text: Result<(), Reason>,
-    in_attribute: Result<(), Reason>,
+struct EntityCheck {
+    in_text: Result<(), EntityFault>,
+    in_attribute: Result<(), EntityFault>,
     /// None of the pieces is empty, so the work of resolving them is bounded by the length of the result.
-    value: Result<Vec<Piece>, Reason>,
+    value: Result<Vec<EntityPiece>, EntityFault>,
     depth: usize,
 }
 
-impl Verdict {
-    fn refused(reason: Reason) -> Self {
+impl EntityCheck {
+    fn refused(reason: EntityFault) -> Self {
         Self { in_text: Err(reason.clone()), in_attribute: Err(reason.clone()), value: Err(reason), depth: 0 }
     }
 }
 
 /// A part of an entity's value.
 #[derive(Debug)]
-pub(super) enum Piece {
+pub(super) enum EntityPiece {
     /// Bytes of the replacement text.
     Literal(Range<usize>),
     Character(char),
@@ -59,24 +59,26 @@ impl Entities {
         let mut entities = Self { declarations, verdicts: Vec::new() };
         entities.judge_all();
         for used in default_uses {
-            entities.check_use(&used.name, Context::Attribute).map_err(|message| Fault::malformed(used.at, message))?;
+            entities
+                .check_use(&used.name, ReferenceSite::Attribute)
+                .map_err(|message| Fault::malformed(used.at, message))?;
         }
         Ok(entities)
     }
 
     /// Whether the document stays well-formed with this entity in this place.
-    pub(super) fn check_use(&self, name: &[u8], context: Context) -> Result<(), String> {
+    pub(super) fn check_use(&self, name: &[u8], context: ReferenceSite) -> Result<(), String> {
         self.fitness(name, context).map_err(|reason| format!("this uses the entity {reason}"))
     }
 
     /// The index of an entity that has a value.
-    pub(super) fn resolve(&self, name: &[u8]) -> Result<usize, Reason> {
+    pub(super) fn resolve(&self, name: &[u8]) -> Result<usize, EntityFault> {
         let index = self.index(name).ok_or_else(|| undeclared(name))?;
-        self.verdicts[index].value.as_ref().map(|_| index).map_err(Reason::clone)
+        self.verdicts[index].value.as_ref().map(|_| index).map_err(EntityFault::clone)
     }
 
     /// The replacement text and the pieces of an entity that was resolved.
-    pub(super) fn value(&self, index: usize) -> (&[u8], &[Piece]) {
+    pub(super) fn value(&self, index: usize) -> (&[u8], &[EntityPiece]) {
         match (&self.declarations.entities[index], &self.verdicts[index].value) {
             (Definition::Internal(text), Ok(pieces)) => (text, pieces),
             _ => (&[], &[]),
@@ -87,10 +89,10 @@ impl Entities {
         self.declarations.entities.get_index_of(name)
     }
 
-    fn fitness(&self, name: &[u8], context: Context) -> Result<(), Reason> {
+    fn fitness(&self, name: &[u8], context: ReferenceSite) -> Result<(), EntityFault> {
         match (self.index(name), context) {
-            (Some(index), Context::Text) => self.verdicts[index].in_text.clone(),
-            (Some(index), Context::Attribute) => self.verdicts[index].in_attribute.clone(),
+            (Some(index), ReferenceSite::Text) => self.verdicts[index].in_text.clone(),
+            (Some(index), ReferenceSite::Attribute) => self.verdicts[index].in_attribute.clone(),
             (None, _) if self.declarations.are_incomplete => Ok(()),
             (None, _) => Err(undeclared(name)),
         }
@@ -100,7 +102,7 @@ impl Entities {
     fn judge_all(&mut self) {
         let entities = &self.declarations.entities;
         self.verdicts =
-            entities.keys().map(|name| Verdict::refused(reason(name, "leads to a loop of entities"))).collect();
+            entities.keys().map(|name| EntityCheck::refused(reason(name, "leads to a loop of entities"))).collect();
         let mut users = vec![Vec::new(); entities.len()];
         let mut awaited = vec![0usize; entities.len()];
         for (user, definition) in entities.values().enumerate() {
@@ -133,48 +135,55 @@ impl Entities {
         names.into_iter().filter_map(|name| self.index(name)).collect()
     }
 
-    fn judge(&self, name: &[u8], definition: &Definition) -> Verdict {
+    fn judge(&self, name: &[u8], definition: &Definition) -> EntityCheck {
         let text = match definition {
             Definition::Internal(text) => text,
-            Definition::Unparsed => return Verdict::refused(reason(name, "is declared as data that is not XML")),
+            Definition::Unparsed => return EntityCheck::refused(reason(name, "is declared as data that is not XML")),
             Definition::External(_) => {
-                let refused = Verdict::refused(reason(name, "is in another file, and no other file is ever opened"));
-                return Verdict { in_text: Ok(()), ..refused };
+                let refused =
+                    EntityCheck::refused(reason(name, "is in another file, and no other file is ever opened"));
+                return EntityCheck { in_text: Ok(()), ..refused };
             }
         };
         let depth = 1 + self.used_by(definition).into_iter().map(|used| self.verdicts[used].depth).max().unwrap_or(0);
         if depth > MOST_NESTED {
-            let refused = Verdict::refused(reason(name, &format!("nests entities more than {MOST_NESTED} deep")));
-            return Verdict { depth, ..refused };
+            let refused = EntityCheck::refused(reason(name, &format!("nests entities more than {MOST_NESTED} deep")));
+            return EntityCheck { depth, ..refused };
         }
         let malformed = |fault: Fault| reason(name, &format!("is not well-formed: {}", fault.error().marked_text()));
         let in_text = check_content(text)
             .map_err(malformed)
             .and_then(|uses| uses.into_iter().try_for_each(|(used, context)| self.fitness(used, context)));
         if text.contains(&b'<') {
-            return Verdict { in_text, depth, ..Verdict::refused(reason(name, "holds markup, and not just text")) };
+            return EntityCheck {
+                in_text,
+                depth,
+                ..EntityCheck::refused(reason(name, "holds markup, and not just text"))
+            };
         }
         let in_attribute = names_in(text)
             .map_err(malformed)
-            .and_then(|names| names.into_iter().try_for_each(|used| self.fitness(used, Context::Attribute)));
-        Verdict { in_text, in_attribute, value: self.pieces(text, malformed), depth }
+            .and_then(|names| names.into_iter().try_for_each(|used| self.fitness(used, ReferenceSite::Attribute)));
+        EntityCheck { in_text, in_attribute, value: self.pieces(text, malformed), depth }
     }
 
-    fn pieces(&self, text: &[u8], malformed: impl Fn(Fault) -> Reason) -> Result<Vec<Piece>, Reason> {
+    fn pieces(&self, text: &[u8], malformed: impl Fn(Fault) -> EntityFault) -> Result<Vec<EntityPiece>, EntityFault> {
         let (mut pieces, mut start) = (Vec::new(), 0);
         for at in memchr::memchr_iter(b'&', text) {
-            pieces.extend((start < at).then_some(Piece::Literal(start..at)));
+            pieces.extend((start < at).then_some(EntityPiece::Literal(start..at)));
             let reference;
             (reference, start) = read_reference(text, at).map_err(&malformed)?;
             pieces.extend(match reference {
-                Reference::Number(character) | Reference::Predefined(character) => Some(Piece::Character(character)),
+                Reference::Number(character) | Reference::Predefined(character) => {
+                    Some(EntityPiece::Character(character))
+                }
                 Reference::Entity(name) => {
                     let index = self.resolve(name)?;
-                    (!self.value(index).1.is_empty()).then_some(Piece::Entity(index))
+                    (!self.value(index).1.is_empty()).then_some(EntityPiece::Entity(index))
                 }
             });
         }
-        pieces.extend((start < text.len()).then_some(Piece::Literal(start..text.len())));
+        pieces.extend((start < text.len()).then_some(EntityPiece::Literal(start..text.len())));
         Ok(pieces)
     }
 }
@@ -190,10 +199,10 @@ fn names_in(text: &[u8]) -> Result<Vec<&[u8]>, Fault> {
     Ok(names)
 }
 
-fn reason(name: &[u8], which: &str) -> Reason {
+fn reason(name: &[u8], which: &str) -> EntityFault {
     format!("&{};, which {which}", excerpt(name)).into()
 }
 
-fn undeclared(name: &[u8]) -> Reason {
+fn undeclared(name: &[u8]) -> EntityFault {
     reason(name, "this file does not declare; declare it in the DOCTYPE, or write the character itself")
 }

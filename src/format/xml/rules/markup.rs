@@ -1,6 +1,6 @@
 //! Comments, processing instructions and the XML declaration.
 
-use super::cursor::Cursor;
+use super::cursor::MarkupCursor;
 use crate::error::Fault;
 use crate::error::text::quoted;
 
@@ -14,7 +14,7 @@ pub(crate) fn check_comment(inner: &[u8]) -> Result<(), Fault> {
 
 /// Checks what is between `<?` and `?>`, where that is not the declaration's place.
 pub(crate) fn check_instruction(inner: &[u8]) -> Result<(), Fault> {
-    let mut cursor = Cursor::new(inner);
+    let mut cursor = MarkupCursor::new(inner);
     if cursor.name("a name after <?")?.eq_ignore_ascii_case(b"xml") {
         return Err(Fault::malformed(
             0,
@@ -33,7 +33,7 @@ pub(crate) struct Declaration {
 
 /// Checks what is between the declaration's `<?` and `?>`.
 pub(crate) fn check_declaration(inner: &[u8]) -> Result<Declaration, Fault> {
-    let mut cursor = Cursor::new(inner);
+    let mut cursor = MarkupCursor::new(inner);
     cursor.token("xml")?;
     let is_version = |value: &[u8]| value.strip_prefix(b"1.").is_some_and(|minor| minor.iter().all(u8::is_ascii_digit));
     let version = setting(&mut cursor, "version", is_version, "1.0")?;
@@ -57,7 +57,7 @@ pub(crate) fn check_declaration(inner: &[u8]) -> Result<Declaration, Fault> {
 
 /// The value of the declaration's setting `name`, if that comes next.
 fn setting<'a>(
-    cursor: &mut Cursor<'a>,
+    cursor: &mut MarkupCursor<'a>,
     name: &str,
     is_valid: impl Fn(&[u8]) -> bool,
     valid: &str,
@@ -78,7 +78,7 @@ fn setting<'a>(
 }
 
 /// Checks and passes a comment or a processing instruction, if one comes next.
-pub(super) fn skip_aside(cursor: &mut Cursor) -> Result<bool, Fault> {
+pub(super) fn skip_aside(cursor: &mut MarkupCursor) -> Result<bool, Fault> {
     if cursor.skip("<!--") {
         let inner = cursor.until("-->")?;
         check_comment(&cursor.bytes[inner.clone()]).map_err(|fault| fault.after(inner.start))?;

@@ -14,7 +14,7 @@ pub(super) enum Reference<'a> {
 
 /// Where an entity is used, which decides what it may hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Context {
+pub(super) enum ReferenceSite {
     Text,
     Attribute,
 }

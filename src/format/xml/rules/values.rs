@@ -1,8 +1,8 @@
 //! From the bytes of text and attributes to their values.
 
 use super::characters::decode_cdata;
-use super::entities::{Entities, Piece};
-use super::references::{Context, Reference, read_reference};
+use super::entities::{Entities, EntityPiece};
+use super::references::{Reference, ReferenceSite, read_reference};
 use crate::format::is_blank;
 
 impl Entities {
@@ -10,23 +10,23 @@ impl Entities {
     ///
     /// The reason for a failure is worded to follow the name of a field.
     pub fn decode_text(&self, raw: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), String> {
-        Decoder { entities: self, context: Context::Text, limit, out }.decode(raw)
+        ValueDecoder { entities: self, context: ReferenceSite::Text, limit, out }.decode(raw)
     }
 
     /// Like [`Self::decode_text`], but a tab or line end becomes a space unless it is written as a reference.
     pub fn decode_attribute(&self, raw: &[u8], limit: usize, out: &mut Vec<u8>) -> Result<(), String> {
-        Decoder { entities: self, context: Context::Attribute, limit, out }.decode(raw)
+        ValueDecoder { entities: self, context: ReferenceSite::Attribute, limit, out }.decode(raw)
     }
 }
 
-struct Decoder<'a> {
+struct ValueDecoder<'a> {
     entities: &'a Entities,
-    context: Context,
+    context: ReferenceSite,
     limit: usize,
     out: &'a mut Vec<u8>,
 }
 
-impl Decoder<'_> {
+impl ValueDecoder<'_> {
     fn decode(&mut self, mut raw: &[u8]) -> Result<(), String> {
         loop {
             let (literal, rest) = raw.split_at(memchr::memchr(b'&', raw).unwrap_or(raw.len()));
@@ -58,12 +58,12 @@ impl Decoder<'_> {
         for piece in pieces {
             match piece {
                 _ if self.room() == 0 => return,
-                Piece::Literal(place) => {
+                EntityPiece::Literal(place) => {
                     let literal = &text[place.clone()][..place.len().min(self.room())];
                     self.push_literal(literal, |bytes, out| out.extend_from_slice(bytes));
                 }
-                Piece::Character(character) => self.push_character(*character),
-                Piece::Entity(index) => self.push_entity(*index),
+                EntityPiece::Character(character) => self.push_character(*character),
+                EntityPiece::Entity(index) => self.push_entity(*index),
             }
         }
     }
@@ -71,7 +71,7 @@ impl Decoder<'_> {
     fn push_literal(&mut self, literal: &[u8], append: impl Fn(&[u8], &mut Vec<u8>)) {
         let start = self.out.len();
         append(literal, self.out);
-        if self.context == Context::Attribute {
+        if self.context == ReferenceSite::Attribute {
             self.out[start..].iter_mut().for_each(|byte| *byte = if is_blank(*byte) { b' ' } else { *byte });
         }
     }
