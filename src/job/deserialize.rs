@@ -93,7 +93,7 @@ fn named(
             let error = member.mismatch(A_TABLE);
             problems.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {error}", excerpt(name)));
             problems.mark_unreadable(at.clone());
-            member.value = SettingValue::SettingTable(Default::default());
+            member.value = SettingValue::Table(Default::default());
         }
         deserialize(member, &at, problems);
     }
@@ -133,7 +133,7 @@ impl SettingNode {
             SettingValue::Text(text) => Unexpected::Str(text),
             SettingValue::Other(written) => Unexpected::Other(written),
             SettingValue::List(_) => Unexpected::Seq,
-            SettingValue::SettingTable(_) => Unexpected::Map,
+            SettingValue::Table(_) => Unexpected::Map,
         };
         SettingError::invalid_type(found, &expected)
     }
@@ -150,7 +150,7 @@ impl<'de> Deserializer<'de> for &SettingNode {
             &SettingValue::Integer(number) if let Ok(number) = u64::try_from(number) => visitor.visit_u64(number),
             SettingValue::Text(text) => visitor.visit_str(text),
             SettingValue::List(items) => visitor.visit_seq(SeqDeserializer::new(items.iter())),
-            SettingValue::SettingTable(table) => {
+            SettingValue::Table(table) => {
                 visitor.visit_map(MapDeserializer::new(table.iter().map(|(name, node)| (name.as_str(), node))))
             }
             _ => Err(self.mismatch(&(&visitor as &dyn serde::de::Expected).to_string())),
@@ -183,7 +183,7 @@ impl<'de> Deserializer<'de> for &SettingNode {
         visitor: V,
     ) -> Result<V::Value, SettingError> {
         match self.value {
-            SettingValue::SettingTable(_) => self.deserialize_any(visitor),
+            SettingValue::Table(_) => self.deserialize_any(visitor),
             _ => Err(self.mismatch(A_TABLE)),
         }
     }

@@ -28,7 +28,7 @@ pub(super) enum SettingValue {
     /// A fraction or a date, as written. No setting takes one.
     Other(String),
     List(Vec<SettingNode>),
-    SettingTable(SettingTable),
+    Table(SettingTable),
 }
 
 impl SettingNode {
@@ -38,7 +38,7 @@ impl SettingNode {
 
     pub fn table(&mut self) -> Option<&mut SettingTable> {
         match &mut self.value {
-            SettingValue::SettingTable(table) => Some(table),
+            SettingValue::Table(table) => Some(table),
             _ => None,
         }
     }
@@ -110,7 +110,7 @@ fn toml_node(text: &str, span: Span, value: DeValue) -> SettingNode {
             let mut table: SettingTable = table.into_iter().map(member).collect();
             // The parser gives the names in the order of the alphabet.
             table.sort_by(|_, left, _, right| left.name_span.start.cmp(&right.name_span.start));
-            SettingValue::SettingTable(table)
+            SettingValue::Table(table)
         }
     };
     SettingNode::new(span, value)
@@ -150,7 +150,7 @@ fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> se
                     table.insert(name, SettingNode { name_span: span_of(raw_name), ..json_node(text, value, errors)? });
                 }
             }
-            SettingValue::SettingTable(table)
+            SettingValue::Table(table)
         }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(written)?;

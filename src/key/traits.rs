@@ -71,7 +71,7 @@ impl Trait {
             Fraction,
             Unexamined,
             Shapeless,
-            TextPattern,
+            Shape,
             Layout,
             Measure,
         ]
