@@ -91,7 +91,7 @@ impl<'p> WorkerBuffers<'p> {
         if let Err(fault) = entered {
             let (at, error) = (fault.at, fault.into_error());
             // The collector of an extracted list may find an earlier fault in the records before this one.
-            let is_collecting = program.extracted.is_some() && !validator.is_doomed();
+            let is_collecting = program.mode.extracted().is_some() && !validator.is_doomed();
             let other =
                 is_collecting.then(|| consumer.absorb(Prepared { sound: at, ..prepared }, validator).err()).flatten();
             return Err(error.or_earlier(other));

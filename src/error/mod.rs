@@ -175,10 +175,6 @@ impl Error {
         Self::new(ErrorCode::InvalidJob, message)
     }
 
-    pub(crate) fn data(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Malformed, message)
-    }
-
     /// A broken assumption of this crate, which must stop the run rather than lose data.
     #[cold]
     pub(crate) fn defect(what: &str) -> Self {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{csv, is_blank, line_end_length};
+use super::csv;
 
 /// The syntax of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -129,16 +129,6 @@ impl Format {
     pub(crate) const fn family(self) -> Family {
         self.descriptor().family
     }
-
-    /// The length of the separator that `text` begins with, or 0. It has to go when the place before it is emptied.
-    pub(crate) fn separator_length(self, text: &[u8]) -> usize {
-        let past_blanks = |from: usize| from + text[from..].iter().take_while(|&&byte| is_blank(byte)).count();
-        match self.descriptor().separator {
-            Separator::Nothing => 0,
-            Separator::Comma if text.get(past_blanks(0)) == Some(&b',') => past_blanks(past_blanks(0) + 1),
-            Separator::Comma | Separator::LineEnd => line_end_length(text),
-        }
-    }
 }
 
 const JSON: Descriptor = Descriptor {
@@ -174,14 +164,5 @@ mod tests {
     fn all_formats_are_listed() {
         let schema = schemars::schema_for!(Format);
         assert_eq!(schema.get("oneOf").and_then(|choices| choices.as_array()).map(Vec::len), Some(Format::ALL.len()));
-    }
-
-    #[test]
-    fn a_separator_is_a_comma_with_its_blanks_or_one_line_end() {
-        assert_eq!(Format::Json.separator_length(b" ,\n  {}"), 5);
-        assert_eq!(Format::Json.separator_length(b" ]"), 0);
-        assert_eq!(Format::Jsonl.separator_length(b"\r\n{}"), 2);
-        assert_eq!(Format::Csv.separator_length(b"\n\n,a"), 1);
-        assert_eq!(Format::Xml.separator_length(b"\n<a/>"), 0);
     }
 }

@@ -33,7 +33,7 @@ pub use builder::JobBuilder;
 use check::KeyPolicy;
 pub use nesting::Nesting;
 pub(crate) use plan::{ComplexPlan, FieldPlan, KeyPlan, LinkField, Plan, TransactionPlan};
-use problems::{Anchor, Notation, Pointer, ProblemList};
+use problems::{Notation, ProblemList};
 pub use settings::{Comments, Envelope, InputSettings, Quote, RecordOrdering, Resources};
 use source::Source;
 pub use spec::{ComplexSettings, FieldSpec, JobSpec, Orphans, TransactionSpec};

@@ -22,7 +22,7 @@ fn program<'a>(run: &'a Run<'_>, first: &mut Document<'a>, asides: Asides) -> Re
     let job = run.job;
     let purpose = if has_top_list(run, first)? { Purpose::JoinTop } else { Purpose::JoinOutermost };
     let program = Program::with_asides(job.plan(), first.format, purpose, asides, purpose == Purpose::JoinTop)?;
-    let plan = &program.transactions[program.extracted.map_or(0, |extracted| extracted.transaction)].plan;
+    let plan = &program.transactions[program.mode.extracted().unwrap_or(0)].plan;
     match job.input().record_ordering {
         Some(ordering) if ordering != RecordOrdering::Ordered && !plan.keys.is_empty() => Err(Error::job(format!(
             "the record ordering {ordering} sets the order of the joined list, so {} takes no keys",
@@ -77,7 +77,7 @@ pub(super) fn sort<'a>(
     }
     let (program, dialect, leader) =
         (program(run, &mut first, outputs.asides(run.job)?)?, first.dialect, first.name.clone());
-    let joined = program.extracted.map_or(0, |extracted| extracted.transaction);
+    let joined = program.mode.extracted().unwrap_or(0);
     let plan = &program.transactions[joined].plan;
     let joins_within_object = first.format == Format::Json && !plan.path.steps.is_empty();
 

@@ -31,7 +31,7 @@ pub(crate) struct Scanner {
 impl Scanner {
     /// A scanner at the start of `document`.
     pub fn new(document: &mut Document<'_>, program: &Program, settings: &InputSettings) -> Result<Self> {
-        if program.extracted.is_some() {
+        if program.mode.extracted().is_some() {
             document.seek_line_end();
         }
         let syntax = match document.format.family() {

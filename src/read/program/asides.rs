@@ -55,7 +55,7 @@ impl Program {
     /// Whether the outermost records go to several outputs, and are not those of one extracted list.
     #[inline]
     pub fn splits(&self) -> bool {
-        self.extracted.is_none() && (self.max_errors.is_some() || self.keeps_dropped)
+        self.mode.extracted().is_none() && (self.max_errors.is_some() || self.keeps_dropped)
     }
 
     /// For each transaction, whether its records may leave their places. Any outermost record may, but the XML root.
@@ -63,7 +63,7 @@ impl Program {
         let is_inner = |inner| self.lists().any(|outer| self.lies_in(inner, outer, Certainty::Always));
         let moves = self.transactions.iter().map(|transaction| match &transaction.plan {
             plan if self.is_xml_root(plan) => false,
-            plan => transaction.moves || (self.extracted.is_none() && !is_inner(plan)),
+            plan => transaction.moves || (self.mode.extracted().is_none() && !is_inner(plan)),
         });
         moves.collect()
     }
@@ -71,7 +71,7 @@ impl Program {
     /// Why some record could end up in none of the outputs, or in several.
     fn first_conflict(&self, setting: &str) -> Option<Error> {
         let refuse = |message: String, hint: &str| Some(Error::new(ErrorCode::InvalidCall, message).with_hint(hint));
-        let joined = self.extracted.map(|extracted| &self.transactions[extracted.transaction].plan);
+        let joined = self.mode.extracted().map(|extracted| &self.transactions[extracted].plan);
         for (transaction, inner) in self.transactions.iter().map(|transaction| (transaction, &transaction.plan)) {
             let (name, outers) =
                 (excerpt(&inner.name), || self.lists().filter(|outer| self.lies_in(inner, outer, Certainty::Perhaps)));

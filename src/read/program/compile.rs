@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::link_fields::link_fields;
 use super::route::RouteBuilder;
-use super::{ExtractedList, Field, Need, Program, Route, Step, Take, Transaction};
+use super::{Field, Mode, Need, Program, Route, Step, Take, Transaction};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::Family;
@@ -47,7 +47,7 @@ impl Program {
             moves_comments: plan.input.comments != Some(Comments::Stay),
             has_sections: false,
             has_followers: false,
-            extracted: None,
+            mode: Mode::InPlace,
             has_cuts: false,
             max_errors: None,
             keeps_dropped: false,
@@ -56,7 +56,7 @@ impl Program {
         if let Some(complex) = &plan.complex {
             let transaction =
                 compiler.transaction(&complex.transaction, link_fields(complex, &plan.input.null), false)?;
-            compiler.extract(ExtractedList { transaction, is_joined: false });
+            compiler.extract(Mode::HandOver(transaction));
         }
         for transaction in &plan.transactions {
             let may_be_deeper = transaction.is_top_list() && format.family() != Family::Rows;
@@ -70,7 +70,11 @@ impl Program {
             let is_top = purpose != Purpose::JoinOutermost && !compiler.has_row_types();
             let transaction = if is_top { compiler.ensure(&[])? } else { compiler.outermost() };
             expect_joinable(&compiler.program.transactions[transaction].plan, purpose)?;
-            compiler.extract(ExtractedList { transaction, is_joined: purpose != Purpose::ListTop });
+            compiler.extract(if purpose == Purpose::ListTop {
+                Mode::HandOver(transaction)
+            } else {
+                Mode::Join(transaction)
+            });
         }
         compiler.program.steps.iter_mut().for_each(Step::finish);
         Ok(compiler.program)
@@ -131,9 +135,9 @@ impl Compiler<'_> {
         descriptor.has_row_types || (descriptor.family == Family::Rows && self.input.type_column.is_some())
     }
 
-    fn extract(&mut self, extracted: ExtractedList) {
-        self.program.transactions[extracted.transaction].moves = true;
-        self.program.extracted = Some(extracted);
+    fn extract(&mut self, mode: Mode) {
+        mode.extracted().into_iter().for_each(|extracted| self.program.transactions[extracted].moves = true);
+        self.program.mode = mode;
     }
 
     /// The transaction with the shortest path; of several, the first that the job sorts.

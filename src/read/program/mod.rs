@@ -37,7 +37,7 @@ pub(crate) struct Program {
     /// Some transaction has sections, or followers.
     pub has_sections: bool,
     pub has_followers: bool,
-    pub extracted: Option<ExtractedList>,
+    pub mode: Mode,
     /// Some transaction drops records.
     pub has_cuts: bool,
     /// How many bad records may be set aside. With `None`, the first stops the run.
@@ -109,12 +109,36 @@ pub(crate) enum Take {
     Mark,
 }
 
-/// One list whose records leave the document, to be ordered with something other than their siblings alone.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ExtractedList {
-    pub transaction: usize,
-    /// The list is joined with those of other inputs, so it is handed over in sorted blocks, not in input order.
-    pub is_joined: bool,
+/// What becomes of the lists of a run. A list that is joined or handed over is *extracted*: its records leave the
+/// document, and come back into what surrounded them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Every list is ordered where it stands.
+    InPlace,
+    /// The list of this transaction is joined with those of other inputs, so it is extracted in sorted blocks.
+    Join(usize),
+    /// The list of this transaction is extracted in input order, for a Complex Sort or another sorter.
+    HandOver(usize),
+}
+
+impl Mode {
+    /// The transaction whose list is extracted.
+    #[inline]
+    pub fn extracted(self) -> Option<usize> {
+        match self {
+            Self::InPlace => None,
+            Self::Join(transaction) | Self::HandOver(transaction) => Some(transaction),
+        }
+    }
+
+    /// The transaction whose list another sorter orders.
+    #[inline]
+    pub fn handed_over(self) -> Option<usize> {
+        match self {
+            Self::InPlace | Self::Join(_) => None,
+            Self::HandOver(transaction) => Some(transaction),
+        }
+    }
 }
 
 impl Program {
@@ -127,7 +151,7 @@ impl Program {
 
     #[inline]
     pub fn extracts(&self, transaction: usize) -> bool {
-        self.extracted.is_some_and(|extracted| extracted.transaction == transaction)
+        self.mode.extracted() == Some(transaction)
     }
 
     #[inline]

@@ -151,7 +151,7 @@ impl Table {
                 .map(|first| Pick::Characters(first - 1, (first - 1).saturating_add(settings.type_width.unwrap_or(1)))),
         };
         let only_type = types.child(ROOT, b"").map(|own| &types[own]).filter(|_| type_pick.is_none());
-        let is_sorted = program.extracted.is_none_or(|extracted| extracted.is_joined);
+        let is_sorted = program.mode.handed_over().is_none();
         let mut table = Self {
             width: layout.and_then(Layout::width).unwrap_or(usize::MAX),
             footer: settings.footer.filter(|_| !matches!(shown.syntax, RowSyntax::Edi(_))).unwrap_or(0),
@@ -161,7 +161,7 @@ impl Table {
             known_fields: (0..program.fields.len()).filter(is_known).collect(),
             plain: only_type.filter(|own| own.tests.is_empty()).map(|own| own.candidates[0].transaction),
             refuses_total: only_type.is_some() && is_sorted && settings.footer.is_none(),
-            refuses_marks: !shown.has_byte_order_mark || program.extracted.is_some(),
+            refuses_marks: !shown.has_byte_order_mark || program.mode.extracted().is_some(),
             nulls: Encoder::label(settings.null.clone()),
             shown,
             types,
@@ -297,7 +297,7 @@ fn check_messages(program: &Program, standard: Standard) -> Result<()> {
             Error::job(format!("⟦errors⟧ would falsify the control counts of {title}")).with_hint("leave it out")
         );
     }
-    if program.extracted.is_some() {
+    if program.mode.extracted().is_some() {
         return Err(Error::job(format!(
             "{title} has control counts, which joining inputs or relinking records would falsify"
         ))

@@ -50,7 +50,7 @@ impl BadRecords {
     ) {
         self.ended.clear();
         // A Complex Sort numbers its records itself, and this step is not shared among the threads.
-        let needs_numbers = program.extracted.is_none_or(|extracted| extracted.is_joined);
+        let needs_numbers = program.mode.handed_over().is_none();
         if !needs_numbers && findings.bad.is_empty() && self.open.is_none() {
             return;
         }

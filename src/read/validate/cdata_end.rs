@@ -19,8 +19,7 @@ pub(super) struct CdataEndCheck {
 impl CdataEndCheck {
     /// The first `>` or `]>` that directly follows such a record, once one has directly followed a `]`.
     pub fn check(&mut self, program: &Program, bytes: &[u8], batch: &Batch) -> Option<Fault> {
-        let set_aside =
-            program.extracted.filter(|extracted| !extracted.is_joined).map(|extracted| extracted.transaction);
+        let set_aside = program.mode.handed_over();
         if program.format != Format::Xml
             || !(program.has_cuts || program.max_errors.is_some() || set_aside.is_some())
             || batch.length == 0

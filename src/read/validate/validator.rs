@@ -134,8 +134,8 @@ impl<'p> Validator<'p> {
         let program = self.program;
         let mut stats = std::mem::replace(&mut self.input_stats, MatchStats::new(program));
         // Nothing else would show that the records of such an input were overlooked.
-        if let Some(extracted) = program.extracted.filter(|_| self.may_drop_envelopes)
-            && let Some(error) = self.absence(&stats).of_path(extracted.transaction)
+        if let Some(extracted) = program.mode.extracted().filter(|_| self.may_drop_envelopes)
+            && let Some(error) = self.absence(&stats).of_path(extracted)
         {
             return Err(error.at(self.location.top()));
         }

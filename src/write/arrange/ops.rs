@@ -218,8 +218,7 @@ impl OutputOpsBuilder<'_> {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
         let OutputOps { ops, waiting, order, kept, block, slabs, .. } = &mut *self.output_ops;
         let (program, is_bad) = (self.program, |record: u32| batch.nodes[record as usize].verdict == Verdict::SetAside);
-        let in_input_order =
-            program.extracted.filter(|extracted| !extracted.is_joined).map(|extracted| extracted.transaction);
+        let in_input_order = program.mode.handed_over();
         if batch.sets_aside && in_input_order.is_none() {
             for record in waiting.extract_if(.., |record| is_bad(*record)).map(|record| &batch.nodes[record as usize]) {
                 let transaction = record.role.transaction().unwrap_or(0);

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::order::store::{Destination, Rope, Store};
 use crate::order::{Block, Body, Item};
 use crate::read::batch::Verdict;
-use crate::read::program::Program;
+use crate::read::program::{Mode, Program};
 use crate::read::{Keyed, Validator};
 use crate::write::arrange::{Arrangement, Changes, OutputOp, OutputOps, Places, RecordChunk};
 use crate::write::reasons;
@@ -168,8 +168,8 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
 
     fn places(&mut self, places: Places, separator: &[u8]) -> Result<()> {
         let Places { transaction, count, .. } = places;
-        if let Some(extracted) = self.program.extracted.filter(|extracted| extracted.transaction == transaction) {
-            self.extracted.add_places(self.depth, extracted.is_joined)?;
+        if self.program.mode.extracted() == Some(transaction) {
+            self.extracted.add_places(self.depth, self.program.mode.handed_over().is_none())?;
             return innermost!(self, outlet => outlet.put_places(transaction, separator, count));
         }
         if let Some(lists) = self.outlet.outermost_lists().filter(|_| self.frames.is_empty()) {
@@ -224,8 +224,7 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
             return Err(Error::defect("a record ended that had not begun"));
         };
         let OpenRecord { mut body, separator, is_lone } = record;
-        let extracted = self.program.extracted.filter(|extracted| extracted.transaction == transaction);
-        self.is_in_extracted_record &= extracted.is_none();
+        self.is_in_extracted_record &= self.program.mode.extracted() != Some(transaction);
         self.open_records -= 1;
         if let Some(Undecided { mut as_read, start }) = self.undecided.take_if(|_| self.open_records == 0) {
             if node.verdict == Verdict::SetAside {
@@ -243,8 +242,8 @@ impl<'a, 's, O: Outlet> Assembler<'a, 's, O> {
         let placed = |error: Error| error.or_at(|| position().in_file(&validator.location.file));
         self.places(Places { transaction, count: 1, is_lone }, &separator).map_err(placed)?;
         let key = validator.key(keyed.keys, index);
-        Body::of_rope(body, |body| match extracted {
-            Some(extracted) if !extracted.is_joined => {
+        Body::of_rope(body, |body| match self.program.mode {
+            Mode::HandOver(handed_over) if handed_over == transaction => {
                 self.chunk(RecordChunk::of_one(key, body, validator.reason(index), position()))
             }
             _ if node.verdict == Verdict::SetAside => self.set_aside(transaction, body),
