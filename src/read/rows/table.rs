@@ -306,7 +306,7 @@ fn check_messages(program: &Program, standard: Standard) -> Result<()> {
     for plan in program.transactions.iter().filter(|own| !own.is_implicit).map(|own| &own.plan) {
         let name = |select: &Select| if let Select::Name(name) = select { Some(name.trim().to_owned()) } else { None };
         let mut names = plan.path.steps.iter().map(|step| name(&step.select));
-        if names.next().flatten().as_deref() != Some(message) && !(plan.optional && !plan.is_top_list()) {
+        if names.next().flatten().as_deref() != Some(message) && (plan.is_top_list() || !plan.optional) {
             let path = excerpt(plan.path.to_string());
             let inner = if plan.is_top_list() { "NAME" } else { &path };
             return Err(Error::new(
