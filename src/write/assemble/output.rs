@@ -10,10 +10,9 @@ use crate::monitor::{Monitor, Phase};
 use crate::order::store::{Destination, Store};
 use crate::order::{Body, in_order};
 
-const BUFFER: usize = 256 << 10;
-
-/// So many bytes are worth a write of their own, which saves copying them.
-const SHORTEST_UNBUFFERED: usize = 64 << 10;
+/// Writes are whole blocks of this size, for which the system's cache takes larger pages.
+const BLOCK: usize = 64 << 10;
+const BUFFER: usize = 4 * BLOCK;
 
 /// A writer that compresses could take too long over more, for a run that is being cancelled.
 const LONGEST_WRITE: usize = 1 << 20;
@@ -25,20 +24,23 @@ pub(crate) struct Output<'a> {
 }
 
 impl Output<'_> {
+    /// Writes all whole blocks of the buffer and `bytes`, most of them without a copy, and keeps the rest.
     #[cold]
     fn overflow(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut write = |bytes: &[u8]| {
-            bytes.chunks(LONGEST_WRITE).try_for_each(|piece| {
-                self.writer.write_all(piece).map_err(cannot_write)?;
-                self.monitor.advance(Phase::Writing, piece.len())
-            })
-        };
-        write(&self.buffer)?;
-        self.buffer.clear();
-        if bytes.len() >= SHORTEST_UNBUFFERED {
-            return write(bytes);
+        let (filling, rest) = bytes.split_at(self.buffer.len().next_multiple_of(BLOCK) - self.buffer.len());
+        let (blocks, rest) = rest.split_at(rest.len() / BLOCK * BLOCK);
+        self.buffer.extend_from_slice(filling);
+        self.write_buffer_and(blocks)?;
+        self.buffer.extend_from_slice(rest);
+        Ok(())
+    }
+
+    fn write_buffer_and(&mut self, bytes: &[u8]) -> Result<()> {
+        for piece in self.buffer.chunks(LONGEST_WRITE).chain(bytes.chunks(LONGEST_WRITE)) {
+            self.writer.write_all(piece).map_err(cannot_write)?;
+            self.monitor.advance(Phase::Writing, piece.len())?;
         }
-        self.buffer.extend_from_slice(bytes);
+        self.buffer.clear();
         Ok(())
     }
 }
@@ -80,7 +82,7 @@ pub(crate) fn write_all_out<T>(
     let mut writers: Vec<_> = writers.into_iter().map(|writer| encoding.writer(writer)).collect();
     let mut outputs: Vec<_> = writers.iter_mut().map(|writer| Output { buffer: Vec::new(), writer, monitor }).collect();
     let produced = produce(&mut outputs)?;
-    outputs.into_iter().try_for_each(|mut output| output.overflow(b""))?;
+    outputs.into_iter().try_for_each(|mut output| output.write_buffer_and(b""))?;
     writers.into_iter().try_for_each(|writer| writer.finish().map(drop)).map_err(cannot_write)?;
     Ok(produced)
 }
