@@ -27,9 +27,17 @@ pub(super) const PAGED: u64 = 1 << 63;
 const ITEM_WEIGHT: usize = 80;
 
 /// Items in memory. A sorter's are in key order.
-pub(crate) struct Block(KeptBytes);
+pub(crate) struct Block {
+    bytes: KeptBytes,
+    /// A copy, which saves each range of a merge a wait for memory in each run.
+    header: [usize; 3],
+}
 
 impl Block {
+    fn new(bytes: KeptBytes) -> Self {
+        Self { header: std::array::from_fn(|index| word(&bytes, index)), bytes }
+    }
+
     /// A block of one item.
     pub fn of(item: Item<'_>) -> Self {
         let mut builder = BlockBuilder::default();
@@ -39,7 +47,7 @@ impl Block {
 
     /// The block that [`BlockBuilder::move_to`] wrote as `bytes`.
     pub(super) fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self(KeptBytes::Heap(bytes))
+        Self::new(KeptBytes::Heap(bytes))
     }
 
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
@@ -56,18 +64,13 @@ impl Block {
 
     /// The memory that it takes.
     pub(super) fn held(&self) -> usize {
-        self.bytes().len()
-    }
-
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        &self.0
+        self.bytes.len()
     }
 
     #[inline]
     pub(super) fn columns(&self) -> ItemColumns<'_> {
-        let [count, high, keys] = std::array::from_fn(|index| word(self.bytes(), index));
-        let (entries, rest) = self.bytes()[HEADER..].split_at(count * ENTRY);
+        let [count, high, keys] = self.header;
+        let (entries, rest) = self.bytes[HEADER..].split_at(count * ENTRY);
         let (high, rest) = rest.split_at(high);
         let (keys, bodies) = rest.split_at(keys);
         ItemColumns { entries: entries.as_chunks().0, high: high.as_chunks().0, keys, bodies }
@@ -133,6 +136,16 @@ impl<'a> ItemColumns<'a> {
         (end.0 - start.0) + (end.1 - start.1) + ITEM_WEIGHT * items.len()
     }
 
+    /// Starts to fetch the entries and the keys of the first `items`. The processor follows longer stretches by itself.
+    #[inline]
+    pub fn prefetch_keys(&self, items: Range<usize>) {
+        const LINE: usize = 64;
+        const MOST_LINES: usize = 32;
+        let keys = self.starts(items.start).0..self.starts(items.end).0;
+        items.step_by(LINE / ENTRY).take(MOST_LINES).for_each(|item| self.prefetch_entry(item));
+        keys.step_by(LINE).take(MOST_LINES).for_each(|at| prefetch(self.keys, at));
+    }
+
     #[inline(always)]
     pub fn prefetch_entry(&self, index: usize) {
         prefetch(self.entries, index);
@@ -172,12 +185,12 @@ impl BlockBuilder {
 
     /// Takes the items out, as a block.
     pub fn finish(&mut self) -> Block {
-        Block(KeptBytes::Heap(self.take_parts(|parts| parts.concat())))
+        Block::new(KeptBytes::Heap(self.take_parts(|parts| parts.concat())))
     }
 
     /// As [`Self::finish`], for a block that will be kept for long.
     pub fn finish_in(&mut self, slabs: &mut Slabs) -> Block {
-        Block(self.take_parts(|parts| slabs.keep(parts)))
+        Block::new(self.take_parts(|parts| slabs.keep(parts)))
     }
 
     /// Takes the items out, and appends their block to `out`.

@@ -39,6 +39,8 @@ const HEAVIEST_RANGE: usize = 32 << 20;
 const SEARCHES_AT_ONCE: usize = 32;
 /// How many items ahead a body is fetched.
 const BODIES_AHEAD: usize = 32;
+/// How many slices ahead their keys are.
+const SLICES_AHEAD: usize = 2;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Fence {
@@ -184,8 +186,10 @@ fn key_range(starts: &[u32], index: u32) -> Range<usize> {
 
 impl RangeSorter {
     /// Fills `ordered`, and calls `receive` with the items of `range` in order. Returns their weight.
+    ///
+    /// Without `WITH_KEYS` the items' keys are left empty, which saves a wait for memory.
     #[inline(always)]
-    pub fn sort(
+    pub fn sort<const WITH_KEYS: bool>(
         &mut self,
         mut range: KeyRange,
         ordered: &mut OrderedKeys,
@@ -197,6 +201,7 @@ impl RangeSorter {
         ordered.repeats[0] = range.lower.as_ref().is_some_and(|lower| lower.key == ordered.at(0));
         let bodies: Vec<_> = shares.iter().map(|share| share.columns.bodies).collect();
         for (place, &index) in ordered.order.iter().enumerate() {
+            prefetch(&self.located, ordered.order.get(place + 2 * BODIES_AHEAD).map_or(0, |&later| later as usize));
             if let Some(&ahead) = ordered.order.get(place + BODIES_AHEAD) {
                 let Located { share, start, end, .. } = self.located[ahead as usize];
                 [start, end.min(start + 64), end]
@@ -205,7 +210,8 @@ impl RangeSorter {
             }
             let Located { tag, share, start, end } = self.located[index as usize];
             let body = Body::from_stored(&bodies[share as usize][start as usize..end as usize], tag & PAGED != 0);
-            receive(Item { key: &ordered.keys[key_range(&ordered.starts, index)], ordinal: tag & !PAGED, body });
+            let key = if WITH_KEYS { &ordered.keys[key_range(&ordered.starts, index)] } else { &[] };
+            receive(Item { key, ordinal: tag & !PAGED, body });
         }
         Ok(shares.iter().map(|share| share.columns.weight(share.items.clone())).sum())
     }
@@ -218,6 +224,9 @@ impl RangeSorter {
         starts.push(0);
         self.located.clear();
         for (share, RunSlice { columns, items, first_ordinal, .. }) in (0..).zip(shares) {
+            if let Some(soon) = shares.get(share as usize + SLICES_AHEAD) {
+                soon.columns.prefetch_keys(soon.items.clone());
+            }
             let ((key_start, mut body_start), base) = (columns.starts(items.start), keys.len());
             keys.extend_from_slice(&columns.keys[key_start..columns.starts(items.end).0]);
             starts.extend(items.clone().map(|item| (base + columns.ends(item).0 - key_start) as u32));

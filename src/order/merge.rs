@@ -51,7 +51,7 @@ impl Shared {
         text.clear();
         starts.clear();
         starts.push(0);
-        *weight = sorter.sort(range, keys, |item| {
+        *weight = sorter.sort::<false>(range, keys, |item| {
             let (body, is_paged) = item.body.stored();
             if is_paged {
                 paged.push(ordinals.len());
@@ -202,7 +202,7 @@ impl PageWriter {
             block.move_to(bytes);
             ends.push(bytes.len());
         };
-        sorter.sort(range, keys, |item| {
+        sorter.sort::<true>(range, keys, |item| {
             if block.weight() >= page_weight {
                 end_page(block);
             }

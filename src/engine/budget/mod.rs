@@ -15,6 +15,8 @@ const SMALLEST_BATCH: usize = 128 << 10;
 
 /// A worker holds at most about this many times the size of a batch.
 const BATCHES_PER_WORKER: usize = 12;
+/// And this much for each transaction and key.
+const BYTES_PER_PATH: usize = 2 << 10;
 
 /// The allocator reserves 64 MiB of addresses for each thread, and reading, merging and compressing each have their own.
 /// Under a limit on addresses, all those must leave room for the budget.
@@ -43,8 +45,10 @@ impl Shares {
         let threads = threads.min(affordable.unwrap_or(usize::MAX)).max(1);
         // Workers live on the allowance above the budget: a quarter of it, and 32 MiB. Merging takes the rest of that.
         let for_workers = budget / 16 + (8 << 20);
-        let batch_size = (for_workers / BATCHES_PER_WORKER / threads).clamp(SMALLEST_BATCH, LARGEST_BATCH);
-        let threads = threads.min(for_workers / BATCHES_PER_WORKER / batch_size);
+        let for_paths = BYTES_PER_PATH * plan.transactions.iter().map(|own| 1 + own.keys.len()).sum::<usize>();
+        let for_batches = (for_workers / threads).saturating_sub(for_paths);
+        let batch_size = (for_batches / BATCHES_PER_WORKER).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        let threads = threads.min(for_workers / (BATCHES_PER_WORKER * batch_size + for_paths)).max(1);
         let allowance = Allowance {
             budget,
             page_size: (budget / 256).clamp(16 << 10, 1 << 20),
