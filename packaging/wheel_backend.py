@@ -8,6 +8,7 @@ one that built it.
 `--compatibility` there leaves zig out.
 """
 
+import os
 import platform
 import shutil
 import tempfile
@@ -23,6 +24,8 @@ Settings = Mapping[str, Any] | None
 
 WHEEL_DATA = Path("packaging/wheel-data")
 ZIG_MACHINES = ("x86_64", "aarch64")
+
+os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 
 def uses_zig(settings: Settings) -> bool:

@@ -49,6 +49,15 @@ class UnsortedError(DataError):
 
 
 CLASSES = {"job": JobError, "data": DataError, "unsorted": UnsortedError}
+# For failures that the crate found by itself, by their `io::ErrorKind` or else their code.
+NUMBERS = {
+    "NotFound": errno.ENOENT,
+    "PermissionDenied": errno.EACCES,
+    "IsADirectory": errno.EISDIR,
+    "ResourceBusy": errno.EBUSY,
+    "OutOfMemory": errno.ENOMEM,
+    "out-of-memory": errno.ENOMEM,
+}
 
 
 def from_native(text: str) -> Exception:
@@ -61,7 +70,7 @@ def from_native(text: str) -> Exception:
         return described(CLASSES.get(details["kind"], Error)("\n".join(map(str, problems))), code, problems)
     words = str(problems[0])
     if number is None:
-        return described(OSError(errno.ENOMEM if code == "out-of-memory" else errno.EIO, words), code, problems)
+        return described(OSError(NUMBERS.get(details["io_kind"] or code, errno.EIO), words), code, problems)
     # From the number, OSError chooses its subclass, such as FileNotFoundError.
     words = words.replace(f" (os error {number})", "")
     error = OSError(0, words, None, number) if sys.platform == "win32" else OSError(number, words)

@@ -1,8 +1,6 @@
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, final
-
-from typing_extensions import Self
+from typing import Any, Self, final
 
 __all__ = ["VERSION", "Job", "PartSummary", "check", "emit_keys_of_part", "inspect", "run", "sort_message"]
 

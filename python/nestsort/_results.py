@@ -51,7 +51,7 @@ class InvalidValues:
 
 @dataclass(frozen=True)
 class Report:
-    """What a run did. `changed` has the files that were replaced in place, and `absent` the optional names not found."""
+    """What a run did. `changed` has the files replaced in place, and `absent` the optional names not found."""
 
     transactions: dict[str, Counts]
     spilled_runs: int

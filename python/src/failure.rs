@@ -9,6 +9,9 @@ use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
+/// Several times what records need that are nested as deeply as they may be.
+pub const STACK_SIZE: usize = 8 << 20;
+
 /// How the user gave the job, which decides how a message spells the settings of its transactions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -20,7 +23,9 @@ pub enum Origin {
 impl Origin {
     /// Runs `work` without the interpreter's lock, and raises its failure.
     pub fn attempt<T: Send>(self, py: Python<'_>, work: impl FnOnce() -> nestsort::Result<T> + Send) -> PyResult<T> {
-        py.detach(|| without_panic(work)).map_err(|error| self.exception(py, &error))
+        // A Python thread may have a stack too small for deeply nested records.
+        py.detach(|| without_panic(|| stacker::maybe_grow(STACK_SIZE / 4, STACK_SIZE, work)))
+            .map_err(|error| self.exception(py, &error))
     }
 
     pub fn exception(self, py: Python<'_>, error: &Error) -> PyErr {
@@ -45,6 +50,7 @@ impl Origin {
             "code": error.code(),
             "messages": error.messages(),
             "os_error": cause.and_then(io::Error::raw_os_error),
+            "io_kind": error.io_kind().map(|kind| format!("{kind:?}")),
         });
         let exception = py.import("nestsort._errors")?.call_method1("from_native", (details.to_string(),))?;
         Ok(PyErr::from_value(exception))

@@ -14,7 +14,7 @@ use nestsort::{Monitor, Phase, Progress, Result};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::failure::{Origin, internal, to_json, without_panic};
+use crate::failure::{Origin, STACK_SIZE, internal, to_json, without_panic};
 
 /// The most bytes of one read or write. Each takes the interpreter's lock, which a busy thread gives up slowly.
 pub const CHUNK: usize = 1 << 20;
@@ -24,8 +24,6 @@ const QUEUE: usize = 2;
 const TICK: Duration = Duration::from_millis(50);
 /// How long a cancelled run may take to clean up. One that waits for a named pipe is then left to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
-/// Enough for records that are nested as deeply as they may be.
-const STACK_SIZE: usize = 8 << 20;
 
 /// What the run asks of the calling thread. A file object is one of `nestsort._files`.
 enum Request {
