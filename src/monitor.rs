@@ -93,6 +93,10 @@ impl Monitor {
         Progress { phase: PHASES[self.0.phase.load(Relaxed)], read, merged, linked, written }
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Relaxed)
+    }
+
     /// Counts work that was done, and fails if the run is cancelled. Every long loop calls this every few milliseconds.
     pub(crate) fn advance(&self, phase: Phase, amount: usize) -> Result<()> {
         self.0.phase.store(phase as usize, Relaxed);
@@ -100,7 +104,7 @@ impl Monitor {
         if let Some(listener) = &self.0.listener {
             listener(self.progress());
         }
-        if self.0.is_cancelled.load(Relaxed) {
+        if self.is_cancelled() {
             return Err(Error::new(ErrorCode::Cancelled, "the run was cancelled"));
         }
         Ok(())

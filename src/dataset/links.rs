@@ -42,7 +42,8 @@ pub(super) fn follow(job: &Job, plan: &ComplexPlan, content: &Content, report: &
     };
     // The records before a second list are linked all the same, since they may have an earlier fault.
     let gathered = gather_keys(content, &mut keys);
-    let store = Store::new(Allowance { max_records: usize::MAX, ..run.store.allowance }).with_monitor(job.monitor());
+    let store =
+        Store::new(Allowance { max_records: usize::MAX, ..run.store.allowance.clone() }).with_monitor(job.monitor());
     let forest = Linker::new(&keys, &rules, &store, None)
         .link()?
         .or_else(|bad| Err(rules.bad_id(&bad, |record| Ok(place(record)))?))?;

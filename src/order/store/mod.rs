@@ -119,6 +119,17 @@ pub(crate) struct Store {
     spilled_runs: AtomicU64,
 }
 
+/// Freeing gigabytes takes the system longer than a cancelled run may take, so another thread waits for that.
+impl Drop for Store {
+    fn drop(&mut self) {
+        if self.monitor.is_cancelled() {
+            let file = std::mem::replace(&mut self.file, Arc::new(TempFile::new(None, false)));
+            let remains = (file, std::mem::take(&mut self.slabs), std::mem::take(&mut self.resident));
+            drop(std::thread::Builder::new().spawn(move || drop(remains)));
+        }
+    }
+}
+
 impl Store {
     pub fn new(allowance: Allowance) -> Self {
         Self {
@@ -133,8 +144,9 @@ impl Store {
         }
     }
 
-    pub fn with_monitor(self, monitor: &Monitor) -> Self {
-        Self { monitor: monitor.clone(), ..self }
+    pub fn with_monitor(mut self, monitor: &Monitor) -> Self {
+        (self.monitor, self.slabs) = (monitor.clone(), Arc::new(SlabPool::new(monitor)));
+        self
     }
 
     /// Whether the pages, and the memory that is held outside the store, are within the budget.

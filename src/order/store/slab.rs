@@ -14,6 +14,7 @@ use memmap2::{MmapMut, MmapRaw};
 
 use super::Store;
 use crate::machine::lock;
+use crate::monitor::Monitor;
 
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_SLAB: usize = 32 << 20;
@@ -26,6 +27,8 @@ pub(super) struct SlabPool {
     /// The bytes that no block uses, in slabs that are not empty.
     idle: AtomicUsize,
     empty: Mutex<EmptySlabs>,
+    /// Once the run is cancelled, no slab is freed before the pool is.
+    monitor: Monitor,
 }
 
 /// A sort that spills fills the same slabs again and again, without the cost of new memory.
@@ -37,6 +40,10 @@ struct EmptySlabs {
 }
 
 impl SlabPool {
+    pub fn new(monitor: &Monitor) -> Self {
+        Self { monitor: monitor.clone(), ..Self::default() }
+    }
+
     pub fn idle(&self) -> usize {
         self.idle.load(Relaxed)
     }
@@ -59,7 +66,7 @@ impl Drop for Slab {
     fn drop(&mut self) {
         self.pool.idle.fetch_sub(self.memory.len(), Relaxed);
         let mut empty = lock(&self.pool.empty);
-        if empty.users > 0 {
+        if empty.users > 0 || self.pool.monitor.is_cancelled() {
             empty.mappings.push(self.memory.clone());
         }
     }
@@ -183,7 +190,7 @@ impl Drop for Slabs {
         let Some(pool) = &self.pool else { return };
         let mut empty = lock(&pool.empty);
         empty.users -= 1;
-        if empty.users == 0 {
+        if empty.users == 0 && !pool.monitor.is_cancelled() {
             empty.mappings.clear();
         }
     }
