@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from data.listing import Listing, lines
+from data.listing import Envelope, Listing, lines
 from data.values import COMPANIES, distinct, draw, instants, money
 
 
@@ -76,3 +76,28 @@ def nested(dice: np.random.Generator, count: int) -> Listing:
         '"traits":[{"name":"depth","value":$first},{"name":"width","value":$width}]}'
     )
     return Listing.flat(lines(), rows, record)
+
+
+def measures(dice: np.random.Generator, count: int) -> Listing:
+    """Versions, times of day, money with its currency, and a date as banks write it."""
+    columns = {name: dice.integers(30, size=count) for name in ("major", "minor", "patch")}
+    cents = distinct(dice, count)
+    rows = pl.DataFrame(columns).with_columns(
+        plain=distinct(dice, count),
+        instant=instants(dice, count),
+        cents=cents,
+        price=money(cents) + " USD",
+        mixed=draw(dice, ["$", "€", "CHF "], count) + money(cents),
+        release=pl.format("v{}.{}.{}", "major", "minor", "patch"),
+    )
+    written = pl.col("instant").dt.strftime
+    rows = rows.with_columns(clock=written("%-H:%M:%S"), day=written("%d%b%Y").str.to_uppercase())
+    return table(rows, ["plain", "release", "clock", "price", "mixed", "day"])
+
+
+def elements(dice: np.random.Generator, count: int) -> Listing:
+    """XML records of several names, each with two numbers of different kinds."""
+    columns = {name: dice.integers(10**6, size=count) for name in ("plain", "own", "other")}
+    rows = pl.DataFrame(columns).with_columns(tag=draw(dice, ["fee", "loan", "refund", "transfer"], count))
+    record = '<$tag><plain>$plain</plain><ref shared="yes">$other</ref><ref kind="own">$own</ref></$tag>'
+    return Listing.flat(Envelope("<r>\n", "\n", "\n</r>\n"), rows, record)

@@ -28,7 +28,8 @@ WINDOWS_1252 = replace(PLAIN, envelope=replace(PLAIN.envelope, encoding="windows
 UTF16 = replace(PLAIN, envelope=replace(lines(f"\ufeff{HEADER}"), encoding="utf-16-le"))
 SHARED_PREFIX = replace(PLAIN, row=PLAIN.row.replace("$customer", "urn:example:customers:europe:retail:$customer"))
 SHARED_KIB = replace(PLAIN, row=PLAIN.row.replace("$customer", "path/to/" * 128 + "$customer"))
-FIXED_WIDTH = Layout(lines(), "$padded_customer$padded_amount$booked$note")
+FIXED_WIDTH = Layout(lines(), "$id~9$amount~12$customer~40$booked$note")
+FIXED_LENGTH = Layout(Envelope("", "", ""), FIXED_WIDTH.row.removesuffix("$note"))
 ONE_KEY = replace(PLAIN, row="$id,Bristol Paper 12 Co,$booked,1234.50,$note")
 
 
@@ -45,9 +46,6 @@ def ledger(layout: Layout, scale: Scale) -> Listing:
             "amount": money(cents),
             "note": draw(dice, ARTICLES, count),
         }
-        rows = pl.DataFrame(columns).with_columns(
-            padded_customer=pl.col("customer").str.pad_end(40), padded_amount=pl.col("amount").str.pad_start(12)
-        )
-        return Listing.flat(layout.envelope, rows, layout.row, ["customer", "-cents"])
+        return Listing.flat(layout.envelope, pl.DataFrame(columns), layout.row, ["customer", "-cents"])
 
     return filled(scale, build)

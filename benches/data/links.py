@@ -29,6 +29,7 @@ CSV = Layout(
     lines("__ID,__ParentID,__Sequence,__Type,__Name,__Variant,Content"), "$id,$parent,$sequence,$kind,$kind,1,$content"
 )
 CSV_GRAPH = Layout(lines("id,first,second,place,content"), "$id,$parent,$second_parent,$sequence,$content")
+CSV_TABLE = Layout(lines("firm,id,parent,place,content"), "north,$id,$parent,$sequence,$content")
 CSV_TEXT_IDS = replace(CSV, id_prefix="stock-item-")
 JSONL = Layout(
     lines(),
@@ -64,13 +65,34 @@ def forest(dice: np.random.Generator, count: int) -> pl.DataFrame:
     )
 
 
-def graph(dice: np.random.Generator, count: int) -> pl.DataFrame:
-    """Trees in which each child also names any record before its parent, which leaves their order as it is."""
+def trees(_dice: np.random.Generator, count: int) -> pl.DataFrame:
+    """Each root has three children, and each of those has twelve."""
     rank = np.arange(count)
     place = rank % 40
-    parent = np.where(place == 0, ROOT, rank - np.where(place % 13 == 1, place, (place - 1) % 13))
-    second = np.where(parent > 0, (dice.random(count) * parent).astype(int), ROOT)
-    return pl.DataFrame({"row": parent, "second_row": second, "sequence": rank, "level": 0, "rank": rank})
+    level = np.select([place == 0, place % 13 == 1], [0, 1], 2)
+    parent = np.choose(level, [np.full(count, ROOT), rank - place, rank - (place - 1) % 13])
+    return pl.DataFrame({"row": parent, "sequence": rank, "level": level, "rank": rank})
+
+
+def orphaned_trees(dice: np.random.Generator, count: int) -> pl.DataFrame:
+    return trees(dice, count).with_columns(pl.col("row").replace(ROOT, MISSING))
+
+
+def self_rooted_trees(dice: np.random.Generator, count: int) -> pl.DataFrame:
+    return trees(dice, count).with_columns(row=pl.when(level=0).then("rank").otherwise("row"))
+
+
+def trees_from_below(dice: np.random.Generator, count: int) -> pl.DataFrame:
+    """Each record ranks just after its last descendant."""
+    descendants = pl.col("level").replace_strict([0, 1, 2], [39, 12, 0])
+    return trees(dice, count).with_columns(rank=3 * (pl.col("rank") + descendants) - pl.col("level"))
+
+
+def graph(dice: np.random.Generator, count: int) -> pl.DataFrame:
+    """Trees in which each child also names any record before its parent, which leaves their order as it is."""
+    rows = trees(dice, count)
+    parent = rows["row"].to_numpy()
+    return rows.with_columns(second_row=np.where(parent > 0, (dice.random(count) * parent).astype(int), ROOT))
 
 
 def one_chain(_dice: np.random.Generator, count: int) -> pl.DataFrame:

@@ -29,7 +29,8 @@ class Envelope:
         for start in range(0, len(records), RECORDS_PER_CHUNK):
             chunk = records.slice(start, RECORDS_PER_CHUNK).str.join(self.separator).item()
             yield (self.separator * bool(start) + chunk).encode(self.encoding)
-        yield self.tail.encode(self.encoding)
+        if len(records) or self.tail != self.separator:
+            yield self.tail.encode(self.encoding)
 
 
 def lines(header: str = "") -> Envelope:
@@ -37,9 +38,14 @@ def lines(header: str = "") -> Envelope:
 
 
 def spell(template: str) -> pl.Expr:
-    """The template with each `$column` filled in."""
-    pieces = re.split(r"\$([a-z_]+)", template)
-    return pl.concat_str(pl.col(piece) if index % 2 else pl.lit(piece) for index, piece in enumerate(pieces))
+    """The template with each `$column` filled in. `$column~9` is padded to nine characters."""
+
+    def cell(place: str) -> pl.Expr:
+        name, _, width = place.partition("~")
+        return pl.col(name).cast(pl.String).str.pad_end(int(width)) if width else pl.col(name)
+
+    pieces = re.split(r"\$([a-z_]+(?:~\d+)?)", template)
+    return pl.concat_str(cell(piece) if index % 2 else pl.lit(piece) for index, piece in enumerate(pieces))
 
 
 def ordered(rows: pl.DataFrame, keys: Sequence[Key]) -> pl.DataFrame:

@@ -55,6 +55,7 @@ XML_PREFIXED = XML.rewritten(r"<(/?)(?=\w)", r"<\1po:").headed('<po:Orders xmlns
 XML_ONE_LINE = XML.rewritten(r"\n *", "")
 XML_DEEP = XML_ONE_LINE.rewritten(r"\$lines", "<Part>" * 30 + "$lines" + "</Part>" * 30)
 XML_COMMENTED = XML.rewritten("<Line ", "<!-- from the second warehouse -->\n    <Line ")
+XML_FOLLOWERS = XML.rewritten("</Line>", "</Line>\n    <Note>$article</Note>")
 XML_REFERENCES = (
     XML.rewritten(r"\$customer", "$customer &amp; &firm; &#8470;1")
     .rewritten(r"\$article", "<![CDATA[<b>$article</b>]]>")
@@ -68,6 +69,11 @@ JSON = Layout(
     '{"id":$position,"sku":"$sku","article":"$article","qty":$qty,"price":$price}',
     ",",
 )
+JSON_SORTED_MEMBERS = replace(
+    JSON,
+    order='{"customer":"$customer","date":"$date","id":$id,"lines":[$lines],"total":$total}',
+    line='{"article":"$article","id":$position,"price":$price,"qty":$qty,"sku":"$sku"}',
+)
 JSON_INDENTED = JSON.rewritten(r"([,{\[])", "\\1\n        ").rewritten(r"([}\]])", "\n      \\1").rewritten(":", ": ")
 JSON_ESCAPED = replace(JSON, escapes=True)
 JSONL = replace(JSON, envelope=lines())
@@ -76,6 +82,9 @@ HEADERS_AND_DETAILS = Layout(
     Envelope("", "\n", "\nT,end of file\n"),
     "H,$id,$customer,$date,$total$lines",
     "\nD,$position,$sku,$article,$qty,$price",
+)
+FIXED_WIDTH = Layout(
+    Envelope("", "\n", "\nT\n"), "H$id~9$customer~32$total~12$lines", "\nD$position$sku$qty~3$price~6$article"
 )
 X12 = Layout(
     Envelope("GS*PO~\n", "\n", "\nGE*1*1~\n"),

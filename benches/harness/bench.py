@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import time
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 from string import Template
 
@@ -17,6 +16,7 @@ from harness.files import Files, current_cache, file_digest, provide
 from harness.system import TIME
 
 MIB = 1 << 20
+USUAL_SIZE = 100_000_000
 
 
 class CaseError(Exception):
@@ -45,18 +45,17 @@ def summary(measures: list[Measure]) -> Measure:
 class Bench:
     """The settings of one invocation, and a scratch folder that its commands run in."""
 
-    def __init__(self, binary: Path, scratch: Path, factor: float, seed: int, runs: int, patterns: list[str]) -> None:
-        self.binary, self.factor, self.seed, self.runs, self.patterns = binary, factor, seed, runs, patterns
+    def __init__(self, binary: Path, scratch: Path, size: int, seed: int, runs: int, via: str) -> None:
+        self.binary, self.size, self.seed, self.runs, self.via = binary, size, seed, runs, via
         self.scratch, self.outputs, self.cache = scratch, scratch / "out", current_cache()
         (scratch / "nestsort").symlink_to(binary)
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("NESTSORT_")}
         self.environment |= {"PATH": f"{scratch}{os.pathsep}{os.environ['PATH']}", "LC_ALL": "C"}
-
-    def wants(self, name: str) -> bool:
-        return not self.patterns or any(fnmatchcase(name, pattern) for pattern in self.patterns)
+        self.call_time = scratch / "seconds"
+        self.environment |= {"BENCH_VIA": via, "BENCH_SECONDS": str(self.call_time)}
 
     def scaled(self, size: int) -> int:
-        return max(1, round(size * self.factor))
+        return max(1, round(size * self.size / USUAL_SIZE))
 
     def files(self, case: Case, size: int) -> Files:
         return provide(case, Scale(size, self.seed), self.cache)
@@ -81,6 +80,10 @@ class Bench:
         started = time.perf_counter()
         printed = self._shell(command, case.status, (TIME, "--quiet", "--format=%M", f"--output={peak}"))
         seconds = time.perf_counter() - started
+        # A call of the library times itself.
+        if self.call_time.exists():
+            seconds = float(self.call_time.read_text())
+            self.call_time.unlink()
         if case.prints not in printed:
             raise CaseError(f"{case.prints!r} was not printed by: {command}\n{printed[:2000]}")
         return Measure(files.size, seconds, int(peak.read_text()) * 1024)

@@ -28,5 +28,7 @@ class Case:
     """A text that the command must print."""
     baseline: "Case | None" = None
     """The case whose speed this one is compared with."""
+    goal: float = 0.5
+    """The share of the baseline's speed that it must reach."""
     converter: "Case | None" = None
     """A second comparison: a tool that does the case's decoding or compressing and nothing else."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from data import ledger, links, orders
+from data.sample import Sample, Scale
 from harness.case import Case
 
 XML_LINES = "--at Orders/Order/Line --by 'Qty(d);Sku'"
@@ -11,6 +12,7 @@ XML_KEYS = f"--at Orders/Order --by 'Customer;Total(d)' {XML_LINES}"
 JSON_LINES = "--at orders/lines --by 'qty(d);sku'"
 JSON_KEYS = f"--at orders --by 'customer;total(d)' {JSON_LINES}"
 JSONL_KEYS = "--by 'customer;total(d)' --at lines --by 'qty(d);sku'"
+FIXED_KEYS = "--format fixed --by '#22-61;#10-21(d)'"
 CSV_KEYS = "--by 'customer;amount(d)'"
 
 
@@ -20,8 +22,10 @@ def sort(flags: str) -> str:
 
 def piped(case: Case, feeder: str = "cat $IN") -> str:
     """The case's command, between two pipes."""
-    flags = case.command.removeprefix("nestsort ").replace("$IN", f"--format {case.file.rpartition('.')[2]}")
-    return f"{feeder} | nestsort {flags.replace('> $OUT', '| cat > $OUT')}"
+    extension = case.file.rpartition(".")[2]
+    named = "--format csv --delimiter tab" if extension == "tsv" else f"--format {extension}"
+    command = case.command.replace("$IN", "" if "--format" in case.command else named)
+    return f"{feeder} | {command.replace('> $OUT', '| cat > $OUT')}"
 
 
 def with_flags(case: Case, name: str, flags: str) -> Case:
@@ -50,6 +54,11 @@ def one_order_case(file: str, layout: orders.Layout, flags: str, baseline: Case)
     return Case(name, file, lambda scale: orders.one_order(layout, scale).sample(), sort(flags), baseline=baseline)
 
 
+def sorted_members(scale: Scale) -> Sample:
+    given, tidy = (orders.orders(layout, scale).given() for layout in (orders.JSON, orders.JSON_SORTED_MEMBERS))
+    return Sample([given], tidy)
+
+
 XML = orders_case("xml.xml", orders.XML, XML_KEYS)
 JSON = orders_case("json.json", orders.JSON, JSON_KEYS)
 JSONL = orders_case("jsonl.jsonl", orders.JSONL, JSONL_KEYS)
@@ -66,4 +75,6 @@ GRAPH = Case(
     partial(links.links, links.CSV_GRAPH, links.graph),
     "nestsort complex $IN --graph --id id --parent first --parent second --by place > $OUT",
 )
+MEMBERS = Case("json-members", JSON.file, sorted_members, sort("--at // --members"))
+FIXED_WIDTH = ledger_case("fixed-width", ledger.FIXED_WIDTH, FIXED_KEYS)
 COMPLEX_CYCLE = links_case("complex-cycle.csv", links.CSV, links.one_cycle, COMPLEX)

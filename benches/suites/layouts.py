@@ -15,6 +15,8 @@ PREFIXED_KEYS = "--ns o=urn:example:orders --at o:Orders/o:Order --by 'o:Custome
 PREFIXED_KEYS += "--at o:Orders/o:Order/o:Line --by 'o:Qty(d);o:Sku'"
 ANY_DEPTH_KEYS = "--at //Order --by 'Customer;Total(d)' --at //Line --by 'Qty(d);Sku'"
 TYPE_COLUMN_KEYS = "--type-column 1 --at H --by '#3;#5(d)' --at H/D --by '#5(d);#3' --at T"
+FIXED_TYPES_KEYS = "--format fixed --type-column 1 --at H --by '#11-42;#43-54(d)' "
+FIXED_TYPES_KEYS += "--at H/D --by '#15-17(d);#4-14' --at T"
 X12_KEYS = "--at ST --by 'BEG/#1;BEG/#3(d)' --at ST/PO1 --by '#3(d);#2' --with PID"
 EDIFACT_KEYS = "--at UNH --by 'BGM/#1;BGM/#2(d)' --at UNH/LIN --by 'QTY/#1/#2(d);#2' --with 'IMD|QTY|PRI'"
 SMALL_READS = "dd if=$IN bs=512 status=none"
@@ -69,6 +71,13 @@ JSON_PAIRS = Case(
     baseline=JSON,
 )
 TYPED_CSV = orders_case("csv-type-column.csv", orders.HEADERS_AND_DETAILS, TYPE_COLUMN_KEYS, CSV)
+BANK_AND_EDI = [
+    orders_case("x12.x12", orders.X12, X12_KEYS),
+    orders_case("edifact.edifact", orders.EDIFACT, EDIFACT_KEYS),
+    orders_case("fixed-types.txt", orders.FIXED_WIDTH, FIXED_TYPES_KEYS),
+    jobs.FIXED_WIDTH,
+    ledger_case("fixed-length", ledger.FIXED_LENGTH, f"{jobs.FIXED_KEYS} --record-length 81"),
+]
 
 LAYOUTS = [
     *jobs.FORMATS,
@@ -90,9 +99,7 @@ LAYOUTS = [
     ledger_case("csv-quoted-line-breaks", ledger.QUOTED, baseline=CSV),
     ledger_case("csv-spreadsheet", ledger.SPREADSHEET, baseline=CSV),
     TYPED_CSV,
-    orders_case("x12.edi", orders.X12, X12_KEYS, TYPED_CSV),
-    orders_case("edifact.edi", orders.EDIFACT, EDIFACT_KEYS, TYPED_CSV),
-    ledger_case("fixed-width", ledger.FIXED_WIDTH, "--format fixed --by '#1-40;#41-52(d)'", CSV),
+    *(replace(case, baseline=TYPED_CSV, goal=0.7) for case in BANK_AND_EDI),
     ledger_case("csv-shared-prefix", ledger.SHARED_PREFIX, baseline=CSV),
     Case("csv-sorted", "csv-sorted.csv", partial(arranged, backwards=False), CSV.command, baseline=CSV),
     Case("csv-reversed", "csv-reversed.csv", partial(arranged, backwards=True), CSV.command, baseline=CSV),

@@ -1,23 +1,24 @@
 """Peak memory under a budget, and how time grows with the input."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from data import extremes, links, orders
+from data import extremes, limits, links, orders
 from data.listing import Envelope
 from data.sample import Sample, Scale
 from harness.bench import MIB, Bench
 from harness.case import Case
+from harness.files import digest
 from harness.report import Row, Table
-from suites import features, jobs
+from suites import features, jobs, layouts, unattended
 from suites.jobs import COMPLEX, CSV, XML, piped, sort, with_flags
 
 BUDGET = 32 * MIB
 GROWTH_BUDGET = 8 * MIB
-STEEPEST_GROWTH = 13
-HUGE_COPIES = 50
+STEEPEST_GROWTH = 11
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,32 @@ def lines_only(scale: Scale) -> Sample:
     return orders.orders(orders.XML, scale).by().sample()
 
 
-def copies(scale: Scale) -> Sample:
-    """Orders with no root around them, and the sorted document that holds each of them many times."""
+def copies(count: int, scale: Scale) -> Sample:
+    """Orders with no root around them, and the digest of the sorted document that holds each of them many times."""
     listing = orders.orders(orders.XML, scale)
-    repeated = listing.sorted_rows()["tidy"].gather(np.repeat(np.arange(len(listing.rows)), HUGE_COPIES))
+    repeated = listing.sorted_rows()["tidy"].gather(np.repeat(np.arange(len(listing.rows)), count))
     body = Envelope("", "\n", "\n").around(listing.rows["given"])
-    return Sample([body], Envelope("<Orders>\n", "\n", "\n</Orders>\n").around(repeated))
+    document = Envelope("<Orders>\n", "\n", "\n</Orders>\n").around(repeated)
+    return Sample([body], [f"{digest(document)}  -\n".encode()])
+
+
+def from_copies(name: str, count: int, budget: int, flags: str = "") -> Trial:
+    feeder = f"{{ echo '<Orders>'; for copy in {{1..{count}}}; do cat $IN; done; echo '</Orders>'; }}"
+    command = f"{feeder} | nestsort sort --format xml {jobs.XML_KEYS} {flags} | sha256sum > $OUT"
+    return Trial(Case(name, "rootless.xml", partial(copies, count), command), 100_000_000, budget, copies=count)
+
+
+def tight(file: str, sample: Callable[[Scale], Sample], flags: str, size: int, name: str = "") -> Trial:
+    """A sort under the smallest budget that the bound is promised for."""
+    return Trial(Case(name or file.partition(".")[0], file, sample, sort(flags)), size, MIB)
+
+
+def refused(trial: Trial, status: int, prints: str) -> Trial:
+    """An input past a stated limit, which must be turned down within the bound."""
+    case = trial.case
+    command = case.command.replace("> $OUT", "-o $OUT")
+    nothing = replace(case, sample=lambda scale: Sample(case.sample(scale).inputs), command=command)
+    return replace(trial, case=replace(nothing, status=status, prints=prints))
 
 
 PLAIN = [*jobs.FORMATS, COMPLEX]
@@ -93,6 +114,24 @@ TRIALS = [
         is_one_token=True,
     ),
     Trial(Case("stalled-reader", XML.file, lines_only, STALLED)),
+    *map(Trial, unattended.ALL_BAD),
+    Trial(unattended.DROPPED),
+]
+EVERY_COLUMN = ";".join(f"c{number + 1}" for number in range(limits.MANY))
+EVERY_LIST = " ".join(f"--at list{number} --by k" for number in range(limits.MANY))
+GZIP_OUTPUTS = f"nestsort sort $IN {jobs.CSV_KEYS} $(printf -- '-o %s.csv.gz ' {{1..500}})"
+TRIALS += [
+    Trial(with_flags(layouts.JSON_PAIRS, "max-records", "--max-records 2"), 200_000_000, MIB),
+    Trial(with_flags(COMPLEX, "complex-max-records", "--max-records 10"), 100_000_000, MIB),
+    tight("long-sums.jsonl", limits.long_sums, "--by '.(sum)'", 400_000),
+    tight("many-keys.csv", partial(limits.wide, limits.MANY), f"--by '{EVERY_COLUMN}'", BUDGET),
+    tight("many-lists.json", limits.many_lists, EVERY_LIST, BUDGET),
+    tight("many-columns.csv", partial(limits.wide, limits.COLUMNS), f"--by c{limits.COLUMNS}", BUDGET),
+    Trial(replace(CSV, name="gzip-outputs", command=GZIP_OUTPUTS, after="gzip -dc 500.csv.gz > $OUT"), 2 * MIB, MIB),
+    tight("blank.csv", limits.blank_rows, "--no-header --by '#2' --footer 1", 60_000_000, "blank-rows-footer"),
+    tight("blank.csv", limits.blank_rows, "--type-column 1 --at H --by '#2' --at T", 60_000_000, "blank-rows-types"),
+    tight("many-bindings.xml", limits.many_bindings, "--ns p=urn:example:7 --at //item --by @k", BUDGET),
+    refused(tight("long-keys.xml", limits.long_keys, "--at //item --by @k", BUDGET), 4, "--memory"),
 ]
 
 COLUMNS = ["Input", "Budget", "Peak", "Bound", "Seconds"]
@@ -107,6 +146,5 @@ TABLES = [
     ),
 ]
 
-FEEDER = f"{{ echo '<Orders>'; for copy in {{1..{HUGE_COPIES}}}; do cat $IN; done; echo '</Orders>'; }}"
-FIVE_GB = Trial(Case("xml-5gb", "rootless.xml", copies, piped(XML, FEEDER)), 100_000_000, 256 * MIB, copies=HUGE_COPIES)
-HUGE = Table("Five gigabytes from a pipe", COLUMNS, {FIVE_GB.case.name: partial(peak, FIVE_GB)}, lambda: BOUND)
+STREAMS = [from_copies("xml-5gb", 50, 256 * MIB), from_copies("xml-12gb", 120, MIB, "--compress-temp")]
+HUGE = Table("Gigabytes from a pipe", COLUMNS, {each.case.name: partial(peak, each) for each in STREAMS}, lambda: BOUND)

@@ -1,32 +1,34 @@
-"""Seven jobs, side by side with the tools that people use for them."""
+"""Nine jobs, side by side with the tools that people use for them and with programs written for these very files."""
 
 import re
 import shlex
+import shutil
 import sys
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
-from harness.bench import MIB, Bench, CaseError, Measure, summary
+from harness.bench import MIB, USUAL_SIZE, Bench, CaseError, Measure, summary
 from harness.case import Case
 from harness.report import Row, Table
-from harness.system import PROJECT, SAXON, first_line, require
+from harness.system import PROGRAMS, PROJECT, SAXON, build_peer, first_line, require
 from suites import jobs
 
-SIZE = 100_000_000
 PEERS = PROJECT / "benches" / "peers"
 TRANSFORM = ("java", "-Xmx8g", "-cp", SAXON, "net.sf.saxon.Transform")
-MARKUP_IDS, ROW_IDS = rb'\bid"?[=:]"?(\d+)', rb"(?m)^(\d+),"
+MARKUP_IDS, ROW_IDS = rb'\bid"?[=:]"?(\d+)', rb"(?m)^(\d+)[, ]"
+INITIALS = rb'[{,]"(\w)'
+"""The first letter of each member's name."""
 
 
 @dataclass(frozen=True)
 class Contest:
     case: Case
-    peers: dict[str, str]
+    peers: dict[str, tuple[str, float]]
+    """Each one's command, and how many times faster than it nestsort must be."""
     ids: bytes
     """Finds the ids in an output. Peers respell what they write, so only their order can be compared."""
-    goal: int
-    """How many times faster than the fastest peer."""
+    size: int = USUAL_SIZE
     spills: bool = False
     has_one_order: bool = True
     """Otherwise several orders are right, and a peer must only write the same records."""
@@ -41,27 +43,37 @@ def gnu_sort(buffer: str) -> str:
     return f'{{ read -r header; echo "$header"; sort {keys} --buffer-size={buffer}; }} < $IN > $OUT'
 
 
-def both_engines(job: str) -> dict[str, str]:
-    return {"DuckDB": script("duckdb", job), "Polars": script("polars", job)}
+def engines(job: str, goal: float, *names: str) -> dict[str, tuple[str, float]]:
+    return {name: (script(name.lower(), job), goal) for name in names}
+
+
+def by_hand(library: str, job: str, goal: float) -> dict[str, tuple[str, float]]:
+    return {f"C++ on {library}": (shlex.join([str(PROGRAMS / library), job]) + " $IN $OUT", goal)}
 
 
 STYLESHEET = shlex.join([*TRANSFORM, f"-xsl:{PEERS / 'sort_orders.xsl'}"]) + " -s:$IN -o:$OUT"
+BY_CHARACTERS = "sort --stable '--field-separator=|' --key=1.22,1.61 --key=1.10,1.21rn --buffer-size=2G $IN > $OUT"
+SORTED_KEYS = {tool: (f"{tool} --sort-keys --compact-output . $IN > $OUT", 10.0) for tool in ("jq", "jaq")}
+SPILL = jobs.with_flags(jobs.CSV, "spill", "--memory 16M")
+TWO_MILLION_RECORDS = 112_000_000
 CONTESTS = [
-    Contest(jobs.XML, {"Saxon-HE": STYLESHEET}, MARKUP_IDS, 10),
-    Contest(jobs.JSON, {"orjson": script("orjson", "json")}, MARKUP_IDS, 5),
-    Contest(jobs.JSONL, both_engines("jsonl"), MARKUP_IDS, 3),
-    Contest(jobs.CSV, both_engines("csv") | {"GNU sort": gnu_sort("2G")}, ROW_IDS, 3),
-    Contest(jobs.COMPLEX, {"DuckDB": script("duckdb", "complex")}, ROW_IDS, 4),
-    Contest(jobs.GRAPH, {"graphlib": script("graphlib", "graph")}, ROW_IDS, 10, has_one_order=False),
-    Contest(jobs.with_flags(jobs.CSV, "spill", "--memory 16M"), {"GNU sort": gnu_sort("16M")}, ROW_IDS, 2, spills=True),
+    Contest(jobs.XML, {"Saxon-HE": (STYLESHEET, 10)} | by_hand("pugixml", "xml", 8), MARKUP_IDS),
+    Contest(jobs.JSON, engines("json", 5, "orjson") | by_hand("simdjson", "json", 2.5), MARKUP_IDS),
+    Contest(jobs.JSONL, engines("jsonl", 3, "DuckDB", "Polars") | by_hand("simdjson", "jsonl", 2), MARKUP_IDS),
+    Contest(jobs.CSV, engines("csv", 6, "ClickHouse", "DuckDB", "Polars") | {"GNU sort": (gnu_sort("2G"), 6)}, ROW_IDS),
+    Contest(jobs.COMPLEX, engines("complex", 9, "DuckDB"), ROW_IDS),
+    Contest(SPILL, {"GNU sort": (gnu_sort("16M"), 6)}, ROW_IDS, spills=True),
+    Contest(jobs.MEMBERS, SORTED_KEYS | engines("members", 4, "orjson"), INITIALS),
+    Contest(jobs.FIXED_WIDTH, {"GNU sort": (BY_CHARACTERS, 4)}, ROW_IDS),
+    Contest(jobs.GRAPH, engines("graph", 10, "graphlib"), ROW_IDS, TWO_MILLION_RECORDS, has_one_order=False),
 ]
 
 
 def take_turns(contest: Contest, bench: Bench) -> dict[str, Measure]:
     """Runs the programs in turn, so that a slow spell of the machine falls on all of them."""
     ours = contest.case
-    files = bench.files(ours, bench.scaled(SIZE))
-    entrants = {"nestsort": ours} | {name: replace(ours, command=line) for name, line in contest.peers.items()}
+    files = bench.files(ours, bench.scaled(contest.size))
+    entrants = {"nestsort": ours} | {name: replace(ours, command=line) for name, (line, _) in contest.peers.items()}
     measures: dict[str, list[Measure]] = {name: [] for name in entrants}
     orders: dict[str, list[bytes]] = {}
     for _ in range(bench.runs):
@@ -80,24 +92,29 @@ def take_turns(contest: Contest, bench: Bench) -> dict[str, Measure]:
 
 def compete(contest: Contest, bench: Bench) -> Row:
     def show(measure: Measure) -> str:
-        return f"{measure.seconds:.2f} s, {measure.peak / MIB:.0f} MiB"
+        return f"{measure.seconds:.3f} s, {measure.peak / MIB:.0f} MiB"
 
     peers = take_turns(contest, bench)
     ours = peers.pop("nestsort")
-    ranking = sorted(peers.items(), key=lambda peer: peer[1].seconds)
-    lead = ranking[0][1].seconds / ours.seconds
-    others = "; ".join(f"{name} {show(measure)}" for name, measure in ranking)
-    cells = [f"{ours.size / 1e6:.0f} MB", show(ours), others, f"{lead:.1f}x", f"{contest.goal}x"]
-    return Row(cells, lead >= contest.goal and (contest.spills or ours.peak <= 2 * ours.size))
+    leads = {name: measure.seconds / ours.seconds for name, measure in peers.items()}
+    goals = {name: goal for name, (_, goal) in contest.peers.items()}
+    ranking = sorted(leads, key=leads.__getitem__)
+    others = "; ".join(f"{name} {show(peers[name])}, {leads[name]:.1f}x (goal {goals[name]:g}x)" for name in ranking)
+    is_met = all(leads[name] >= goals[name] for name in peers) and (contest.spills or ours.peak <= 2 * ours.size)
+    return Row([f"{ours.size / 1e6:.3g} MB", show(ours), others], is_met or bench.size < USUAL_SIZE)
 
 
-def versions() -> str:
-    require("java", SAXON)
-    libraries = [f"{name} {version(name.lower())}" for name in ("DuckDB", "Polars", "orjson")]
-    programs = [first_line(*TRANSFORM, "-?"), first_line("java", "--version"), first_line("sort", "--version")]
-    python = first_line(sys.executable, "--version")
+def prepare() -> str:
+    """Builds the hand-written programs, and names the versions of the peers."""
+    require("java", SAXON, "jq", "g++", "/usr/include/pugixml.hpp", "/usr/include/simdjson.h")
+    if shutil.which("jaq") is None:
+        sys.exit("Missing: jaq. Run: cargo install --locked jaq")
+    build_peer("pugixml")
+    build_peer("simdjson")
+    libraries = [f"{name} {version(name.lower())}" for name in ("chdb", "DuckDB", "Polars", "orjson")]
+    programs = [first_line(name, "--version") for name in (sys.executable, "java", "sort", "jq", "jaq", "g++")]
     return (
-        f"Peers: {'; '.join([*libraries, python, *programs])}.\n\n"
+        f"Peers: {'; '.join([*libraries, first_line(*TRANSFORM, '-?'), *programs])}.\n\n"
         "Median time and peak memory. Except in `spill`, nestsort's peak must also stay within twice the input."
     )
 
@@ -105,8 +122,8 @@ def versions() -> str:
 TABLES = [
     Table(
         "Beside other tools",
-        ["Input", "nestsort", "Peers, fastest first", "Lead", "Goal"],
+        ["Input", "nestsort", "Peers, fastest first, and the lead over each"],
         {contest.case.name: partial(compete, contest) for contest in CONTESTS},
-        versions,
+        prepare,
     )
 ]

@@ -4,9 +4,9 @@ import shlex
 import statistics
 import subprocess
 import time
-from functools import cache, partial
+from functools import partial
 
-from harness.bench import Bench, Measure
+from harness.bench import USUAL_SIZE, Bench, Measure
 from harness.case import Case
 from harness.report import Row, Table
 from harness.system import first_line, require
@@ -14,16 +14,21 @@ from suites import jobs
 from suites.features import FEATURES
 from suites.keys import KEYS
 from suites.layouts import EXTREMES, LAYOUTS
+from suites.lists import LINKS, LISTS
+from suites.routes import can_take, routed
+from suites.unattended import UNATTENDED
 
-SIZE = 100_000_000
-LOWEST_RATIO = 1 / 3
 SMALL_SIZE = 5000
 STARTS_PER_RUN = 50
 
 
-@cache
+MEASURED: dict[str, Measure] = {}
+
+
 def measured(case: Case, bench: Bench) -> Measure:
-    return bench.measure(case, bench.scaled(SIZE))
+    if case.name not in MEASURED:
+        MEASURED[case.name] = bench.measure(routed(bench.via, case), bench.size)
+    return MEASURED[case.name]
 
 
 def compare(case: Case, bench: Bench) -> Row:
@@ -31,9 +36,8 @@ def compare(case: Case, bench: Bench) -> Row:
     baselines = [other for other in (case.converter, case.baseline) if other]
     ratios = {other.name: measure.speed / measured(other, bench).speed for other in baselines}
     shown = ", ".join(f"{ratio:.2f} of `{name}`" for name, ratio in ratios.items())
-    return Row(
-        [f"{measure.seconds:.2f}", f"{measure.speed:.0f}", shown], max(ratios.values(), default=1) >= LOWEST_RATIO
-    )
+    cells = [f"{measure.seconds * 1000:.2f}", f"{measure.speed:.0f}", shown, f"{case.goal}" if ratios else ""]
+    return Row(cells, bench.size < USUAL_SIZE or max(ratios.values(), default=1) >= case.goal)
 
 
 def milliseconds(command: list[str]) -> float:
@@ -54,13 +58,13 @@ def start_up(case: Case, bench: Bench) -> Row:
     return Row([f"{ours:.1f} ms", f"{theirs:.1f} ms"], ours <= theirs)
 
 
-def speeds(title: str, cases: list[Case], *needs: str) -> Table:
+def speeds(title: str, via: str, cases: list[Case], *needs: str) -> Table:
     def note() -> str:
         require(*needs)
-        return "The goal is a third of the speed, per byte, of the slowest case that the ratio names."
+        return "From 100 MB up, the goal is a share of the speed, per byte, of the slowest case that the ratio names."
 
-    rows = {case.name: partial(compare, case) for case in cases}
-    return Table(title, ["Seconds", "MB/s", "Ratio"], rows, note)
+    rows = {case.name: partial(compare, case) for case in cases if can_take(via, case)}
+    return Table(title, ["Milliseconds", "MB/s", "Ratio", "Goal"], rows, note)
 
 
 def start_up_note() -> str:
@@ -68,15 +72,13 @@ def start_up_note() -> str:
     return f"The goal is to take no longer than {first_line('jq', '--version')} takes to print 5 KB of JSON."
 
 
-TABLES = [
-    speeds("Layouts", LAYOUTS),
-    speeds("Keys", KEYS),
-    speeds("Features", FEATURES, "gzip", "iconv"),
-    speeds("Extremes", EXTREMES),
-    Table(
-        "A 5 KB file, start-up included",
-        ["nestsort", "`jq .`"],
-        {f"start-{case.name}": partial(start_up, case) for case in jobs.FORMATS},
-        start_up_note,
-    ),
-]
+def tables(via: str) -> list[Table]:
+    starts = {f"start-{case.name}": partial(start_up, case) for case in jobs.FORMATS if via == "file"}
+    return [
+        speeds("Layouts", via, LAYOUTS),
+        speeds("Keys", via, KEYS),
+        speeds("Lists and links", via, [*LISTS, *LINKS]),
+        speeds("Features", via, [*UNATTENDED, *FEATURES], "gzip", "iconv"),
+        speeds("Extremes", via, EXTREMES),
+        Table("A 5 KB file, start-up included", ["nestsort", "`jq .`"], starts, start_up_note),
+    ]

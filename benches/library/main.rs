@@ -1,5 +1,7 @@
 //! Times the ways into the library on the same orders, at 5 KB and 100 MB: `cargo bench --bench library`.
 
+mod call;
+
 use std::hint::black_box;
 use std::io::sink;
 use std::time::{Duration, Instant};
@@ -120,12 +122,26 @@ fn time_values(title: &str, orders: &[Order]) -> Result<()> {
     time("from_value, sort, deserialize", bytes, || {
         sorted(Dataset::from_value(&job, orders))?.deserialize::<Vec<Order>>()
     })?;
+    let (flat, mut values) = (Job::builder().by("customer;total(d)").build()?, Vec::new());
+    time("sort_slice, without the lines", bytes, || {
+        values.splice(.., orders);
+        nestsort::sort_slice(&flat, &mut values)
+    })?;
     time("serde_json alone, there and back", bytes, || {
         Ok(serde_json::to_string(orders).and_then(|text| serde_json::from_str::<Vec<Order>>(&text)))
     })
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        [command, path, flags @ ..] if ["sort", "complex"].contains(&command.as_str()) => {
+            call::run(command, path, flags)
+        }
+        _ => Ok(time_all()?),
+    }
+}
+
+fn time_all() -> Result<()> {
     let flat = Job::builder().by("customer;total(d)");
     let nested =
         |path: &str| Job::builder().at(path).by("customer;total(d)").at(&format!("{path}/lines")).by("qty(d);sku");
