@@ -12,7 +12,6 @@ from ._errors import invalid_call
 from ._results import Progress
 
 BYTES_NAME = "<bytes>"
-# A file object gives and takes plain bytes. One from gzip.open has the name of the packed file behind it.
 PACKED_SUFFIX = re.compile(r"(\.(gz|bz2|xz|zst))+$", re.IGNORECASE)
 
 
@@ -78,7 +77,10 @@ class Stream:
     def to_native(self) -> tuple["Stream", str, int | None]:
         name = getattr(self.file, "name", None)
         name = os.fsdecode(name) if name and isinstance(name, str | bytes | os.PathLike) else "<stream>"
-        return self, PACKED_SUFFIX.sub("", name.encode(errors="replace").decode()), self.descriptor()
+        # An object such as gzip.open gives has the name of the packed file behind it, but its bytes are plain.
+        if not isinstance(getattr(self.file, "raw", self.file), io.FileIO):
+            name = PACKED_SUFFIX.sub("", name)
+        return self, name.encode(errors="replace").decode(), self.descriptor()
 
     def descriptor(self) -> int | None:
         # Asking would move such a file from memory to disk.

@@ -88,6 +88,13 @@ def test_complex_sets_the_unmatched_aside():
     assert Path("orphans.csv").read_text().count("\n") == 3
 
 
+def test_max_errors_overrides_a_complex_job_file():
+    job = nestsort.Job(EXAMPLES / "parts.toml", max_errors=1)
+    with pytest.raises(nestsort.DataError) as raised:
+        job.complex(EXAMPLES / "parts.csv", "tree.csv", errors="orphans.csv")
+    assert raised.value.code == "too-many-errors"
+
+
 def test_bad_and_dropped_records_are_delivered_and_logged(caplog):
     out, bad, why, dropped = (io.BytesIO() for _ in range(4))
     with caplog.at_level(logging.INFO, "nestsort"):

@@ -55,7 +55,9 @@ def test_gzip_is_undone_once():
     with gzip.open("in.csv.gz") as source, gzip.open("a.csv.gz", "wb") as target:
         nestsort.sort(source, target, by="n")
     nestsort.sort("in.csv.gz", "b.csv.gz", by="n")
-    assert [gzip.decompress(Path(name).read_bytes()) for name in ("a.csv.gz", "b.csv.gz")] == [b"n\n1\n2\n"] * 2
+    with Path("in.csv.gz").open("rb") as source, Path("c.csv.gz").open("wb") as target:
+        nestsort.sort(source, target, by="n")
+    assert [gzip.decompress(Path(f"{name}.csv.gz").read_bytes()) for name in "abc"] == [b"n\n1\n2\n"] * 3
 
 
 def test_inputs_are_joined_and_every_output_gets_the_result():

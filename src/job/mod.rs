@@ -75,7 +75,7 @@ pub struct Overrides {
     pub resources: Resources,
     /// What is stated here replaces the file's setting. With `Some`, the job must be a Complex Sort.
     pub complex: Option<ComplexSettings>,
-    /// Replaces the file's `max-errors` of a sort.
+    /// Replaces the file's `max-errors`.
     pub max_errors: Option<u64>,
     /// What is stated here applies where neither the file nor `resources` says anything.
     pub default_resources: Resources,
@@ -291,14 +291,18 @@ impl JobSpec {
 
 impl Overrides {
     fn apply(self, spec: JobSpec) -> JobSpec {
+        let mut complex = match self.complex {
+            Some(complex) => Some(complex.or(spec.complex.unwrap_or_default())),
+            None => spec.complex,
+        };
+        let mut max_errors = spec.max_errors;
+        let limit = complex.as_mut().map_or(&mut max_errors, |complex| &mut complex.max_errors);
+        *limit = self.max_errors.or(*limit);
         JobSpec {
-            max_errors: self.max_errors.or(spec.max_errors),
+            max_errors,
             input: self.input.or(spec.input),
             resources: self.resources.or(spec.resources).or(self.default_resources),
-            complex: match self.complex {
-                Some(complex) => Some(complex.or(spec.complex.unwrap_or_default())),
-                None => spec.complex,
-            },
+            complex,
             ..spec
         }
     }

@@ -73,7 +73,7 @@ fn emit_all(
             let is_other_format = matches!(input.extension().as_deref(), Some("xml" | "csv" | "tsv"));
             if is_other_format && job.input().format.is_none() {
                 let name = printable(input.name());
-                return Err(Error::job(format!("emit-keys reads JSON Lines; if {name} is that, add --format jsonl")));
+                return Err(Error::job(format!("emit-keys reads JSON Lines; if {name} is that, add ⟦format jsonl⟧")));
             }
             let mut document = Document::open(input, &settings)?;
             reading.extract(&mut document, &mut printer, index + 1 == count)?;
