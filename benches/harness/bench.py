@@ -6,6 +6,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -17,6 +18,8 @@ from harness.system import TIME
 
 MIB = 1 << 20
 USUAL_SIZE = 100_000_000
+
+Pick = Callable[[list[float]], float]
 
 
 class CaseError(Exception):
@@ -36,9 +39,9 @@ class Measure:
         return self.size / 1e6 / self.seconds
 
 
-def summary(measures: list[Measure]) -> Measure:
-    """The median time and the highest peak."""
-    seconds = statistics.median(measure.seconds for measure in measures)
+def summary(measures: list[Measure], pick: Pick = statistics.median) -> Measure:
+    """One of the times, and the highest peak."""
+    seconds = pick([measure.seconds for measure in measures])
     return Measure(measures[0].size, seconds, max(measure.peak for measure in measures))
 
 
@@ -64,11 +67,11 @@ class Bench:
         return self.outputs / f"result{Path(case.file).suffix}"
 
     def measure(self, case: Case, size: int, runs: int | None = None) -> Measure:
-        """Runs a case several times, and checks the bytes of the last output."""
+        """Runs a case several times, and checks the bytes of the last output. The fastest run counts."""
         files = self.files(case, size)
         measures = [self.run(case, files) for _ in range(runs or self.runs)]
         self.check(case, files)
-        return summary(measures)
+        return summary(measures, min)
 
     def run(self, case: Case, files: Files) -> Measure:
         shutil.rmtree(self.outputs, ignore_errors=True)

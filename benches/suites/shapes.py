@@ -27,7 +27,9 @@ MEASURED: dict[str, Measure] = {}
 
 def measured(case: Case, bench: Bench) -> Measure:
     if case.name not in MEASURED:
-        MEASURED[case.name] = bench.measure(routed(bench.via, case), bench.size)
+        # A slow spell during a plain case would flatter all that are compared with it.
+        is_plain = case.baseline is None and case.command.startswith("nestsort")
+        MEASURED[case.name] = bench.measure(routed(bench.via, case), bench.size, bench.runs * (3 if is_plain else 1))
     return MEASURED[case.name]
 
 
