@@ -1,4 +1,4 @@
-//! Job text: paths, `--by`, TOML and JSON.
+//! Job text: paths, keys, names of followers, TOML and JSON.
 
 #![no_main]
 
@@ -6,8 +6,8 @@ use libfuzzer_sys::fuzz_target;
 use nestsort::{ErrorKind, Job, JobSpec, ProblemCode, Result};
 
 fuzz_target!(|text: &str| {
-    // A job that names a schema would read a file.
-    if text.contains("schema") {
+    // A job that names a schema or an order file would read it. An escape could spell those names too.
+    if ["schema", "file", "\\u", "\\x"].iter().any(|word| text.to_ascii_lowercase().contains(word)) {
         return;
     }
     match text.trim_start().chars().next() {
@@ -38,9 +38,12 @@ fn as_file(text: &str, outcome: Result<Job>, spec: Option<JobSpec>) {
 }
 
 fn as_flags(text: &str) {
-    let builder = text.split('\t').enumerate().fold(Job::builder(), |builder, (index, argument)| match index % 2 {
-        0 => builder.by(argument),
-        _ => builder.at(argument),
+    let builder = text.split('\t').enumerate().fold(Job::builder(), |builder, (index, argument)| match index % 6 {
+        0 | 2 => builder.by(argument),
+        1 => builder.at(argument),
+        3 => builder.with(argument),
+        4 => builder.group_by(argument).limit(1),
+        _ => builder.at(argument).members().sections(),
     });
     check_refusal(&builder.build());
     if !text.is_empty() {

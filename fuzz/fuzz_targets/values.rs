@@ -6,7 +6,7 @@ use libfuzzer_sys::fuzz_target;
 use nestsort_fuzz::agreement::sound;
 use nestsort_fuzz::run::{Setup, job};
 
-const TYPES: [&str; 16] = [
+const TYPES: [&str; 26] = [
     "auto",
     "number",
     "number,invalid=null",
@@ -23,18 +23,29 @@ const TYPES: [&str; 16] = [
     "boolean",
     "sum",
     "format=",
+    "time",
+    "version",
+    "number,any-unit",
+    "ignore-accents",
+    "natural,split=/",
+    "text,split=/,locale=sv",
+    "number,default=0,negative-if=[.=1]",
+    "integer,extract='[0-9]+',invalid=null",
+    "text,extract=",
+    "default=",
 ];
 
 fuzz_target!(|text: &str| {
     let Some((choice, text)) = text.split_at_checked(1) else { return };
     let mut values: Vec<_> = text.split('\n').collect();
     let mut words = TYPES[usize::from(choice.as_bytes()[0]) % TYPES.len()].to_owned();
-    if words == "format=" {
+    if words.ends_with('=') {
         words += &format!("'{}'", values.remove(0).replace('\'', "''"));
         if words.contains(" --") || job(&format!("--by .({words})")).build().is_err() {
             return;
         }
     }
+    // Which kind `auto` finds must not depend on the order of the values either.
     let ascending = sorted(&values, &words);
     // A stable sort is its own mirror image only if the keys are in one total order.
     values.reverse();

@@ -2,6 +2,8 @@
 
 #[path = "../../tests/suite/model/agreement.rs"]
 pub mod agreement;
+#[path = "../../tests/suite/model/jobs.rs"]
+pub mod jobs;
 #[path = "../../tests/suite/model/run.rs"]
 pub mod run;
 

@@ -3,7 +3,7 @@
 use crate::error::text::quoted;
 use crate::read::Keyed;
 use crate::read::batch::Found;
-use crate::read::program::{KeyPart, Program};
+use crate::read::program::{KeyPart, PartSource, Program};
 
 /// The most values of one field that are shown.
 const MOST_VALUES: usize = 4;
@@ -18,6 +18,13 @@ impl ShownKey {
         let (Keyed { bytes, batch, .. }, node) = (keyed, &keyed.batch.nodes[node]);
         self.0
             .resize(node.role.transaction().map_or(0, |transaction| program.fields_of(transaction).len()), Vec::new());
+        if let Some(transaction) = node.role.transaction().filter(|_| node.is_closed) {
+            // The batch that closes a record has all the values of these fields again.
+            let parts = program.transactions[transaction].parts.iter();
+            let carried =
+                parts.filter(|part| matches!(part.source, PartSource::Several { .. })).flat_map(KeyPart::alternatives);
+            carried.for_each(|field| self.0[program.fields[field].slot].clear());
+        }
         for (slot, shown) in self.0.iter_mut().enumerate() {
             let values = batch.values(node, slot).filter(|value| matches!(value.found, Found::Text | Found::Number));
             let texts: Vec<_> = values.map(|value| batch.text(value, bytes)).filter(|text| !text.is_empty()).collect();

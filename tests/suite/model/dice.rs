@@ -134,7 +134,8 @@ impl Dice<'_> {
     pub fn literal(&mut self) -> String {
         let number = self.pick(&[1.0, 2.0, 0.0, -0.0, -1.5, 0.5, 9.0, 10.0, -10.0, 100.5]);
         match self.below(6) {
-            4 => format!("{number:.2}"),
+            // With fewer digits, `0.50` beside `0.5` could be a version.
+            4 => format!("{number:.4}"),
             5 => format!("{number:e}"),
             _ => format!("{number}"),
         }

@@ -6,8 +6,10 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod agreement;
+pub mod combined;
 pub mod csv;
 pub mod dice;
+pub mod jobs;
 pub mod joined;
 pub mod json;
 pub mod oracle;

@@ -21,6 +21,8 @@ pub struct Tally {
     pub longest: u64,
     /// The keys that have a value in some record.
     pub found_keys: BTreeSet<usize>,
+    /// In some list, another sibling follows each record, as a value follows its key in a property list.
+    pub looks_paired: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -53,6 +55,9 @@ fn sort_below(plan: &Plan, parent: &mut Node, trail: &[&str], tallies: &mut [Tal
 }
 
 fn sort_list(plan: &Plan, transaction: &Transaction, parts: &mut [Part], places: &[usize], tally: &mut Tally) {
+    let next_sibling = |place: &usize| (place + 1..parts.len()).find(|&next| matches!(parts[next], Part::Child(_)));
+    tally.looks_paired |=
+        places.len() > 1 && places.iter().all(|place| next_sibling(place).is_some_and(|next| !places.contains(&next)));
     let mut records = Vec::new();
     for &place in places {
         let Part::Child(record) = std::mem::replace(&mut parts[place], Part::Fixed(String::new())) else { panic!() };
@@ -125,29 +130,45 @@ fn all_values(plan: &Plan, key: &Key, record: &Node) -> Vec<Value> {
         }
         Some(if key.is_number { Value::Number(kept.parse().unwrap()) } else { Value::Text(kept.to_owned()) })
     };
-    let mut nodes = vec![record];
-    for step in steps(key.path) {
-        nodes = nodes.into_iter().flat_map(|node| follow(node, step)).collect();
-    }
-    nodes.into_iter().filter_map(|node| read(node.value.as_deref()?)).collect()
+    let values = |path| reached(record, path).into_iter().filter_map(|node| read(node.value.as_deref()?)).collect();
+    key.path.split('|').map(values).find(|values: &Vec<_>| !values.is_empty()).unwrap_or_default()
 }
 
 /// The steps of a path, of which an empty one stands for any depth.
 fn steps(path: &str) -> Vec<&str> {
-    path.strip_prefix('/').unwrap_or(path).split('/').collect()
+    let mut depth = 0;
+    let ends_step = |letter| {
+        depth += i32::from(letter == '[') - i32::from(letter == ']');
+        letter == '/' && depth == 0
+    };
+    path.strip_prefix('/').unwrap_or(path).split(ends_step).collect()
+}
+
+fn reached<'a>(start: &'a Node, path: &str) -> Vec<&'a Node> {
+    steps(path)
+        .into_iter()
+        .fold(vec![start], |nodes, step| nodes.into_iter().flat_map(|node| follow(node, step)).collect())
 }
 
 fn follow<'a>(node: &'a Node, step: &str) -> Vec<&'a Node> {
-    let (name, filter) = step.trim_end_matches(']').split_once('[').unwrap_or((step, ""));
-    let named = node.children().filter(|child| child.name == name);
-    match (name, filter.split_once('='), filter.parse::<usize>()) {
-        (".", ..) => vec![node],
-        ("", ..) => node.descendants(),
-        (_, Some((label, wanted)), _) => named
-            .filter(|child| follow(child, label).iter().any(|found| found.value.as_deref() == Some(wanted)))
-            .collect(),
-        (_, _, Ok(position)) => named.skip(position - 1).take(1).collect(),
-        _ => named.collect(),
+    let (name, filter) = step.strip_suffix(']').and_then(|step| step.split_once('[')).unwrap_or((step, ""));
+    let named = match name {
+        "." => vec![node],
+        "" => node.descendants(),
+        _ => node.children().filter(|child| child.name == name).collect(),
+    };
+    match filter.parse::<isize>() {
+        Ok(position @ 1..) => named.into_iter().skip(position.unsigned_abs() - 1).take(1).collect(),
+        Ok(position) => named.into_iter().rev().skip(position.unsigned_abs() - 1).take(1).collect(),
+        Err(_) => named.into_iter().filter(|node| filter.is_empty() || passes(node, filter)).collect(),
+    }
+}
+
+fn passes(node: &Node, test: &str) -> bool {
+    let texts = |path| reached(node, path).into_iter().filter_map(|node| node.value.as_deref()).map(str::trim);
+    match test.rsplit_once('=').filter(|(_, wanted)| !wanted.contains(']')) {
+        Some((field, wanted)) => texts(field.trim_end_matches('!')).any(|text| text == wanted) != field.ends_with('!'),
+        None => texts(test).any(|text| !text.is_empty()),
     }
 }
 

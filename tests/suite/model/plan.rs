@@ -9,6 +9,7 @@ pub struct Plan {
     /// The flags about input.
     settings: Vec<String>,
     pub transactions: Vec<Transaction>,
+    pub is_xml: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +31,7 @@ pub struct Key {
 /// A field's path, and its type or aggregate.
 pub type Field = (&'static str, &'static str);
 
-const SHARED_FIELDS: [Field; 11] = [
+const SHARED_FIELDS: [Field; 19] = [
     ("k", "text"),
     ("n", "number"),
     ("k", "text"),
@@ -42,6 +43,14 @@ const SHARED_FIELDS: [Field; 11] = [
     ("v[2]", "number"),
     ("a/n", "max"),
     ("//n", "sum"),
+    ("v[-1]", "number"),
+    ("v[-2]|n", "number"),
+    ("n|a/n", "max"),
+    (".[k=a]/n", "number"),
+    ("a[k!=b]/n", "sum"),
+    ("a[a/k=b]/n", "min"),
+    ("//a[n]/v", "count"),
+    ("a[b[k=a]/n]/n", "max"),
 ];
 
 impl Key {
@@ -102,10 +111,11 @@ impl Transaction {
     /// Whether this transaction would change what a key reads, so that a second sort would differ.
     fn disturbs(&self, path: &str) -> bool {
         match path {
-            "v[2]" => self.may_match("v"),
+            "v[2]" | "v[-1]" | "v[-2]|n" => self.may_match("v"),
             "m" => self.last_step() == "*",
-            "//n" => self.cuts() && self.path != ".",
+            "//n" | "//a[n]/v" | "a[b[k=a]/n]/n" => self.cuts() && self.path != ".",
             "v" | "a/n" => self.cuts() && self.may_match(&path[..1]),
+            "n|a/n" | "a[k!=b]/n" | "a[a/k=b]/n" => self.cuts() && self.may_match("a"),
             _ => false,
         }
     }
@@ -154,10 +164,13 @@ impl Plan {
             let tally = tallies.get(index).cloned().unwrap_or_default();
             flags.push(format!("--at {}", transaction.path));
             for (index, key) in transaction.keys.iter().enumerate() {
-                let optional = if self.has("--header") || tally.found_keys.contains(&index) { "" } else { ",optional" };
+                // A fallback or a test may name what no record has.
+                let is_found = tally.found_keys.contains(&index) && !key.path.contains(['|', '!']);
+                let optional = if self.has("--header") || is_found { "" } else { ",optional" };
                 flags.push(format!("--by {}({}{optional})", key.path, key.words.join(",")));
             }
             flags.extend((tally.read == 0).then(|| "--optional".to_owned()));
+            flags.extend((self.is_xml && (tally.looks_paired || tallies.is_empty())).then(|| "--with none".to_owned()));
             flags.extend(transaction.unique.then(|| "--unique".to_owned()));
             flags.extend(transaction.limit.map(|limit| format!("--limit {limit}")));
         }

@@ -36,6 +36,7 @@ pub fn case(dice: &mut Dice) -> Case {
 
 impl Style {
     pub fn roll(dice: &mut Dice, plan: &mut Plan) -> Self {
+        plan.is_xml = true;
         let comments_move = !dice.one_in(4);
         if !comments_move {
             plan.set("--comments stay");

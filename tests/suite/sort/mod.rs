@@ -1,6 +1,8 @@
 //! The streaming calls that sort, check and join.
 
+mod combined;
 mod derived_fields;
+mod every_object;
 mod fit;
 mod joined;
 mod limits;

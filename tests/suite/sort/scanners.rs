@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::model::dice::{Dice, for_all};
-use crate::model::{agreement, json};
+use crate::model::{agreement, jobs, json, xml};
 
 /// The bytes of `generate`, which half of the time are damaged.
 fn often_damaged(dice: &mut Dice, generate: impl Fn(&mut Dice) -> Vec<u8>) -> (Vec<u8>, bool) {
@@ -73,4 +73,25 @@ fn rows_agree_with_the_csv_crate() {
         refusals.set(refusals.get() + u32::from(!is_valid));
     });
     assert!(refusals.get() > 0);
+}
+
+#[test]
+fn every_job_of_the_fuzz_targets_keeps_all_bytes() {
+    type Generator = fn(&mut Dice) -> crate::model::Case;
+    let formats: [(_, _, Generator); 5] = [
+        ("csv", jobs::CSV, crate::model::csv::case),
+        ("csv", jobs::CSV, crate::model::csv::typed_case),
+        ("json", jobs::JSON, json::case),
+        ("jsonl", jobs::JSON, json::lines_case),
+        ("xml", jobs::XML, xml::case),
+    ];
+    for (extension, jobs, generate) in formats {
+        for_all(4, |dice| {
+            let setup = dice.setup();
+            let (bytes, _) = often_damaged(dice, |dice| generate(dice).inputs.remove(0).bytes.0);
+            for flags in jobs {
+                agreement::sound(extension, flags, &bytes, &setup);
+            }
+        });
+    }
 }
