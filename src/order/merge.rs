@@ -1,5 +1,6 @@
 //! Merges sorted runs on all threads: for a reader, or into one run on disk.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -7,7 +8,7 @@ use super::block::BlockBuilder;
 use super::in_order::{TaskQueue, in_order};
 use super::item::{Body, Item};
 use super::key_range::{KeyRange, KeyRanges, OrderedKeys, RangeSorter};
-use super::run::{SortedRun, SpilledRun};
+use super::run::{SortedRun, SpilledRun, staggered};
 use super::store::{Page, Store};
 use crate::error::Result;
 use crate::machine::lock;
@@ -178,40 +179,66 @@ impl Drop for Merge<'_> {
     }
 }
 
+/// Pages are written together once they are this long, or their range ends.
+const LONGEST_WRITE: usize = 512 << 10;
+
+/// A page that was written, with the weight and the last key of its items.
+type WrittenPage = (Page, usize, Vec<u8>);
+
+/// Pages that wait to be written at once.
+#[derive(Default)]
+struct UnwrittenPages {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    /// The weight and the last key of each.
+    contents: Vec<(usize, Vec<u8>)>,
+}
+
+impl UnwrittenPages {
+    fn add(&mut self, block: &mut BlockBuilder) {
+        let columns = block.columns();
+        self.contents.push((block.weight(), columns.key(columns.len() - 1).to_vec()));
+        block.move_to(&mut self.bytes);
+        self.ends.push(self.bytes.len());
+    }
+
+    fn write(&mut self, store: &Store, written: &mut Vec<WrittenPage>) -> Result<()> {
+        store.monitor.advance(Phase::Merging, self.bytes.len())?;
+        let pages = store.file.write(&self.bytes, &self.ends)?.into_iter();
+        written.extend(pages.zip(self.contents.drain(..)).map(|(page, (weight, last_key))| (page, weight, last_key)));
+        self.bytes.clear();
+        self.ends.clear();
+        Ok(())
+    }
+}
+
 /// One thread's buffers for writing ranges of keys to disk.
 #[derive(Default)]
 struct PageWriter {
     sorter: RangeSorter,
     keys: OrderedKeys,
     block: BlockBuilder,
-    /// The pages of one range, which are written at once.
-    bytes: Vec<u8>,
+    pages: UnwrittenPages,
 }
-
-/// A page that was written, with the weight and the last key of its items.
-type WrittenPage = (Page, usize, Vec<u8>);
 
 impl PageWriter {
     fn write(&mut self, range: KeyRange, store: &Store, page_weight: usize) -> Result<Vec<WrittenPage>> {
-        let Self { sorter, keys, block, bytes } = self;
-        let (mut ends, mut contents) = (Vec::new(), Vec::new());
-        bytes.clear();
-        let mut end_page = |block: &mut BlockBuilder| {
-            let columns = block.columns();
-            contents.push((block.weight(), columns.key(columns.len() - 1).to_vec()));
-            block.move_to(bytes);
-            ends.push(bytes.len());
-        };
+        let Self { sorter, keys, block, pages } = self;
+        let (mut written, mut outcome) = (Vec::new(), Ok(()));
+        let mut wanted = staggered(page_weight, store.started_ranges.fetch_add(1, Relaxed)).max(1);
         sorter.sort::<true>(range, keys, |item| {
-            if block.weight() >= page_weight {
-                end_page(block);
+            if block.weight() >= wanted && outcome.is_ok() {
+                pages.add(block);
+                wanted = page_weight;
+                if pages.bytes.len() >= LONGEST_WRITE {
+                    outcome = pages.write(store, &mut written);
+                }
             }
             block.push_item(item);
         })?;
-        end_page(block);
-        store.monitor.advance(Phase::Merging, bytes.len())?;
-        let pages = store.file.write(bytes, &ends)?.into_iter();
-        Ok(pages.zip(contents).map(|(page, (weight, last_key))| (page, weight, last_key)).collect())
+        outcome?;
+        pages.add(block);
+        pages.write(store, &mut written).map(|()| written)
     }
 }
 

@@ -64,7 +64,7 @@ impl SpilledRun {
         self.index_tail.extend([weight, last_key.len()].map(|word| (word as u32).to_le_bytes()).as_flattened());
         self.index_tail.extend(last_key);
         self.weight += weight as u64;
-        self.reading_memory = self.reading_memory.max(page.len() + self.index_tail.len() + last_key.len());
+        self.reading_memory = self.reading_memory.max(weight + self.index_tail.len() + last_key.len());
         // Index pages grow once the list of them is as large as one of them.
         if self.index_tail.len() >= INDEX_PAGE.min(weight).max(size_of_val(&self.index_pages[..])) {
             self.write_index_tail(file)?;
@@ -140,8 +140,7 @@ impl PieceReader {
                 let items = 0..block.columns().len();
                 let shared = Arc::new(SharedBlock { block: Ok(block).into(), page: None, first_ordinal });
                 let usual = if is_whole { weight } else { RESIDENT_PIECE.min(weight / FEWEST_PIECES) };
-                // Runs are often alike. If their pieces ended together, most ranges would be empty and a few huge.
-                let first = if is_whole { weight } else { usual * (1 + number * 37 % 61) / 61 };
+                let first = if is_whole { weight } else { staggered(usual, number) };
                 Self::Resident { rest: Piece { shared, items, weight }, first, usual }
             }
             SortedRun::Spilled(run) => {
@@ -176,6 +175,13 @@ impl PieceReader {
             }
         }
     }
+}
+
+/// The weight for a first piece: a part of the `usual` one that differs from `number` to `number`.
+///
+/// Runs are often alike. If their pieces ended together, most ranges would be empty and a few huge.
+pub(super) fn staggered(usual: usize, number: usize) -> usize {
+    usual * (1 + number % 61 * 37 % 61) / 61
 }
 
 /// Where to end a piece of about the weight `wanted` at the start of `items`, which weigh `total`.

@@ -116,6 +116,8 @@ pub(crate) struct Store {
     slabs: Arc<SlabPool>,
     /// The runs on disk that sorters keep a list of.
     pub(super) listed_runs: AtomicUsize,
+    /// The ranges of keys that have begun to be written to disk.
+    pub(super) started_ranges: AtomicUsize,
     spilled_runs: AtomicU64,
 }
 
@@ -140,6 +142,7 @@ impl Store {
             held_elsewhere: AtomicUsize::new(0),
             slabs: Arc::default(),
             listed_runs: AtomicUsize::new(0),
+            started_ranges: AtomicUsize::new(0),
             spilled_runs: AtomicU64::new(0),
         }
     }
