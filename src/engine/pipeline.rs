@@ -24,7 +24,7 @@ use crate::machine::{lock, on_threads};
 use crate::monitor::Phase;
 use crate::order::store::Store;
 use crate::read::Validator;
-use crate::read::batch::{LONGEST_BATCH, MatchStats};
+use crate::read::batch::LONGEST_BATCH;
 use crate::read::program::Program;
 use crate::read::{CharacterSet, Document, Scanner};
 use crate::write::arrange::SmallListLimits;
@@ -123,7 +123,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     fn process(&self, mut chunk: Chunk, bytes: &[u8], worker: &mut WorkerBuffers<'_>) -> Option<()> {
         let guessed = chunk.guess.take().map(|hint| {
             let mut scanner = hint.scanner.clone();
-            let stop = scanner.scan(self.program, chunk.window(bytes, chunk.cut), &mut worker.batch);
+            let stop = worker.scan(&mut scanner, chunk.window(bytes, chunk.cut));
             (hint, scanner, stop)
         });
         let mut chain = self.chain.wait(chunk.number)?;
@@ -132,7 +132,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             Some((hint, scanner, stop)) if chain.confirms(&hint.scanner) => {
                 (chain.scanner, scanned) = (scanner, Some(stop))
             }
-            Some(_) => worker.batch.stats = MatchStats::new(self.program),
+            Some(_) => worker.forget_scans(),
             None => {}
         }
         let Some(mut stretch) = chain.extend(&mut chunk, bytes) else { return Some(()) };
@@ -167,7 +167,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     /// Scans from the true state, and if it `learns`, renews the hint for the chunks to come.
     fn scan(&self, scanner: &mut Scanner, window: Window<'_>, learns: bool, worker: &mut WorkerBuffers<'_>) -> Stop {
         let before = learns.then(|| scanner.clone());
-        let stop = scanner.scan(self.program, window, &mut worker.batch);
+        let stop = worker.scan(scanner, window);
         if stop == Stop::Starved && window.bytes.len() - worker.batch.length >= LONGEST_BATCH {
             worker.batch.refuse(too_long(worker.batch.length));
         }

@@ -1,10 +1,11 @@
 //! One worker's buffers, and what it does with a batch once that is scanned.
 
 use crate::error::{Error, Result};
+use crate::format::{Stop, Window};
 use crate::order::store::Store;
-use crate::read::batch::Batch;
+use crate::read::batch::{Batch, MatchStats};
 use crate::read::program::Program;
-use crate::read::{Keyed, Keys, Validator};
+use crate::read::{Keyed, Keys, Scanner, TokenCache, Validator};
 use crate::write::arrange::{Arrangement, OutputOps, SmallListLimits};
 use crate::write::assemble::{Assembler, Outlet};
 
@@ -53,6 +54,7 @@ pub(crate) struct WorkerBuffers<'p> {
     pub batch: Batch,
     /// For trial scans.
     pub spare: Batch,
+    cache: TokenCache,
     keys: Keys,
     arrangement: Arrangement,
     output_ops: OutputOps,
@@ -61,8 +63,18 @@ pub(crate) struct WorkerBuffers<'p> {
 impl<'p> WorkerBuffers<'p> {
     pub fn new(program: &'p Program, batch_size: usize, store: &Store) -> Self {
         let batch = || Batch::new(program, WEIGHT_PER_BYTE * batch_size + 1024);
-        let ((keys, arrangement), output_ops) = (Default::default(), OutputOps::new(store));
-        Self { program, batch: batch(), spare: batch(), keys, arrangement, output_ops }
+        let ((cache, keys, arrangement), output_ops) = (Default::default(), OutputOps::new(store));
+        Self { program, batch: batch(), spare: batch(), cache, keys, arrangement, output_ops }
+    }
+
+    /// Replaces the batch with what comes next.
+    pub fn scan(&mut self, scanner: &mut Scanner, window: Window<'_>) -> Stop {
+        scanner.scan_cached(self.program, window, &mut self.batch, Some(&mut self.cache))
+    }
+
+    /// Forgets what a scan from a wrong guess has shown.
+    pub fn forget_scans(&mut self) {
+        (self.batch.stats, self.cache) = (MatchStats::new(self.program), TokenCache::default());
     }
 
     /// Makes the keys, and with `small` also sorts what is that small and writes the output operations.

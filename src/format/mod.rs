@@ -11,6 +11,7 @@ pub(crate) mod edi;
 pub(crate) mod envelope;
 pub(crate) mod fixed;
 pub(crate) mod json;
+pub(crate) mod outline;
 mod recognise;
 pub(crate) mod rows;
 pub(crate) mod xml;

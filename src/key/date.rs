@@ -164,15 +164,27 @@ fn position(names: &[&str], word: &[u8]) -> Option<i32> {
 }
 
 /// Whether a date can start like `text`. Most words are turned down here.
-#[inline]
+#[inline(always)]
 pub(super) fn can_start(text: &[u8]) -> bool {
+    /// This factor gives each name a place of its own.
+    const fn place(name: u32) -> usize {
+        (name.wrapping_mul(0x414C_343D) >> 26) as usize
+    }
+    static NAMES: [u32; 64] = {
+        let names = b"jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun ";
+        let (mut table, mut rest) = ([0; 64], names.as_slice());
+        while let Some((&name, others)) = rest.split_first_chunk() {
+            let name = u32::from_le_bytes(name);
+            assert!(table[place(name)] == 0);
+            (table[place(name)], rest) = (name, others);
+        }
+        table
+    };
     match *text {
         [b'0'..=b'9', ..] => true,
-        // Without an early exit, as the first letters of names cannot be predicted.
         [a, b, c, _, _, _, _, ..] => {
             let start = u32::from_le_bytes([a, b, c, 0]) | u32::from_le_bytes(*b"    ");
-            let names = b"jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun ";
-            names.as_chunks().0.iter().fold(false, |found, &name| found | (u32::from_le_bytes(name) == start))
+            NAMES[place(start)] == start
         }
         _ => false,
     }

@@ -14,8 +14,14 @@ use std::ops::RangeInclusive;
 
 use super::bytes::invert;
 
-const ZERO: u8 = 0x80;
+pub(super) const ZERO: u8 = 0x80;
 const SHORT_EXPONENTS: RangeInclusive<i64> = -40..=83;
+
+/// The first byte of a positive number with one of the short exponents.
+#[inline(always)]
+pub(super) fn short_exponent(exponent: i64) -> u8 {
+    (0x82 + exponent - SHORT_EXPONENTS.start()) as u8
+}
 
 /// A number that borrows its digits from the text that it was read from.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +76,7 @@ impl<'a> Decimal<'a> {
         }
         let sign = if self.negative { 0xFF } else { 0 };
         if SHORT_EXPONENTS.contains(&self.exponent) {
-            out.push((0x82 + self.exponent - SHORT_EXPONENTS.start()) as u8 ^ sign);
+            out.push(short_exponent(self.exponent) ^ sign);
         } else {
             self.write_long_exponent(out);
         }

@@ -11,6 +11,7 @@ use super::null_texts::NullTexts;
 use super::number::{self, Number};
 use super::pattern::Pattern;
 use super::settings::{self, SettingProblem};
+use super::short::{self, Padded, ShortNumber};
 use super::spec::{Direction, FieldSpec, Invalid, KeyType, Nulls};
 use super::text::{self, TextOrder};
 use super::traits::{Trait, Traits};
@@ -56,6 +57,9 @@ pub(crate) struct Encoder {
     ignored_traits: Traits,
     /// Whether values are matched against texts outside ASCII, which bytes of an unknown encoding might spell.
     matches_characters: bool,
+    /// Whether [short] numbers and texts need no step but the type's.
+    takes_short_numbers: bool,
+    takes_short_texts: bool,
 }
 
 impl Encoder {
@@ -88,6 +92,11 @@ impl Encoder {
         };
         let mut encoder = Self { pattern, zone, extractor, ..Self::plain(spec, reader, null_texts.clone()) };
         encoder.matches_characters |= text.has_non_ascii;
+        let is_direct = encoder.extractor.is_none() && !encoder.matches_characters;
+        encoder.takes_short_numbers =
+            is_direct && matches!(reader, TypeReader::Auto | TypeReader::Number | TypeReader::Integer);
+        encoder.takes_short_texts =
+            is_direct && matches!(reader, TypeReader::Auto | TypeReader::Text) && text.is_plain();
         encoder.text = text;
         encoder.default = encoder.encode_default().map_err(|problem| vec![problem])?;
         Ok(encoder)
@@ -123,6 +132,8 @@ impl Encoder {
             added_traits: if spec.invalid == Invalid::Null { Trait::Valid.into() } else { Traits::NONE },
             ignored_traits: if spec.any_unit { Trait::Unit.into() } else { Traits::NONE },
             matches_characters: null_texts.has_non_ascii,
+            takes_short_numbers: false,
+            takes_short_texts: false,
             null_texts,
             spec,
         }
@@ -177,6 +188,54 @@ impl Encoder {
         Ok(of_fault? | self.encode_null(out))
     }
 
+    /// Does what [`Self::encode`] does with a text or number, if that is of the commonest kinds.
+    #[inline(always)]
+    pub(crate) fn encode_short(&self, value: Padded<'_>, kind: ValueKind, out: &mut Vec<u8>) -> Option<Traits> {
+        let (text, flip) = (value.text(), self.flip());
+        let traits = if self.null_texts.contains(text) {
+            return None;
+        } else if self.takes_short_numbers && value.first() <= b'9' {
+            let number = ShortNumber::read(value)?;
+            let (whole, fraction) = text.split_at(number.point);
+            let (whole, fraction) = (&whole[usize::from(number.negative)..], fraction.get(1..).unwrap_or_default());
+            let mark = number::mark_of(Value { kind, bytes: text }, self.spec.decimal);
+            let traits = number::plain_traits(whole, fraction, mark)?;
+            if self.reader == TypeReader::Integer && !fraction.is_empty() {
+                return None;
+            }
+            number.write(flip, out);
+            self.of_plain_number(text, number.negative, whole.len(), traits)
+        } else if self.takes_short_texts && short::is_bare(value) {
+            let is_auto = self.reader == TypeReader::Auto;
+            if is_auto && !(value.first().is_ascii_alphabetic() && short::is_word(value)) {
+                return None;
+            }
+            short::write_text(value, flip, out);
+            if is_auto { Traits::from(Trait::Text) | Trait::Unexamined } else { Traits::NONE }
+        } else {
+            return None;
+        };
+        Some(self.of_valid(traits))
+    }
+
+    /// Adds what `auto` notes of a plain number to what that shows of the decimal mark.
+    #[inline(always)]
+    fn of_plain_number(&self, text: &[u8], negative: bool, whole_digits: usize, mut traits: Traits) -> Traits {
+        if self.reader == TypeReader::Auto {
+            traits |= Traits::from(Trait::Number) | Trait::Unexamined;
+            if traits.has(Trait::Point) && !negative {
+                traits |= fractions::traits(text, whole_digits);
+            }
+        }
+        traits
+    }
+
+    /// What each byte of an ascending key is xored with.
+    #[inline(always)]
+    fn flip(&self) -> u8 {
+        if self.spec.direction == Direction::Descending { 0xFF } else { 0 }
+    }
+
     /// Appends the key of a text or number if it is an id that needs no other step, and tells whether it was.
     #[inline(always)]
     pub(crate) fn encode_plain_label(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
@@ -206,7 +265,7 @@ impl Encoder {
     #[inline]
     pub(crate) fn negate(&self, key: &mut [u8]) {
         // In every encoding of numbers, zero is 80 and then only 00, and a negative is its magnitude inverted.
-        let flip = if self.spec.direction == Direction::Descending { 0xFF } else { 0 };
+        let flip = self.flip();
         let is_zero =
             matches!(&*key, [first, rest @ ..] if first ^ flip == 0x80 && rest.iter().all(|&byte| byte == flip));
         if !is_zero && !self.is_null(key) {
@@ -303,14 +362,7 @@ impl Encoder {
             && let Some((number, whole_digits)) = number::read_plain(value, self.spec.decimal)
         {
             number.decimal.write(out);
-            traits = number.traits;
-            if self.reader == TypeReader::Auto {
-                traits |= Traits::from(Trait::Number) | Trait::Unexamined;
-                if traits.has(Trait::Point) && !number.decimal.negative {
-                    traits |= fractions::traits(text, whole_digits);
-                }
-            }
-            return Ok(Some(traits));
+            return Ok(Some(self.of_plain_number(text, number.decimal.negative, whole_digits, number.traits)));
         }
         match self.reader {
             TypeReader::Auto => match auto::read(value, self.spec.decimal)? {

@@ -35,7 +35,7 @@ pub(super) fn read(value: Value<'_>, stated: Option<DecimalMark>) -> Result<Numb
 }
 
 #[inline(always)]
-fn mark_of(value: Value<'_>, stated: Option<DecimalMark>) -> Option<DecimalMark> {
+pub(super) fn mark_of(value: Value<'_>, stated: Option<DecimalMark>) -> Option<DecimalMark> {
     if value.kind == ValueKind::JsonNumber { Some(DecimalMark::Point) } else { stated }
 }
 
@@ -67,7 +67,7 @@ pub(super) fn can_start(text: &[u8]) -> bool {
         // A sign, a unit and blanks may come before the digits. C3 to D5 start Latin, Greek and Cyrillic letters.
         [0x80..=0xC2 | 0xD6..=0xFF, ..] => text.iter().take(16).any(u8::is_ascii_digit),
         // After letters, money has a sign among them, as `R$ 5` has, or else a fraction.
-        [_, rest @ .., b'0'..=b'9' | b')' | b'-'] => {
+        [_, rest @ .., last] if can_end(*last) => {
             rest.iter().take(4).any(|&byte| byte == b'$' || !byte.is_ascii())
                 || matches!(rest.iter().rfind(|byte| !byte.is_ascii_digit()), Some(b'.' | b','))
         }
@@ -75,27 +75,40 @@ pub(super) fn can_start(text: &[u8]) -> bool {
     }
 }
 
+/// Whether money that begins with a letter can end in this ASCII character.
+#[inline(always)]
+pub(super) fn can_end(last: u8) -> bool {
+    last.is_ascii_digit() | (last == b')') | (last == b'-')
+}
+
 /// The common case, `12` or `-12.50`, and how many digits precede its point.
 #[inline(always)]
 pub(super) fn read_plain(value: Value<'_>, stated: Option<DecimalMark>) -> Option<(Number<'_>, usize)> {
-    let (text, mark) = (value.bytes, mark_of(value, stated));
+    let text = value.bytes;
     let negative = text.first() == Some(&b'-');
     let digits = &text[usize::from(negative)..];
     let (whole, rest) = split_digits(digits);
-    let traits = match rest {
-        [] if !whole.is_empty() && mark.is_none() => Trait::NoPoint.into(),
-        [] if !whole.is_empty() => Traits::NONE,
-        [b'.', fraction @ ..] if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => match mark {
-            None => point_traits(whole, fraction),
-            Some(DecimalMark::Point) => Traits::NONE,
-            Some(DecimalMark::Comma) => return None,
-        },
+    let fraction = match rest {
+        [] if !whole.is_empty() => rest,
+        [b'.', fraction @ ..] if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => fraction,
         _ => return None,
     };
+    let traits = plain_traits(whole, fraction, mark_of(value, stated))?;
     Some((
         Number { decimal: Decimal::new(negative, digits, whole.len() as i64), traits, written_exponent: 0 },
         whole.len(),
     ))
+}
+
+/// What plain digits show of the decimal mark. None if they have a point, and the mark is known to be the comma.
+#[inline(always)]
+pub(super) fn plain_traits(whole: &[u8], fraction: &[u8], mark: Option<DecimalMark>) -> Option<Traits> {
+    match mark {
+        None if fraction.is_empty() => Some(Trait::NoPoint.into()),
+        None => Some(point_traits(whole, fraction)),
+        Some(DecimalMark::Comma) if !fraction.is_empty() => None,
+        Some(_) => Some(Traits::NONE),
+    }
 }
 
 /// What a decimal point between these digits shows.

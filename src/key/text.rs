@@ -59,6 +59,14 @@ impl TextOrder {
         }
     }
 
+    /// Whether texts compare by code point, and nothing else.
+    pub(super) fn is_plain(&self) -> bool {
+        !(self.natural || self.ignore_case || self.strips_accents)
+            && self.collation.is_none()
+            && self.separator.is_none()
+            && self.listed.is_empty()
+    }
+
     /// Gives `text` the next place in `order`. False if it has one already.
     pub(super) fn list(&mut self, text: &[u8]) -> Result<bool, ValueError> {
         let mut key = Vec::with_capacity(2 * text.len() + 8);

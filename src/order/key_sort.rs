@@ -97,6 +97,27 @@ impl KeySorter {
     }
 }
 
+/// The most keys for [`ranks`].
+pub(crate) const MOST_RANKED: usize = 8;
+
+/// The place of each of a few keys in their stable order. Comparing all pairs needs no branch on the outcomes.
+#[inline(always)]
+pub(crate) fn ranks(count: usize, arena: &[u8], key: impl Fn(usize) -> Range<usize>) -> [u8; MOST_RANKED] {
+    let (mut words, mut ranks) = ([0; MOST_RANKED], [0; MOST_RANKED]);
+    for later in 0..count.min(MOST_RANKED) {
+        let (word, mut rank) = (word_at(arena, key(later), 0), later as u8);
+        words[later] = word;
+        for earlier in 0..later {
+            let overtakes =
+                if word == words[earlier] { arena[key(later)] < arena[key(earlier)] } else { word < words[earlier] };
+            ranks[earlier] += u8::from(overtakes);
+            rank -= u8::from(overtakes);
+        }
+        ranks[later] = rank;
+    }
+    ranks
+}
+
 /// The key's bytes from `offset` on in the top of an integer, padded with zeros.
 #[inline(always)]
 fn word_at(arena: &[u8], key: Range<usize>, offset: usize) -> u64 {

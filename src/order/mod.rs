@@ -23,6 +23,6 @@ mod vector_sort;
 pub(crate) use block::{Block, BlockBuilder};
 pub(crate) use in_order::in_order;
 pub(crate) use item::{Body, Item};
-pub(crate) use key_sort::KeySorter;
+pub(crate) use key_sort::{KeySorter, MOST_RANKED, ranks};
 pub(crate) use merge::Merge;
 pub(crate) use sorter::Sorter;

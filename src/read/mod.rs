@@ -19,7 +19,7 @@ mod validate;
 pub(crate) use characters::{CharacterSet, Repertoire};
 pub(crate) use document::Document;
 pub(crate) use keys::{Keyed, Keys, group_of, may_be_duplicate};
-pub(crate) use matcher::ExtractedSite;
+pub(crate) use matcher::{ExtractedSite, TokenCache};
 pub(crate) use position::Position;
 pub(crate) use reader::Reader;
 pub(crate) use scanner::Scanner;

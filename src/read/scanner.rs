@@ -2,7 +2,7 @@
 
 use super::characters::whole_characters;
 use super::document::Document;
-use super::matcher::{ExtractedSite, Matcher};
+use super::matcher::{ExtractedSite, Matcher, TokenCache};
 use super::rows::{Table, TableScanner};
 use crate::error::{Fault, Result};
 use crate::format::csv::Layout;
@@ -59,12 +59,29 @@ impl Scanner {
 
     /// Replaces the content of `batch` with what comes next. After a fault there, the scanner is of no further use.
     pub fn scan(&mut self, program: &Program, window: Window<'_>, batch: &mut Batch) -> Stop {
+        self.scan_cached(program, window, batch, None)
+    }
+
+    /// As [`Self::scan`], and quicker with a `cache` that is used for many scans into the same batch.
+    pub fn scan_cached(
+        &mut self,
+        program: &Program,
+        window: Window<'_>,
+        batch: &mut Batch,
+        cache: Option<&mut TokenCache>,
+    ) -> Stop {
         batch.begin(program, &self.open);
         let window = if window.is_last { window } else { Window { bytes: whole_characters(window.bytes), ..window } };
         let scanned = match &mut self.syntax {
-            Syntax::Xml(scanner, matcher) => matcher.scan(scanner, program, window, batch),
+            Syntax::Xml(scanner, matcher) => match cache {
+                Some(cache) => cache.xml.scan((scanner, matcher), program, window, batch),
+                None => matcher.scan(scanner, program, window, 0, batch),
+            },
             Syntax::Json(scanner, matcher) => {
-                let scanned = matcher.scan(scanner, program, window, batch);
+                let scanned = match cache {
+                    Some(cache) => cache.json.scan((scanner, matcher), program, window, batch),
+                    None => matcher.scan(scanner, program, window, 0, batch),
+                };
                 batch.record_faults = scanner.take_bad_lines();
                 scanned
             }

@@ -15,8 +15,8 @@ impl JsonScanner {
         std::mem::take(&mut self.bad_lines)
     }
 
-    pub(super) fn scan_past_bad_lines(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        let (bytes, mut at) = (window.bytes, 0);
+    pub(super) fn scan_past_bad_lines(&mut self, window: Window<'_>, mut at: usize, sink: &mut impl Sink) -> Scanned {
+        let bytes = window.bytes;
         loop {
             if self.is_in_bad_line {
                 at = match memchr::memchr2(b'\n', b'\r', &bytes[at..]) {
@@ -26,7 +26,7 @@ impl JsonScanner {
                 };
                 self.end_bad_line(at, sink);
             }
-            match self.scan_from(window, at, sink) {
+            match self.scan_tokens(window, at, sink) {
                 Err(fault) if self.can_go_on_after(&fault) => {
                     // The line end is no part of the line, also where it is the fault.
                     at = fault.at - usize::from(bytes[at..fault.at].ends_with(b"\r"));

@@ -56,7 +56,7 @@ fn control_character(at: usize, byte: u8) -> Halt {
 /// The end of the number at `start`. One that touches the end of `bytes` is whole only if the input ends there.
 #[inline(always)]
 pub(super) fn number(bytes: &[u8], start: usize, is_last: bool) -> Result<usize, Halt> {
-    let whole = start + usize::from(bytes[start] == b'-');
+    let whole = start + usize::from(bytes.get(start) == Some(&b'-'));
     let mut at = digits(bytes, whole)?;
     if bytes[whole] == b'0' && at > whole + 1 {
         return Err(Fault::malformed(start, "a JSON number cannot begin with 0").with_hint("put it in quotes").into());

@@ -2,6 +2,7 @@
 
 mod bad_lines;
 mod lexer;
+mod outline;
 
 use super::{
     DEEPEST, Halt, Interest, Name, Scanned, Shape, Sibling, Sink, Start, Stop, Text, Window, is_blank, too_deep,
@@ -122,10 +123,15 @@ impl JsonScanner {
     }
 
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        if self.sets_aside { self.scan_past_bad_lines(window, sink) } else { self.scan_from(window, 0, sink) }
+        self.scan_from(window, 0, sink)
     }
 
-    fn scan_from(&mut self, window: Window<'_>, mut at: usize, sink: &mut impl Sink) -> Scanned {
+    /// Scans from the offset `at`, where an earlier scan of the window has paused.
+    pub fn scan_from(&mut self, window: Window<'_>, at: usize, sink: &mut impl Sink) -> Scanned {
+        if self.sets_aside { self.scan_past_bad_lines(window, at, sink) } else { self.scan_tokens(window, at, sink) }
+    }
+
+    fn scan_tokens(&mut self, window: Window<'_>, mut at: usize, sink: &mut impl Sink) -> Scanned {
         let mut decoded = Vec::new();
         while (at < window.until && !sink.is_full()) || !sink.may_pause(at) {
             let token = match self.containers.last() {

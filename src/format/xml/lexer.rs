@@ -18,6 +18,8 @@ pub(super) struct CharacterData {
     pub end: usize,
     /// It holds neither `&` nor `]`, so it needs no further check.
     pub is_plain: bool,
+    /// It holds a carriage return, which its value lacks.
+    pub has_return: bool,
 }
 
 impl CharacterData {
@@ -28,7 +30,7 @@ impl CharacterData {
 
     #[inline]
     pub fn decode<'a>(self, bytes: &[u8], entities: &Entities, decoded: &'a mut Vec<u8>) -> Text<'a> {
-        if self.is_plain && self.of(bytes).iter().all(|&byte| byte != b'\r') {
+        if self.is_plain && !self.has_return {
             return Text::Plain(self.start..self.end);
         }
         decoded.clear();
@@ -40,20 +42,23 @@ impl CharacterData {
 
 #[inline(always)]
 pub(super) fn character_data(bytes: &[u8], start: usize) -> Result<CharacterData, Halt> {
-    let (mut at, mut is_plain) = (start, true);
+    let (mut at, mut is_plain, mut has_return) = (start, true, false);
     while let Some(&chunk) = bytes[at..].first_chunk() {
         let chunk = u8x16::from_array(chunk);
         let markup = chunk.simd_eq(u8x16::splat(b'<')).to_bitmask();
         let special = (chunk.simd_eq(u8x16::splat(b'&')) | chunk.simd_eq(u8x16::splat(b']'))).to_bitmask();
-        is_plain &= special & (markup ^ markup.wrapping_sub(1)) == 0;
+        let before_markup = markup ^ markup.wrapping_sub(1);
+        is_plain &= special & before_markup == 0;
+        has_return |= chunk.simd_eq(u8x16::splat(b'\r')).to_bitmask() & before_markup != 0;
         if markup != 0 {
-            return Ok(CharacterData { start, end: at + markup.trailing_zeros() as usize, is_plain });
+            return Ok(CharacterData { start, end: at + markup.trailing_zeros() as usize, is_plain, has_return });
         }
         at += 16;
     }
     let length = bytes[at..].iter().position(|&byte| byte == b'<').ok_or(Halt::Starved)?;
     is_plain &= !bytes[at..at + length].iter().any(|byte| matches!(byte, b'&' | b']'));
-    Ok(CharacterData { start, end: at + length, is_plain })
+    has_return |= bytes[at..at + length].contains(&b'\r');
+    Ok(CharacterData { start, end: at + length, is_plain, has_return })
 }
 
 /// The offset of the first `>` from `at` on.

@@ -3,6 +3,7 @@
 mod attributes;
 mod comments;
 mod lexer;
+mod outline;
 mod rules;
 mod scope;
 mod tags;
@@ -76,24 +77,29 @@ impl XmlScanner {
         self.entities == other.entities
     }
 
-    /// XML 1.1 is read as far as it means the same as 1.0. Its control characters are malformed in 1.0 anyway.
     pub fn scan(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        let scanned = self.scan_tokens(window, sink);
+        self.scan_from(window, 0, sink)
+    }
+
+    /// Scans from the offset `start`, where an earlier scan of the window has paused.
+    ///
+    /// XML 1.1 is read as far as it means the same as 1.0. Its control characters are malformed in 1.0 anyway.
+    pub fn scan_from(&mut self, window: Window<'_>, start: usize, sink: &mut impl Sink) -> Scanned {
+        let scanned = self.scan_tokens(window, start, sink);
         if self.declaration.is_version_1_1 {
             let length = scanned.as_ref().map_or_else(|fault| fault.at, |&(length, _)| length);
-            if let Some(at) = rules::first_line_end_of_1_1(&window.bytes[..length]) {
+            if let Some(at) = rules::first_line_end_of_1_1(&window.bytes[start..length]) {
                 let message = "this is a line end that only XML 1.1 has, and nestsort reads XML 1.0";
-                let fault = Fault::new(ErrorCode::UnsupportedFormat, at, message);
+                let fault = Fault::new(ErrorCode::UnsupportedFormat, start + at, message);
                 return Err(fault.with_hint("write it as a line feed, which means the same"));
             }
         }
         scanned
     }
 
-    fn scan_tokens(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
+    fn scan_tokens(&mut self, window: Window<'_>, mut at: usize, sink: &mut impl Sink) -> Scanned {
         let comments = LeadingComments::default();
         let mut pass = XmlPass { state: self, window, sink, comments, attributes: Vec::new(), decoded: Vec::new() };
-        let mut at = 0;
         while (at < window.until && !pass.sink.is_full())
             || pass.comments.first_token().is_some()
             || !pass.sink.may_pause(at)

@@ -66,6 +66,11 @@ impl Scope {
         };
     }
 
+    /// Roughly the memory that it takes.
+    pub(super) fn size(&self) -> usize {
+        2 * (self.bytes + size_of_val(&self.bindings[..]))
+    }
+
     /// The URI of `prefix`, which is empty for the default namespace.
     pub fn uri(&self, prefix: &[u8]) -> Option<&[u8]> {
         let bound = self.in_force.get(prefix).map(|&binding| self.bindings[binding].uri.as_slice());

@@ -13,6 +13,7 @@ use crate::format::{DEEPEST, Halt, Interest, Name, Shape, Sibling, Sink, Start, 
 
 /// A longer namespace name is kept as it is spelt, so that entities cannot make bindings fill the memory.
 const LONGEST_URI: usize = 2048;
+const NIL: &[u8] = b":nil";
 const SCHEMA_INSTANCE: &[u8] = b"http://www.w3.org/2001/XMLSchema-instance";
 
 /// A checked start tag. Its attributes are in [`XmlPass::attributes`], counted from the end of its name.
@@ -137,7 +138,10 @@ impl<S: Sink> XmlPass<'_, S> {
             return Ok(None);
         }
         if tag.is_empty {
-            return Ok(Some((CharacterData { start: tag.end, end: tag.end, is_plain: true }, tag.end)));
+            return Ok(Some((
+                CharacterData { start: tag.end, end: tag.end, is_plain: true, has_return: false },
+                tag.end,
+            )));
         }
         let Ok(content) = lexer::character_data(bytes, tag.end) else { return Ok(None) };
         let Some(end) = bare_end_tag(bytes, content.end, &bytes[tag.name.clone()]) else { return Ok(None) };
@@ -198,8 +202,8 @@ impl<S: Sink> XmlPass<'_, S> {
                         _ => &rest[attribute.value.clone()],
                     };
                 self.state.scope.bind(depth, prefix, uri).map_err(|error| error.at_offset(tag.name.start))?;
-            } else if name.ends_with(b":nil") && matches!(rest[attribute.value.clone()].trim_ascii(), b"true" | b"1") {
-                nil_prefix = name.strip_suffix(b":nil");
+            } else if name.ends_with(NIL) && matches!(rest[attribute.value.clone()].trim_ascii(), b"true" | b"1") {
+                nil_prefix = name.strip_suffix(NIL);
             }
         }
         let is_xsi = |prefix| self.state.scope.uri(prefix).map_or(prefix == b"xsi", |uri| uri == SCHEMA_INSTANCE);
@@ -236,6 +240,12 @@ impl<S: Sink> XmlPass<'_, S> {
             }
         }
     }
+}
+
+/// Whether the scanner itself heeds the value of an attribute with this name.
+#[inline]
+pub(super) fn is_reserved(name: &[u8]) -> bool {
+    Scope::bound_by(name).is_some() || name.ends_with(NIL)
 }
 
 /// The end of `</name>`, if exactly that stands at `at`.

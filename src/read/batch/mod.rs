@@ -4,6 +4,7 @@
 //! directly in it, from the first of them on. Nodes that were open when the batch began come first, and nodes may still
 //! be open when it ends.
 
+mod edits;
 mod match_stats;
 mod verdict;
 
@@ -11,10 +12,11 @@ use std::ops::Range;
 
 use crate::error::Fault;
 use crate::format::{Start, Text};
-use crate::key::LONGEST_VALUE;
+use crate::key::{LONGEST_VALUE, Padded};
 use crate::machine::prefetch;
 use crate::read::position::Position;
 use crate::read::program::Program;
+pub(in crate::read) use edits::Edit;
 pub(crate) use match_stats::{MatchStats, NotedNames};
 pub(crate) use verdict::{Spanning, Verdict};
 
@@ -227,8 +229,9 @@ impl Batch {
         self.push(Role(transaction as u32), start, field_count);
     }
 
+    /// Opens a node.
     #[inline(always)]
-    fn push(&mut self, role: Role, start: Start, field_count: usize) {
+    pub(in crate::read) fn push(&mut self, role: Role, start: Start, field_count: usize) {
         let (is_lone, verdict) = (start.is_lone, Verdict::Sort);
         let (lead, start, slots) = (start.lead as u32, start.at as u32, self.slots.len() as u32);
         self.open.push(self.nodes.len());
@@ -364,6 +367,13 @@ impl Batch {
         if let Some(value) = self.values.get(value_of(4)) {
             prefetch(if value.is_decoded { &self.decoded } else { bytes }, value.start as usize);
         }
+    }
+
+    /// The text of a value with the bytes after it, if it is short.
+    #[inline(always)]
+    pub fn padded<'a>(&'a self, value: &FieldValue, bytes: &'a [u8]) -> Option<Padded<'a>> {
+        let source = if value.is_decoded { &self.decoded } else { bytes };
+        Padded::new(source.get(value.start as usize..)?, (value.end - value.start) as usize)
     }
 
     /// The text of a value. `bytes` are those that were scanned.

@@ -93,10 +93,23 @@ impl ValueReader<'_> {
     fn write_slot(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut PartValues, out: &mut Vec<u8>) {
         match self.batch.values(&self.batch.nodes[node], slot).next() {
             Some(value) if value.is_first() && !part.encoder.takes_several() => {
-                let is_text = matches!(value.found, Found::Text | Found::Number);
-                if !(is_text && part.encoder.encode_plain_label(self.batch.text(value, self.bytes), out)) {
-                    self.encode(node, part.field, &part.encoder, value, out);
+                let kind = if value.found == Found::Number { ValueKind::JsonNumber } else { ValueKind::Text };
+                if matches!(value.found, Found::Text | Found::Number) {
+                    if let Some(padded) = self.batch.padded(value, self.bytes)
+                        && let Some(traits) = part.encoder.encode_short(padded, kind, out)
+                    {
+                        return self.findings.observe(
+                            Site::of(value, node, part.field),
+                            traits,
+                            Some(value),
+                            padded.text(),
+                        );
+                    }
+                    if part.encoder.encode_plain_label(self.batch.text(value, self.bytes), out) {
+                        return;
+                    }
                 }
+                self.encode(node, part.field, &part.encoder, value, out);
             }
             _ => {
                 self.add(node, part, slot, draft);

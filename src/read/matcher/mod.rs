@@ -3,6 +3,7 @@
 //! Each open node has *threads*: the steps that are waiting for its children. All that is remembered between tokens is
 //! in [`Matcher`], which holds no offset, so that two scans can be compared to see that they are at the same point.
 
+mod cache;
 mod enter;
 mod guards;
 mod layout;
@@ -17,6 +18,7 @@ use crate::format::xml::Bindings;
 use crate::format::{Interest, Name, Shape, Sibling, Sink, Start, Text};
 use crate::read::batch::{Batch, Found};
 use crate::read::program::{Axis, Expected, Program, Then, local_name};
+pub(crate) use cache::TokenCache;
 use guards::{Guard, SpareBuffers};
 use layout::Alternation;
 use siblings::Siblings;

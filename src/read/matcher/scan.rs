@@ -2,30 +2,31 @@
 
 use super::{Matcher, Pass, Siblings};
 use crate::format::json::JsonScanner;
+use crate::format::outline::Outlined;
 use crate::format::xml::XmlScanner;
 use crate::format::{Scanned, Sink, Stop, Window};
 use crate::read::batch::Batch;
 use crate::read::program::Program;
 
 /// A scanner that reports to a sink.
-pub(crate) trait NodeScanner: Clone {
-    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned;
+pub(crate) trait NodeScanner: Outlined + Clone + PartialEq {
+    fn scan_into(&mut self, window: Window<'_>, at: usize, sink: &mut impl Sink) -> Scanned;
 }
 
 impl NodeScanner for XmlScanner {
-    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        self.scan(window, sink)
+    fn scan_into(&mut self, window: Window<'_>, at: usize, sink: &mut impl Sink) -> Scanned {
+        self.scan_from(window, at, sink)
     }
 }
 
 impl NodeScanner for JsonScanner {
-    fn scan_into(&mut self, window: Window<'_>, sink: &mut impl Sink) -> Scanned {
-        self.scan(window, sink)
+    fn scan_into(&mut self, window: Window<'_>, at: usize, sink: &mut impl Sink) -> Scanned {
+        self.scan_from(window, at, sink)
     }
 }
 
 impl Matcher {
-    /// Fills a batch that has just begun.
+    /// Fills a batch from the offset `start` on. With followers, the batch must just have begun.
     ///
     /// A batch cannot end where it is unknown whether a record has ended. If the window does, the scan is done again
     /// as far as that record's last known end.
@@ -34,11 +35,13 @@ impl Matcher {
         scanner: &mut impl NodeScanner,
         program: &Program,
         window: Window<'_>,
+        start: usize,
         batch: &mut Batch,
     ) -> Scanned {
+        self.next_on_line = self.next_on_line.map(|at| start + at);
         let before = program.has_followers.then(|| (scanner.clone(), self.clone()));
         let mut pass = Pass { state: self, program, bytes: window.bytes, batch, siblings: Siblings::default() };
-        let (length, stop) = scanner.scan_into(window, &mut pass)?;
+        let (length, stop) = scanner.scan_into(window, start, &mut pass)?;
         match stop {
             Stop::Finished => pass.close_pending(),
             Stop::Starved => pass.expect_decided_by(length),
@@ -47,7 +50,7 @@ impl Matcher {
         if let Some((until, before)) = pass.hold(length).zip(before).filter(|_| batch.fault.is_none()) {
             (*scanner, *self) = before;
             batch.begin_again(program);
-            return self.scan(scanner, program, Window { until, ..window }, batch).map(|(length, _)| (length, stop));
+            return self.scan(scanner, program, Window { until, ..window }, 0, batch).map(|(length, _)| (length, stop));
         }
         self.next_on_line = self.next_on_line.and_then(|at| at.checked_sub(length));
         Ok((length, stop))

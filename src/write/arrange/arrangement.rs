@@ -1,11 +1,10 @@
 //! The order of the lists inside settled nodes.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Cut;
 use crate::machine::prefetch;
-use crate::order::KeySorter;
+use crate::order::{KeySorter, MOST_RANKED, ranks};
 use crate::read::batch::{Batch, Verdict};
 use crate::read::program::Program;
 use crate::read::{Keyed, Keys};
@@ -103,6 +102,7 @@ impl Arrangement {
     /// Sorts the lists directly in `parent`, unless something keeps it from being settled.
     fn settle(&mut self, program: &Program, keyed: Keyed<'_>, (parent, part): (usize, usize), too_many: usize) -> bool {
         self.siblings.clear();
+        let mut is_one_list = true;
         for child in keyed.batch.children(parent) {
             let transaction = keyed.batch.nodes[child].role.transaction();
             if !self.is_settled[child] || transaction.is_some_and(|transaction| program.extracts(transaction)) {
@@ -110,15 +110,14 @@ impl Arrangement {
             }
             if transaction.is_some_and(|transaction| program.transactions[transaction].moves) {
                 self.siblings.push(child as u32);
+                is_one_list &= keyed.batch.nodes[self.siblings[0] as usize].role.transaction() == transaction;
             }
         }
         if self.siblings.len() >= too_many {
             return false;
         }
         let batch = keyed.batch;
-        if let [first, second] = self.siblings[..]
-            && self.settle_pair(program, keyed, part, [first as usize, second as usize])
-        {
+        if is_one_list && self.siblings.len() <= MOST_RANKED && self.settle_few(program, keyed, part) {
             return true;
         }
         for (transaction, places) in
@@ -145,19 +144,22 @@ impl Arrangement {
         true
     }
 
-    /// Orders two records by one comparison, if they are one list that keeps both. Setting up a sort would cost more.
+    /// Orders the few records of one list, if it keeps them all. Setting up a sort would cost more.
     #[inline(always)]
-    fn settle_pair(&mut self, program: &Program, keyed: Keyed<'_>, part: usize, [first, second]: [usize; 2]) -> bool {
-        let (batch, role) = (keyed.batch, keyed.batch.nodes[first].role);
-        let is_plain = batch.nodes[second].role == role && !batch.sets_aside;
-        let Some(transaction) = role.transaction().filter(|&own| is_plain && !program.transactions[own].plan.cuts())
-        else {
+    fn settle_few(&mut self, program: &Program, keyed: Keyed<'_>, part: usize) -> bool {
+        let (batch, keys, records) = (keyed.batch, keyed.keys, &self.siblings[..]);
+        let own = records.first().and_then(|&first| batch.nodes[first as usize].role.transaction());
+        let Some(own) = own.filter(|&own| !batch.sets_aside && !program.transactions[own].plan.cuts()) else {
             return false;
         };
-        let swaps = keyed.keys.of(second) < keyed.keys.of(first);
-        let placed = select_unpredictable(swaps, (second as u32, first as u32), (first as u32, second as u32));
-        (self.placed[first], self.placed[second]) = placed;
-        self.changes[part][transaction].moved += 2 * u64::from(swaps);
+        let ranks = ranks(records.len(), &keys.arena, |index| keys.range(records[index] as usize));
+        let mut moved = 0;
+        for (&record, rank) in records.iter().zip(ranks) {
+            let place = records[usize::from(rank)];
+            self.placed[place as usize] = record;
+            moved += u64::from(place != record);
+        }
+        self.changes[part][own].moved += moved;
         true
     }
 

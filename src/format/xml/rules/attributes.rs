@@ -60,7 +60,7 @@ fn read_each<'a>(
 }
 
 /// Passes a value in quotes, and says where it is and whether it is plain.
-#[inline]
+#[inline(always)]
 pub(super) fn read_value<'a>(
     cursor: &mut MarkupCursor<'a>,
     judge: &mut impl FnMut(&'a [u8]) -> Result<(), String>,

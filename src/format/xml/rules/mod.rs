@@ -18,6 +18,6 @@ mod values;
 
 pub(crate) use attributes::Attribute;
 pub(crate) use characters::{decode_cdata, first_bad_character, first_line_end_of_1_1, name_length};
-pub(crate) use document::{check_text, read_attributes};
+pub(crate) use document::{check_text, pass_value, read_attributes};
 pub(crate) use entities::Entities;
 pub(crate) use markup::{Declaration, check_comment, check_declaration, check_instruction};

@@ -1,0 +1,203 @@
+//! The keys of short, plain numbers and texts, made with vectors. They are what [`Encoder::encode`] would write.
+//!
+//! Lengths and digits cannot be predicted, so this has no loop over them. It reads and writes a fixed number of bytes.
+//!
+//! [`Encoder::encode`]: super::Encoder::encode
+
+use wide::{i16x8, u8x16};
+
+use super::bytes::ESCAPE;
+use super::decimal::{self, ZERO};
+use super::{date, number};
+
+const LONGEST_NUMBER: usize = 15;
+const LONGEST_TEXT: usize = 31;
+
+/// A value at the start of bytes that may all be read.
+#[derive(Clone, Copy)]
+pub(crate) struct Padded<'a> {
+    bytes: &'a [u8; 48],
+    length: usize,
+}
+
+impl<'a> Padded<'a> {
+    /// The first `length` of `bytes`, if they are few, and enough others follow.
+    #[inline(always)]
+    pub(crate) fn new(bytes: &'a [u8], length: usize) -> Option<Self> {
+        Some(Self { bytes: bytes.first_chunk()?, length }).filter(|_| (1..=LONGEST_TEXT).contains(&length))
+    }
+
+    #[inline(always)]
+    pub(crate) fn text(self) -> &'a [u8] {
+        &self.bytes[..self.length]
+    }
+
+    #[inline(always)]
+    pub(super) fn first(self) -> u8 {
+        self.bytes[0]
+    }
+
+    #[inline(always)]
+    fn last(self) -> u8 {
+        self.bytes[(self.length - 1) % 32]
+    }
+
+    #[inline(always)]
+    fn vector(self, at: usize) -> u8x16 {
+        vector(&self.bytes[at % 32..])
+    }
+
+    /// A bit for each byte of the value that passes `test`.
+    #[inline(always)]
+    fn find(self, test: impl Fn(u8x16) -> u8x16) -> u32 {
+        (test(self.vector(0)).to_bitmask() | test(self.vector(16)).to_bitmask() << 16) & ((1 << self.length) - 1)
+    }
+}
+
+#[inline(always)]
+fn vector(bytes: &[u8]) -> u8x16 {
+    u8x16::from_array(bytes.first_chunk().copied().unwrap_or_default())
+}
+
+/// Ones in the first `count` bytes, of up to 32, from the byte `at` on.
+#[inline(always)]
+fn ones(count: usize, at: usize) -> u8x16 {
+    static EDGE: [[u8; 32]; 2] = [[0xFF; 32], [0; 32]];
+    vector(&EDGE.as_flattened()[32 - count % 32 + at..])
+}
+
+#[inline(always)]
+fn is(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
+}
+
+/// Digits, perhaps with a minus before them and a point between them.
+#[derive(Clone, Copy)]
+pub(super) struct ShortNumber<'a> {
+    value: Padded<'a>,
+    pub negative: bool,
+    /// The offset of the point, or else the length.
+    pub point: usize,
+    /// A bit for each digit that is not 0.
+    significant: u32,
+}
+
+impl<'a> ShortNumber<'a> {
+    #[inline(always)]
+    pub fn read(value: Padded<'a>) -> Option<Self> {
+        let (bytes, negative, end) = (value.vector(0), value.first() == b'-', 1 << value.length);
+        let (values, first) = (bytes - u8x16::splat(b'0'), 1 << u32::from(negative));
+        let digits = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask() & (end - 1);
+        let point = (is(bytes, b'.').to_bitmask() | end).trailing_zeros();
+        let outer = first | end >> 1;
+        let is_plain = (digits | 1 << point | end == (end - first) | end) & (digits & outer == outer);
+        let significant = digits & !is(bytes, b'0').to_bitmask();
+        (is_plain & (value.length <= LONGEST_NUMBER)).then_some(Self {
+            value,
+            negative,
+            point: point as usize,
+            significant,
+        })
+    }
+
+    /// Appends its key, with each byte xored with `flip`.
+    #[inline(always)]
+    pub fn write(self, flip: u8, out: &mut Vec<u8>) {
+        let Self { value, negative, point, significant } = self;
+        if significant == 0 {
+            return out.push(ZERO ^ flip);
+        }
+        let (first, last) = (significant.trailing_zeros() as usize, significant.ilog2() as usize);
+        let count = last + 1 - first - usize::from((first < point) & (point < last));
+        // The digits after the point move up to those before it.
+        let unmoved = ones(point.wrapping_sub(first).min(16), 0);
+        let digits = (value.vector(first) & unmoved | value.vector(first + 1) & !unmoved) & ones(count, 0);
+        let pairs: i16x8 = wide::bytemuck::cast(digits & u8x16::splat(0x0F));
+        let pairs = (pairs & i16x8::splat(0xFF)) * i16x8::splat(20) + (pairs >> 8) * i16x8::splat(2);
+        let length = count.div_ceil(2);
+        let flip = flip ^ if negative { 0xFF } else { 0 };
+        let key = (u8x16::narrow_i16x8(pairs, pairs) - ones(length - 1, 0)) ^ u8x16::splat(flip);
+        let exponent = point as i64 - first as i64 + i64::from(first > point);
+        let (start, mut bytes) = (out.len(), [decimal::short_exponent(exponent) ^ flip; 9]);
+        bytes[1..].copy_from_slice(&key.to_array()[..8]);
+        out.extend_from_slice(&bytes);
+        out.truncate(start + 1 + length);
+    }
+}
+
+/// Whether a text has no blank at either end, and no byte that its key escapes.
+#[inline(always)]
+pub(super) fn is_bare(value: Padded<'_>) -> bool {
+    let escaped = value.find(|bytes| bytes.min(u8x16::splat(ESCAPE)).simd_eq(bytes));
+    value.first().is_ascii_graphic() & value.last().is_ascii_graphic() & (escaped == 0)
+}
+
+/// Whether `auto` is sure to take a bare value that begins with a letter for text.
+#[inline(always)]
+pub(super) fn is_word(value: Padded<'_>) -> bool {
+    // Money has one of these, or a byte outside ASCII, whose high bit counts as found.
+    let signs = value.find(|bytes| is(bytes, b'$') | is(bytes, b'.') | is(bytes, b',') | bytes);
+    !((signs != 0) & number::can_end(value.last()) | date::can_start(value.text()))
+}
+
+/// Appends the key by code point of a bare text, with each byte xored with `flip`.
+#[inline(always)]
+pub(super) fn write_text(value: Padded<'_>, flip: u8, out: &mut Vec<u8>) {
+    let start = out.len();
+    // The byte that ends a text is 0.
+    let key = [0, 16].map(|at| ((value.vector(at) & ones(value.length, at)) ^ u8x16::splat(flip)).to_array());
+    out.extend_from_slice(key.as_flattened());
+    out.truncate(start + value.length + 1);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::key::spec::{DecimalMark, Direction, Invalid};
+    use crate::key::{Encoder, FieldSpec, KeyType, NullTexts, Value, ValueKind};
+
+    #[test]
+    fn short_keys_are_those_of_the_general_path() {
+        let typed = |key_type| FieldSpec { key_type: Some(key_type), ..FieldSpec::default() };
+        let specs = [
+            FieldSpec::default(),
+            FieldSpec { direction: Direction::Descending, invalid: Invalid::Null, ..typed(KeyType::Number) },
+            FieldSpec { direction: Direction::Descending, ..FieldSpec::default() },
+            FieldSpec { decimal: Some(DecimalMark::Comma), ..FieldSpec::default() },
+            FieldSpec { decimal: Some(DecimalMark::Point), ..FieldSpec::default() },
+            FieldSpec { ignore_case: true, ..FieldSpec::default() },
+            typed(KeyType::Integer),
+            typed(KeyType::Text),
+            typed(KeyType::Natural),
+        ];
+        let nulls = NullTexts::new(&["0".to_owned(), "R".to_owned()]);
+        let encoders = specs.map(|spec| Encoder::new(spec, &nulls).unwrap());
+        let digits = ["0", "0", "0", "1", "5", "9", "20", "3071", ".", "-"];
+        let words = ["EUR", "R", "$", " ", "May", "1", "2024", ".", ",", "-", ")", "é", "–", "\u{1}", "50", "Acme"];
+        let (mut random, mut taken) = (1_u64, 0);
+        let mut below = |limit: usize| {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (random >> 33) as usize % limit
+        };
+        for round in 0..40_000 {
+            let parts = if round % 2 == 0 { &digits[..] } else { &words };
+            let text: String = (0..=below(13)).map(|_| parts[below(parts.len())]).collect();
+            let padded = format!("{text}{}", parts[below(parts.len())].repeat(48));
+            let Some(value) = Padded::new(padded.as_bytes(), text.len()) else { continue };
+            let kind = if round % 6 == 0 { ValueKind::JsonNumber } else { ValueKind::Text };
+            for encoder in &encoders {
+                let (mut short, mut general) = (Vec::new(), Vec::new());
+                if let Some(traits) = encoder.encode_short(value, kind, &mut short) {
+                    assert_eq!(
+                        encoder.encode(Value { kind, bytes: text.as_bytes() }, &mut general),
+                        Ok(traits),
+                        "{text}"
+                    );
+                    taken += 1;
+                }
+                assert_eq!(short, general, "{text} as {:?}", encoder.spec());
+            }
+        }
+        assert!(taken > 50_000, "{taken}");
+    }
+}
