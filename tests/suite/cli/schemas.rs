@@ -34,7 +34,11 @@ fn a_printed_job_sorts_its_file_by_any_one_key() {
         let flags = if name == "bank.csv" { "--type-column 1" } else { "" };
         let file = format!("examples/{name}");
         let ran = folder.run(&format!("nestsort inspect {file} {flags} --print-job"));
-        let (printed, original, mut changes) = (ran.succeeds().stdout(), folder.read(&file), 0);
+        // The rows of the bank file leave their parents to the user.
+        let printed = ["", "\nparent = \"BATCH\"", "\nparent = \"PAY\"", ""]
+            .iter()
+            .fold(ran.succeeds().stdout().to_owned(), |job, parent| job.replacen("\nparent = \"?\"", parent, 1));
+        let (original, mut changes) = (folder.read(&file), 0);
         for (at, unnumbered) in printed.match_indices("sort-key = 0") {
             let job = format!("{}sort-key = 1{}", &printed[..at], &printed[at + unnumbered.len()..]);
             assert_eq!(judge_job(&job), Ok(()), "{job}");
