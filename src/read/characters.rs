@@ -27,6 +27,9 @@ impl CharacterSet {
             }
             start = end;
         }
+        if batch.fault.as_ref().is_some_and(|fault| fault.at < start) {
+            return;
+        }
         let mut fault = batch.fault.take().map(|fault| fault.clone().moved_to(fault.at - start));
         self.check_scanned(&bytes[start..batch.length], &mut fault);
         batch.fault = fault.map(|fault| fault.after(start));

@@ -1,6 +1,7 @@
 //! The check that sorting twice equals sorting once, as far as the paths alone show it.
 //!
-//! What only may happen, such as an `//item` inside some key's element, is left to the run.
+//! What only may happen, such as an `//item` inside some key's element, is left to the matcher. Rows have no matcher, so
+//! for them it is refused here.
 
 use super::JobChecker;
 use crate::error::ProblemCode;
@@ -19,14 +20,13 @@ pub(super) struct Listing<'a> {
 
 impl JobChecker<'_> {
     pub(super) fn repeatable(&mut self, listings: &[Listing]) {
-        // Header and detail lines are not inside each other's fields.
-        if self.input.type_column.is_some() {
-            return;
-        }
+        let has_row_types = self.input.has_row_types();
         let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.plan.cuts()).collect();
         for owner in listings.iter().filter(|owner| !owner.plan.members) {
             for key in &owner.plan.keys {
-                if let Some(reason) = changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list)) {
+                if let Some(reason) =
+                    changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list, has_row_types))
+                {
                     let message =
                         format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
                     self.problems.add(
@@ -46,14 +46,15 @@ fn is_plain(plan: &TransactionPlan) -> bool {
 }
 
 /// How changing `list` changes the `key` of the records at `record`, and what to do instead.
-fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
+fn conflict(record: &[Step], key: &KeyPlan, list: &Listing, has_row_types: bool) -> Option<String> {
     // Only the data shows which nodes are the records of such a list.
-    if !is_plain(list.plan) {
+    if !has_row_types && !is_plain(list.plan) {
         return None;
     }
     let pattern = &list.plan.path.steps;
     let shown = || excerpt(list.plan.path.to_string());
-    if is_text_around(record, key, pattern) {
+    // The text of a row has none of its details.
+    if !has_row_types && is_text_around(record, key, pattern) {
         return Some(format!("is the text around {}, which the job changes; name a field outside that list", shown()));
     }
     let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_) | Filter::FromEnd(_)));
@@ -61,8 +62,14 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing) -> Option<String> {
         return None;
     }
     let mut progress = record.iter().fold(vec![0], |progress, step| advance(pattern, &progress, step));
-    for step in &key.path.steps {
-        progress = advance(pattern, &progress, step);
+    for (index, step) in key.path.steps.iter().enumerate() {
+        progress = match step.select {
+            // Among rows, `*` stands for any type, but as the last step for any cell.
+            Select::Any if has_row_types && index + 1 < key.path.steps.len() => {
+                progress.iter().map(|matched| matched + 1).collect()
+            }
+            _ => advance(pattern, &progress, step),
+        };
         let is_in_list = progress.contains(&pattern.len());
         let tests_list = step
             .test()

@@ -54,6 +54,12 @@ impl TestStats {
     pub fn note(&mut self, name: &[u8]) {
         note(&mut self.names, name, MOST_NAMES / 8);
     }
+
+    /// Notes that a row was tested. Whether it has the test's field is not kept.
+    pub fn note_row(&mut self, has_passed: bool) {
+        (self.was_tried, self.had_value) = (true, true);
+        self.has_passed |= has_passed;
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

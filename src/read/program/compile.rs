@@ -68,7 +68,7 @@ impl Program {
         }
         if purpose != Purpose::Sort {
             let is_top = purpose != Purpose::JoinOutermost && !compiler.has_row_types();
-            let transaction = if is_top { compiler.ensure(&[])? } else { compiler.outermost() };
+            let transaction = if is_top { compiler.ensure(&[], true)? } else { compiler.outermost() };
             expect_joinable(&compiler.program.transactions[transaction].plan, purpose)?;
             compiler.extract(if purpose == Purpose::ListTop {
                 Mode::HandOver(transaction)
@@ -147,25 +147,32 @@ impl Compiler<'_> {
         shortest.map_or(0, |(index, _)| index)
     }
 
+    /// Gives each step above a row type a transaction, which must find records if nothing else would show a misspelling.
     fn parents_of_row_types(&mut self) -> Result<()> {
-        for index in 0..self.program.transactions.len() {
-            let steps = self.program.transactions[index].plan.path.steps.clone();
+        let path = |own: &Transaction| (own.plan.optional || !own.moves, own.plan.path.steps.clone());
+        let mut paths: Vec<_> = self.program.transactions.iter().map(path).collect();
+        // A parent that paths share is optional only if all of them are.
+        paths.sort_by_key(|&(is_optional, _)| is_optional);
+        // EDI passes over the segments that no path names. The other formats refuse such rows.
+        let passes_over_rows = self.program.format.descriptor().has_row_types;
+        for (is_optional, steps) in paths {
             for length in 1..steps.len() {
-                self.ensure(&steps[..length])?;
+                let may_be_misspelt = passes_over_rows || steps[length - 1].test().is_some();
+                self.ensure(&steps[..length], is_optional || !may_be_misspelt)?;
             }
         }
         Ok(())
     }
 
     /// The transaction with this path, which is added if the job has none.
-    fn ensure(&mut self, steps: &[path::Step]) -> Result<usize> {
+    fn ensure(&mut self, steps: &[path::Step], optional: bool) -> Result<usize> {
         let is_it = |plan: &TransactionPlan| plan.path.steps == steps && !plan.path.and_below && !plan.members;
         if let Some(index) = self.program.transactions.iter().position(|known| is_it(&known.plan)) {
             return Ok(index);
         }
         let path = Path::of_steps(steps.to_vec());
         let (name, from_top) = (path.to_string(), steps.is_empty());
-        self.transaction(&TransactionPlan { name, path, from_top, optional: true, ..Default::default() }, [], true)
+        self.transaction(&TransactionPlan { name, path, from_top, optional, ..Default::default() }, [], true)
     }
 
     fn transaction(
@@ -177,7 +184,8 @@ impl Compiler<'_> {
         let (index, first_test) = (self.program.transactions.len(), self.program.tests.len());
         let moves = !plan.keys.is_empty() || plan.limit.is_some();
         // A row type that is only named, such as a note, need not occur.
-        let need = if !plan.optional && (moves || !self.has_row_types()) { Need::Always } else { Need::Nothing };
+        let is_only_named = self.has_row_types() && !moves && !is_implicit;
+        let need = if plan.optional || is_only_named { Need::Nothing } else { Need::Always };
         let namespaces = &self.input.namespaces;
         let mut builder =
             RouteBuilder { program: &mut self.program, namespaces, transaction: index, is_linked: self.is_linked };

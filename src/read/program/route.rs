@@ -53,8 +53,10 @@ impl RouteBuilder<'_> {
         }
         for step in &path.steps {
             let named = self.step(step);
-            if let Some(test) = step.test().filter(|_| self.family() != Family::Rows) {
-                self.add_tag_test(named, test, need);
+            match (step.test(), self.family()) {
+                (None, _) => {}
+                (Some(test), Family::Xml | Family::Json) => self.add_tag_test(named, test, need),
+                (Some(test), Family::Rows) => self.add_row_test(test, need),
             }
         }
         self.end_at_records(plan, need);
@@ -63,7 +65,10 @@ impl RouteBuilder<'_> {
 
         let named = steps.clone().rfind(|&step| self.program.steps[step].axis == Axis::Named);
         let late = match (&plan.test, named) {
-            (Some(_), _) if self.family() == Family::Rows => None,
+            (Some(test), _) if self.family() == Family::Rows => {
+                self.add_row_test(test, need);
+                None
+            }
             (Some(test), Some(named)) if self.is_known_at_start(test) => {
                 self.add_tag_test(named, test, need);
                 None
@@ -155,6 +160,11 @@ impl RouteBuilder<'_> {
         self.program.tests.push(PathTest { in_tag, ..self.new_test(test, None, need) });
         let step = &mut self.program.steps[step];
         (step.tag_test, step.watches_siblings) = (Some(self.program.tests.len() as u32 - 1), true);
+    }
+
+    /// The scanner of rows decides a test itself, and needs this one only to note whether anything passes.
+    fn add_row_test(&mut self, test: &Test, need: Need) {
+        self.program.tests.push(self.new_test(test, None, need));
     }
 
     /// The way from a record or a tested node to values. `is_member` says that this node is a JSON member.

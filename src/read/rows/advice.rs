@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::row_types::{ROOT, has_name};
+use super::row_types::{Candidate, ROOT, has_name};
 use super::table::Table;
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, ErrorCode, Fault};
 use crate::format::Halt;
 use crate::format::rows::{Pick, Row, Rows, Standing};
+use crate::read::program::Program;
 
 /// How many segments are read ahead for the names that a job lacks.
 const SEGMENTS_AHEAD: usize = 2000;
@@ -51,6 +52,18 @@ pub(super) fn after_long_gap(row: Row) -> Fault {
     let problem =
         "the blank rows above this row are past the limit of 4 MiB, so the rows above them were taken to be complete";
     Fault::new(ErrorCode::LimitExceeded, row.start, problem).with_hint("remove the blank rows")
+}
+
+#[cold]
+pub(super) fn shared_record(program: &Program, row: Row, both: [&Candidate; 2]) -> Fault {
+    let [first, second] = both.map(|own| quoted(&program.transactions[own.transaction].plan.name));
+    let hint = if both.iter().any(|own| own.late_test.is_some()) {
+        "a test of later rows cannot tell two transactions apart: sort them in two runs"
+    } else {
+        "make one path narrower"
+    };
+    Fault::new(ErrorCode::AmbiguousList, row.start, format!("{first} and {second} both match this record"))
+        .with_hint(hint)
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! Finds the open row that the next row belongs to.
 
 use super::advice;
-use super::row_types::has_name;
+use super::row_types::{Candidate, has_name};
 use super::table::Table;
 use super::values::Cells;
 use crate::error::Fault;
@@ -80,6 +80,9 @@ impl<'a, R: Rows<'a>> Nesting<'_, R> {
                 None => self.unplaced_row()?,
             },
         };
+        if let Some(row_type) = placement.row_type.filter(|&own| self.table.types[own].has_rivals) {
+            self.expect_one_transaction(row_type, placement.passed)?;
+        }
         match self.open.get(placement.parent + 1).map(|above| &self.table.types[above.row_type]) {
             Some(above) if has_name(&above.captured, self.name) => {
                 Err(advice::may_change_parent(self.row, self.name, &above.name).into())
@@ -112,11 +115,7 @@ impl<'a, R: Rows<'a>> Nesting<'_, R> {
         let cells = Cells { table: self.table, rows: self.rows, row: self.row };
         let passed =
             own.tests.iter().rev().fold(0, |passed, &test| passed << 1 | u64::from(cells.row_passes(test, decoded)));
-        let holds = |&(tested, bit): &(usize, u64)| {
-            let above = || self.open.iter().rfind(|open| open.row_type == tested).map_or(0, |open| open.passed);
-            bit & (if tested == row_type { passed } else { above() }) != 0
-        };
-        let candidate = own.candidates.iter().find(|candidate| candidate.conditions.iter().all(holds));
+        let candidate = self.candidates(row_type, passed).next();
         let transaction = candidate.map(|candidate| candidate.transaction);
         let late_test = candidate.and_then(|candidate| candidate.late_test);
         let placement =
@@ -128,6 +127,25 @@ impl<'a, R: Rows<'a>> Nesting<'_, R> {
                 Placement { parent: parent + 1, transaction: None, late_test: None, ..placement }
             }
             _ => placement,
+        }
+    }
+
+    /// The candidates whose conditions hold for a row that has `passed` these tests of its type.
+    #[inline(always)]
+    fn candidates(&self, row_type: usize, passed: u64) -> impl Iterator<Item = &Candidate> {
+        let holds = move |&(tested, bit): &(usize, u64)| {
+            let above = || self.open.iter().rfind(|open| open.row_type == tested).map_or(0, |open| open.passed);
+            bit & (if tested == row_type { passed } else { above() }) != 0
+        };
+        self.table.types[row_type].candidates.iter().filter(move |candidate| candidate.conditions.iter().all(holds))
+    }
+
+    #[inline(never)]
+    fn expect_one_transaction(&self, row_type: usize, passed: u64) -> Result<(), Fault> {
+        let mut changed = self.candidates(row_type, passed).filter(|own| own.is_changed(self.program));
+        match changed.next().zip(changed.next()) {
+            Some((first, second)) => Err(advice::shared_record(self.program, self.row, [first, second])),
+            None => Ok(()),
         }
     }
 

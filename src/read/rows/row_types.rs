@@ -22,15 +22,27 @@ pub(super) struct Candidate {
     pub late_test: Option<usize>,
 }
 
+impl Candidate {
+    /// Whether the job sorts or cuts its lists.
+    pub fn is_changed(&self, program: &Program) -> bool {
+        let plan = &program.transactions[self.transaction].plan;
+        !plan.keys.is_empty() || plan.cuts()
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct RowType {
     pub name: Vec<u8>,
     pub parent: usize,
     pub children: Vec<usize>,
-    /// Those that the job names come first.
+    /// Those that the job sorts or cuts come first, and then the others that it names.
     pub candidates: Vec<Candidate>,
+    /// The job sorts or cuts several candidates, so no row may be a record of two.
+    pub has_rivals: bool,
     /// The tests that tell its records from other rows.
     pub tests: Vec<usize>,
+    /// The index of each of those among the program's tests.
+    pub program_tests: Vec<usize>,
     /// The types that move with its records, apart from those that a test may make records.
     pub followers: Vec<Vec<u8>>,
     /// Later rows may belong to a row of this type.
@@ -104,6 +116,7 @@ impl RowTypes {
         };
         let if_absent = (!plan.optional).then_some(IF_TESTED_COLUMN_IS_ABSENT);
         let (mut own, mut conditions) = (ROOT, Vec::new());
+        let mut program_tests = program.transactions[transaction].tests.clone();
         // Returns a test that the row alone does not decide.
         let mut require = |types: &mut Self, own: usize, test: &Test| {
             let (test, tests) = (selectors.add_test(test, if_absent)?, &mut types.0[own].tests);
@@ -113,6 +126,7 @@ impl RowTypes {
             let bit = 1u64.checked_shl(tests.len() as u32);
             conditions.push((own, bit.ok_or_else(|| Error::job("one row type is past the limit of 64 tests"))?));
             tests.push(test);
+            types.0[own].program_tests.extend(program_tests.next());
             Ok::<_, Error>(None)
         };
         for step in &plan.path.steps {
@@ -133,9 +147,10 @@ impl RowTypes {
         if late_test.is_some() && plan.with == Some(Followers::Any) {
             return Err(Error::job("with ⟦with *⟧, a path's test can only look at the cells of its own row"));
         }
-        let candidates = &mut self.0[own].candidates;
+        let RowType { candidates, has_rivals, .. } = &mut self.0[own];
         candidates.push(Candidate { transaction, conditions, late_test });
-        candidates.sort_by_key(|candidate| program.transactions[candidate.transaction].is_implicit);
+        candidates.sort_by_key(|own| (!own.is_changed(program), program.transactions[own.transaction].is_implicit));
+        *has_rivals = candidates.get(1).is_some_and(|second| second.is_changed(program));
         Ok(own)
     }
 

@@ -243,6 +243,9 @@ impl<'a, R: Rows<'a>> Pass<'_, R> {
         if standing != Standing::Envelope {
             self.note_type(above.row_type, row_type, name);
         }
+        for (bit, &test) in row_type.map_or(&[][..], |own| &table.types[own].program_tests).iter().enumerate() {
+            self.batch.stats.tests[test].note_row(passed >> bit & 1 == 1);
+        }
         let outer_nodes = match transaction {
             Some(transaction) => self.open_record(transaction, row, above.nodes()),
             None => self.batch.open.len(),
@@ -253,7 +256,9 @@ impl<'a, R: Rows<'a>> Pass<'_, R> {
         if let Some(transaction) = transaction {
             self.reader().read_record(transaction, row, parent + 1);
         }
-        if let Some(test) = late_test {
+        if let Some((test, transaction)) = late_test.zip(transaction) {
+            // It is the last test of its transaction, and the count of records will show whether any passed.
+            self.batch.stats.tests[program.transactions[transaction].tests.end - 1].note_row(false);
             self.reader().test_record(test, row, parent + 1);
         }
         self.check_width(transaction.is_some() || above.nodes() > 0);

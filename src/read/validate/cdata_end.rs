@@ -19,18 +19,17 @@ pub(super) struct CdataEndCheck {
 impl CdataEndCheck {
     /// The first `>` or `]>` that directly follows such a record, once one has directly followed a `]`.
     pub fn check(&mut self, program: &Program, bytes: &[u8], batch: &Batch) -> Option<Fault> {
-        let set_aside = program.mode.handed_over();
+        // With an output for bad or dropped records, each record is missing from some output.
+        let (any_may_go, handed_over) =
+            (program.max_errors.is_some() || program.keeps_dropped, program.mode.handed_over());
         if program.format != Format::Xml
-            || !(program.has_cuts || program.max_errors.is_some() || set_aside.is_some())
+            || !(any_may_go || program.has_cuts || handed_over.is_some())
             || batch.length == 0
         {
             return None;
         }
         let may_go = |transaction| {
-            program.max_errors.is_some()
-                || program.keeps_dropped
-                || set_aside == Some(transaction)
-                || program.transactions[transaction].plan.cuts()
+            any_may_go || handed_over == Some(transaction) || program.transactions[transaction].plan.cuts()
         };
         let records = || batch.nodes.iter().filter(|node| node.role.transaction().is_some_and(may_go));
 
@@ -45,7 +44,7 @@ impl CdataEndCheck {
         (self.has_bracket, self.is_after_record) = (true, ends().any(|end| end == batch.length));
 
         let problem = "if the record before this text were left out, the text could close up into \"]]>\", which is \
-               malformed XML; write this > as &gt;";
-        first.map(|at| Fault::malformed(at, problem))
+               malformed XML";
+        first.map(|at| Fault::malformed(at, problem).with_hint("write this > as &gt;"))
     }
 }

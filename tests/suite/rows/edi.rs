@@ -170,3 +170,12 @@ fn inspect_shows_messages_and_segments_and_guesses_no_loop() {
     nestsort::sort(&job, input.as_bytes(), &mut sorted).unwrap();
     assert_eq!(sorted, interchange("ST*850~BEG**7~PO1*2~PID*y~PO1*1*a:b~PID*x~SE~").as_bytes());
 }
+
+#[test]
+fn every_step_of_a_path_is_checked_for_misspellings() {
+    let input = interchange("ST*1~N9*a~REF*2~REF*1~SE~");
+    assert_refuses("txt", "--at ST/N8/REF --by #1", &input, &["ST/N8 matches nothing", "N9"]);
+    assert_refuses("txt", "--format x12 --at ST/N9[#1=b]/REF --by #1", &input, &["nothing passes the test"]);
+    assert_sorts("txt", "--at ST/N8/REF --by #1 --optional", &input, &input);
+    assert_sorts("txt", "--at ST/N8/REF --by #1", interchange(""), interchange(""));
+}

@@ -1,6 +1,8 @@
 //! Tests, followers, sections and keys that reach into details.
 
-use crate::model::run::{assert_refuses, assert_sorts};
+use nestsort::ErrorKind;
+
+use crate::model::run::{assert_fails, assert_refuses, assert_sorts, files};
 
 /// Rows are written with blanks between them.
 #[track_caller]
@@ -68,4 +70,41 @@ fn blank_rows_part_sections() {
     assert_typed("--at H --by #2 --sections --at H/D", "H,4  D H,3  H,2 H,1", "H,3 H,4  D  H,1 H,2");
     assert_typed("--at H --by #2 --at H/D --by #2 --sections", "H,2 D,4 D,3  D,2 D,1 H,1", "H,1 H,2 D,3 D,4  D,1 D,2");
     assert_typed("--at H --by #2 --sections --with N", "H,2 H,1 N  N H,0", "H,1 N H,2  N H,0");
+}
+
+#[test]
+fn a_row_is_a_record_of_one_transaction() {
+    let both = "both match this record";
+    assert_refuses("csv", "--at .[a=1] --by b --at .[b=9] --by a", "a,b\n1,3\n1,9\n", &["3:1", both]);
+    let flags = "--type-column 1 --at H[D/#2=x] --by #2 --at H[D/#2=y] --by #2";
+    assert_refuses("csv", flags, "H,4\nD,y\nH,3\nD,y\n", &[both, "two runs"]);
+    assert_rows("--at .[a=1] --by b --at .[a=2] --by b(d)", "a,b 1,5 2,1 1,3 2,9", "a,b 1,3 2,9 1,5 2,1");
+    // A path that only names the type does not hide one that sorts some of its rows.
+    assert_typed("--at H --at H[#3=x] --by #2", "H,3,x H,2 H,1,x", "H,1,x H,2 H,3,x");
+}
+
+#[test]
+fn a_test_that_no_row_passes_is_a_misspelling() {
+    assert_refuses("csv", "--at .[a=z] --by b", "a,b\n1,9\n1,3\n", &["nothing passes the test [a=z]"]);
+    for path in ["H[#2=z]", "H[D/#2=z]", "H[#2=z]/D", "H/D[#2=z]"] {
+        let flags = format!("--type-column 1 --at H/D --at {path} --by #2");
+        assert_refuses("csv", &flags, "H,b\nD,2\nD,1\nH,a\n", &["nothing passes the test"]);
+        assert_typed(&format!("--at H/D --at {path} --by #2 --optional"), "H,b D,2 D,1 H,a", "H,b D,2 D,1 H,a");
+    }
+    assert_rows("--at .[a=z] --by b", "a,b", "a,b");
+    assert_typed("--at H[#2=a]/D --by #2", "H,b D,2 D,1 H,a", "H,b D,2 D,1 H,a");
+}
+
+#[test]
+fn a_key_may_not_depend_on_what_the_job_does_to_details() {
+    for flags in [
+        "--at H --by D[1]/#2 --at H/D --by #2",
+        "--at H --by *[1]/#2 --at H/D --by #2",
+        "--at H --by D/#2(sum) --at H/D --limit 1",
+        "--at H --by D/#2(sum) --at H/D[#2!=9] --limit 1",
+    ] {
+        let input = files("csv", &["H\nD,1\n"]);
+        assert_fails(ErrorKind::Job, &format!("--type-column 1 {flags}"), &input, &["a second sort would differ"]);
+    }
+    assert_typed("--at H --by .(text);*(count) --at H/D --limit 1", "H,b D,2 D,1 H,a", "H,a H,b D,2");
 }

@@ -178,3 +178,16 @@ fn a_dataset_gives_its_bad_records_and_does_not_lose_them() {
     assert_eq!(bad, [(&b"b,x"[..], Reason::InvalidValue)]);
     assert_eq!(dataset.write(Vec::new()).unwrap_err().code(), ErrorCode::Unmatched);
 }
+
+#[test]
+fn a_fault_before_a_malformed_line_still_stops_the_run() {
+    let input = files("jsonl", &["{\"a\":[{\"x\":1}]}\n{\"k\":\n{\"k\":2}\n"]);
+    let error = run(&Setup::default(), "--at a --by x(number) --at * --by x(number)", &input, true, false).unwrap_err();
+    assert_eq!((error.code(), error.place().unwrap().line), (ErrorCode::AmbiguousList, 1));
+}
+
+#[test]
+fn an_output_without_records_cannot_be_malformed_xml() {
+    let error = run(&Setup::default(), "--by .", &files("xml", &["<r>]]<i>1</i>></r>"]), false, true).unwrap_err();
+    assert_eq!((error.code(), error.hint()), (ErrorCode::Malformed, Some("write this > as &gt;")));
+}
