@@ -4,7 +4,7 @@ use super::{Findings, Site};
 use crate::error::text::{EXCERPT_BYTES, quoted};
 use crate::error::{Error, ErrorCode};
 use crate::format::{Family, Format};
-use crate::key::{Encoder, LONGEST_VALUE, Tally, Traits, Value, ValueError, ValueKind};
+use crate::key::{Aggregate, Encoder, LONGEST_VALUE, Tally, Traits, Value, ValueError, ValueKind};
 use crate::read::batch::{Batch, FieldValue, Found};
 use crate::read::program::{KeyPart, Program, Take};
 
@@ -20,6 +20,8 @@ pub(in crate::read) struct ValueReader<'a> {
 #[derive(Default)]
 pub(in crate::read) struct PartValues {
     tally: Tally,
+    /// The terms of a sum that one batch has.
+    terms: Vec<FieldValue>,
     /// Without an aggregate: the key of the one value, and enough of its text for a message.
     key: Vec<u8>,
     text: Vec<u8>,
@@ -28,7 +30,11 @@ pub(in crate::read) struct PartValues {
 impl PartValues {
     /// The memory that it takes.
     pub fn held(&self) -> usize {
-        size_of::<Self>() + self.tally.held() + self.key.len() + self.text.len()
+        size_of::<Self>()
+            + self.terms.capacity() * size_of::<FieldValue>()
+            + self.tally.held()
+            + self.key.len()
+            + self.text.len()
     }
 }
 
@@ -45,8 +51,16 @@ impl ValueReader<'_> {
     pub fn add(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut PartValues) {
         let (field, encoder, values) = (part.field, &*part.encoder, self.batch.values(&self.batch.nodes[node], slot));
         if encoder.takes_several() {
-            for value in values {
+            let mut add = |value| {
                 self.read(Site::of(value, node, field), encoder, value, |value| encoder.add(&mut draft.tally, value));
+            };
+            if encoder.spec().aggregate == Some(Aggregate::Sum) {
+                // A batch gives the latest value first. Which term a sum refuses depends on those before it.
+                draft.terms.extend(values.copied());
+                draft.terms.iter().rev().for_each(&mut add);
+                draft.terms.clear();
+            } else {
+                values.for_each(add);
             }
             return;
         }

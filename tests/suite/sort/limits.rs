@@ -76,11 +76,11 @@ fn entities_count_as_what_they_stand_for() {
 }
 
 #[test]
-fn exponents_of_ten_thousand_in_a_sum() {
-    let [more, less] = ["{\"v\":[1e10000,2e-10000]}", "{\"v\":[1e-10000,1e10000]}"];
+fn exponents_a_thousand_apart_in_a_sum() {
+    let [more, less] = ["{\"v\":[1e10000,2e9000]}", "{\"v\":[1e9000,1e10000]}"];
     assert_sorts("jsonl", "--by v(sum)", format!("{more}\n{less}"), format!("{less}\n{more}"));
-    for term in ["1e10001", "1e-10001", "1e999999999999"] {
-        assert_refuses("jsonl", "--by v(sum)", format!("{{\"v\":[1,{term}]}}"), &["1.jsonl:1:9", "10,000"]);
+    for term in ["1e1001", "1e-1001", "1e999999999999"] {
+        assert_refuses("jsonl", "--by v(sum)", format!("{{\"v\":[1,{term}]}}"), &["1.jsonl:1:9", "1,000"]);
     }
     assert_sorts("json", "--by .", "[2e999999999999,1e999999999999]", "[1e999999999999,2e999999999999]");
 }
