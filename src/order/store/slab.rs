@@ -8,7 +8,7 @@
 
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use memmap2::{MmapMut, MmapRaw};
 
@@ -37,6 +37,9 @@ struct EmptySlabs {
     mappings: Vec<Arc<MmapRaw>>,
     /// How many [`Slabs`] may want them. With none, none is kept.
     users: usize,
+    /// Slabs that a thread left partly filled, with how much is given out. Joined inputs each have new threads, and
+    /// would otherwise start huge pages of their own, however small they are.
+    unfinished: Vec<(Weak<Slab>, usize)>,
 }
 
 impl SlabPool {
@@ -114,8 +117,12 @@ impl Slabs {
         let share = store.allowance.budget / store.allowance.threads;
         let size = (share / 8 / HUGE_PAGE * HUGE_PAGE).clamp(HUGE_PAGE, LARGEST_SLAB);
         let pool = (cfg!(target_os = "linux") && size <= share / 4).then(|| store.slabs.clone());
-        pool.iter().for_each(|pool| lock(&pool.empty).users += 1);
-        Self { size, current: None, paused: 0, pool }
+        let current = pool.as_ref().and_then(|pool| {
+            let mut empty = lock(&pool.empty);
+            empty.users += 1;
+            std::iter::from_fn(|| empty.unfinished.pop()).find_map(|(slab, used)| Some((slab.upgrade()?, used)))
+        });
+        Self { size, current, paused: 0, pool }
     }
 
     /// Joins `parts` in a slab, unless they are too short or too long for that, or the system gives none.
@@ -190,6 +197,7 @@ impl Drop for Slabs {
         let Some(pool) = &self.pool else { return };
         let mut empty = lock(&pool.empty);
         empty.users -= 1;
+        empty.unfinished.extend(self.current.as_ref().map(|(slab, used)| (Arc::downgrade(slab), *used)));
         if empty.users == 0 && !pool.monitor.is_cancelled() {
             empty.mappings.clear();
         }
@@ -200,6 +208,14 @@ impl Drop for Slabs {
 mod tests {
     use super::*;
     use crate::order::store::Allowance;
+
+    #[test]
+    fn the_next_thread_fills_an_unfinished_slab() {
+        let store = Store::new(Allowance { budget: 4 * HUGE_PAGE, ..Allowance::small() });
+        let [first, second] = [1, 2].map(|byte| Slabs::new(&store).copy(&[&vec![byte; SMALLEST_IN_SLAB]]).unwrap());
+        assert!(Arc::ptr_eq(&first.slab, &second.slab));
+        assert!(first.iter().all(|&byte| byte == 1) && second.iter().all(|&byte| byte == 2));
+    }
 
     #[test]
     fn empty_slabs_are_used_again_while_nothing_else_needs_their_room() {
