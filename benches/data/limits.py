@@ -16,7 +16,7 @@ LEVELS = 990
 def long_sums(scale: Scale) -> Sample:
     """Each line's exact sum has 20,000 digits."""
     rows = pl.DataFrame({"key": scale.dice().permutation(scale.size // 20) + 1})
-    return Listing.flat(lines(), rows, "[1e9999,$key" + "e-9999]", ["key"]).sample()
+    return Listing.flat(lines(), rows, "[1e9999,$key.0e-9999]", ["key"]).sample()
 
 
 def wide(columns: int, scale: Scale) -> Sample:

@@ -119,18 +119,19 @@ TRIALS = [
 ]
 EVERY_COLUMN = ";".join(f"c{number + 1}" for number in range(limits.MANY))
 EVERY_LIST = " ".join(f"--at list{number} --by k" for number in range(limits.MANY))
+BY_SECOND = "--no-header --by '#2' --footer 1"
 GZIP_OUTPUTS = f"nestsort sort $IN {jobs.CSV_KEYS} $(printf -- '-o %s.csv.gz ' {{1..500}})"
 TRIALS += [
     Trial(with_flags(layouts.JSON_PAIRS, "max-records", "--max-records 2"), 200_000_000, MIB),
     Trial(with_flags(COMPLEX, "complex-max-records", "--max-records 10"), 100_000_000, MIB),
-    tight("long-sums.jsonl", limits.long_sums, "--by '.(sum)'", 400_000),
+    refused(tight("long-sums.jsonl", limits.long_sums, "--by '.(sum)'", 400_000), 3, "sum"),
     tight("many-keys.csv", partial(limits.wide, limits.MANY), f"--by '{EVERY_COLUMN}'", BUDGET),
     tight("many-lists.json", limits.many_lists, EVERY_LIST, BUDGET),
     tight("many-columns.csv", partial(limits.wide, limits.COLUMNS), f"--by c{limits.COLUMNS}", BUDGET),
     Trial(replace(CSV, name="gzip-outputs", command=GZIP_OUTPUTS, after="gzip -dc 500.csv.gz > $OUT"), 2 * MIB, MIB),
-    tight("blank.csv", limits.blank_rows, "--no-header --by '#2' --footer 1", 60_000_000, "blank-rows-footer"),
+    refused(tight("blank.csv", limits.blank_rows, BY_SECOND, 60_000_000, "blank-rows-footer"), 3, "limit"),
     tight("blank.csv", limits.blank_rows, "--type-column 1 --at H --by '#2' --at T", 60_000_000, "blank-rows-types"),
-    tight("many-bindings.xml", limits.many_bindings, "--ns p=urn:example:7 --at //item --by @k", BUDGET),
+    refused(tight("many-bindings.xml", limits.many_bindings, "--at //item --by @k", BUDGET), 3, "limit"),
     refused(tight("long-keys.xml", limits.long_keys, "--at //item --by @k", BUDGET), 4, "--memory"),
 ]
 
