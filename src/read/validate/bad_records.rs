@@ -61,7 +61,7 @@ impl BadRecords {
             self.begun += u64::from(node >= batch.continued);
             if let Some(record) = found.next_if(|bad| bad.node == node) {
                 located = (record.at, located.1.after(&bytes[located.0..record.at]));
-                let is_cause = |earlier: &SetAside| record.rank().0 < earlier.record.rank().0;
+                let is_cause = |earlier: &SetAside| earlier.record.rank().0 && !record.rank().0;
                 if self.open.as_ref().is_none_or(is_cause) {
                     let position = record.earlier.map_or(located.1, |index| batch.earlier[index as usize]);
                     self.open = Some(SetAside { record, position, number: self.begun });

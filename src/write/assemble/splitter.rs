@@ -151,10 +151,7 @@ impl OutermostLists for Splitter<'_, '_> {
         for (index, (template, surplus)) in parent.templates.into_iter().enumerate() {
             let (share, mut template) = (self.branches[index].share, template.into_reader()?);
             self.branches[index].surplus = surplus;
-            loop {
-                let Some(places) = self.with_branch(index, |out| template.next(out).map(|next| next.cloned()))? else {
-                    break;
-                };
+            while let Some(places) = self.with_branch(index, |out| template.next(out).map(|next| next.cloned()))? {
                 let list = transactions.binary_search(&places.transaction).ok();
                 let list = list.ok_or_else(|| Error::defect("places are left without a list"))?;
                 let is_filled = self.with_branch(index, |out| {

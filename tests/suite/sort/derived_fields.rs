@@ -34,7 +34,7 @@ fn positions_count_from_the_end_within_each_parent() {
     assert_order("n[-2]", &["{'n':[9,3,0]}", "{'n':[2,9]}", "{'n':[1]}"], &[2, 1, 0]);
     assert_order("l[-1]/n[-1]", &["{'l':[{'n':[0]},{'n':[1,7]}]}", "{'l':[{'n':[9]},{'n':[8,6]}]}"], &[1, 0]);
     let (high, low) = ("<o><a><n>0</n><n>4</n></a><n>4</n></o>", "<o><n>9</n><n>1</n><a><n>9</n><n>2</n></a></o>");
-    assert_sorts("xml", "--by //n[-1](sum)", &format!("<r>{high}{low}</r>"), &format!("<r>{low}{high}</r>"));
+    assert_sorts("xml", "--by //n[-1](sum)", format!("<r>{high}{low}</r>"), format!("<r>{low}{high}</r>"));
     assert_refuses("json", "--by n[-3]", r#"[{"n":[1,2]}]"#, &["position"]);
     assert_refuses("json", "--by //n[-1] --at n --by .", r#"[{"n":[2,1]}]"#, &["second sort"]);
 }
@@ -93,9 +93,9 @@ fn a_record_has_a_name_and_a_position() {
 fn an_attribute_without_a_prefix_hides_those_with_one() {
     let (first, second, third) = ("<i p:id='9' id='1'/>", "<i p:id='2'/>", "<i id='3' p:id='0' q:id='0'/>");
     let list = |items: [&str; 3]| format!("<r xmlns:p='p' xmlns:q='q'>{}</r>", items.concat());
-    assert_sorts("xml", "--by @id", &list([third, second, first]), &list([first, second, third]));
-    assert_sorts("xml", "--by @p:id", &list([first, second, third]), &list([third, second, first]));
-    assert_refuses("xml", "--by @id", &list(["<i p:id='1' q:id='2'/>", "", ""]), &["prefix"]);
+    assert_sorts("xml", "--by @id", list([third, second, first]), list([first, second, third]));
+    assert_sorts("xml", "--by @p:id", list([first, second, third]), list([third, second, first]));
+    assert_refuses("xml", "--by @id", list(["<i p:id='1' q:id='2'/>", "", ""]), &["prefix"]);
 }
 
 #[test]
@@ -124,8 +124,8 @@ fn what_a_field_cannot_mean_is_a_mistake_in_the_job() {
 #[test]
 fn xml_1_1_is_read_unless_it_differs_from_1_0() {
     let document = |body: &str| format!("<?xml version='1.1'?><r>{body}</r>");
-    assert_sorts("xml", "--by .", &document("<a>y</a><a>x</a>"), &document("<a>x</a><a>y</a>"));
-    assert_refuses("xml", "--by .", &document("<a>x\u{2028}y</a>"), &["XML 1.1"]);
+    assert_sorts("xml", "--by .", document("<a>y</a><a>x</a>"), document("<a>x</a><a>y</a>"));
+    assert_refuses("xml", "--by .", document("<a>x\u{2028}y</a>"), &["XML 1.1"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::model::run::{assert_refuses, assert_sorts};
 
 #[track_caller]
 fn assert_json(flags: &str, input: &str, output: &str) {
-    assert_sorts("json", flags, &input.replace('\'', "\""), &output.replace('\'', "\""));
+    assert_sorts("json", flags, input.replace('\'', "\""), output.replace('\'', "\""));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn what_fails_the_test_follows_the_record_above_under_a_star() {
     let (two, one) = ("<a k='2'><x>1</x></a><a/>", "<a k='1'><x>1</x></a><a><x>0</x></a><b/>");
     for path in ["r/a[x=1]", "r/a[@k]"] {
         let flags = format!("--at {path} --by @k --with *");
-        assert_sorts("xml", &flags, &format!("<r>{two}{one}</r>"), &format!("<r>{one}{two}</r>"));
+        assert_sorts("xml", &flags, format!("<r>{two}{one}</r>"), format!("<r>{one}{two}</r>"));
     }
 }
 
@@ -129,7 +129,7 @@ fn a_new_string_in_a_sorted_file_with_sections_changes_one_line() {
         )
     };
     let added = "  <string name='c'/>\n";
-    assert_sorts("xml", "--by @name --sections", &file("", added), &file(added, ""));
+    assert_sorts("xml", "--by @name --sections", file("", added), file(added, ""));
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_comment_above_a_record_never_comes_to_trail_another() {
     assert_refuses("xml", "--by .", input, &["--comments stay"]);
     assert_sorts("xml", "--by . --comments stay", input, "<r>\n<a>1</a> <a>2</a>\n<!-- two -->\n<a>3</a>\n</r>");
     let (two, one) = ("<!-- two -->\n<k>2</k><v/>\n", "<k>1</k><v/>\n");
-    assert_sorts("xml", "--at r/k --by . --with v", &format!("<r>\n{two}{one}</r>"), &format!("<r>\n{one}{two}</r>"));
+    assert_sorts("xml", "--at r/k --by . --with v", format!("<r>\n{two}{one}</r>"), format!("<r>\n{one}{two}</r>"));
 }
 
 #[test]
