@@ -87,6 +87,7 @@ def refused(trial: Trial, status: int, prints: str) -> Trial:
 PLAIN = [*jobs.FORMATS, COMPLEX]
 BY_ITEM = sort("--at //item --by @k")
 STALLED = f"nestsort sort $IN {jobs.XML_LINES} | {{ sleep 5; cat > $OUT; }}"
+BOTH_LISTS = "--at r/a --by @k --with none --at r/b --by @k --with none"
 MISSPELT = "nestsort sort $IN --by nmae -o $OUT"
 UNCLOSED = "nestsort sort $IN --by id -o $OUT"
 TRIALS = [
@@ -104,7 +105,7 @@ TRIALS = [
     Trial(with_flags(CSV, "csv-two-temp-files", "--max-temp-files 2")),
     Trial(with_flags(XML, "xml-16-threads", "--threads 16")),
     Trial(Case("one-byte-items", "digits.json", extremes.one_byte_items, sort("--by .")), size=100_000_000),
-    Trial(Case("taking-turns", "turns.xml", extremes.taking_turns, sort("--at r/a --by @k --at r/b --by @k"))),
+    Trial(Case("taking-turns", "turns.xml", extremes.taking_turns, sort(BOTH_LISTS))),
     Trial(Case("full-levels", "levels.xml", extremes.full_levels, BY_ITEM), size=700 * MIB, budget=MIB),
     Trial(Case("huge-envelope", "envelope.xml", extremes.huge_envelope, sort("--at r/item --by @k"))),
     Trial(Case("misspelt-key", "names.jsonl", extremes.distinct_names, MISSPELT, status=3, prints="nmae")),
