@@ -47,13 +47,13 @@ fn list(order: &mut TextOrder, spec: &FieldSpec, text: &str) -> Result<(), (Stri
     }
 }
 
-/// Lists the lines of a file. Empty ones are skipped.
+/// Lists the lines of a file. Blank ones are skipped.
 fn list_lines(order: &mut TextOrder, spec: &FieldSpec, path: &Path) -> Result<(), (String, &'static str)> {
     let unreadable = |cause| {
         (format!("cannot be read: {cause}"), "check its path, which in a job file starts at that file's folder")
     };
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
-    let (mut line, mut size) = (Vec::new(), 0);
+    let (mut line, mut size, mut has_text) = (Vec::new(), 0, false);
     for number in 1_u64.. {
         line.clear();
         let length = file.by_ref().take(LONGEST_VALUE as u64 + 3).read_until(b'\n', &mut line).map_err(unreadable)?;
@@ -73,9 +73,14 @@ fn list_lines(order: &mut TextOrder, spec: &FieldSpec, path: &Path) -> Result<()
                 format!("has a CR or NUL within line {number}"),
                 "save it as UTF-8, with LF or CRLF line ends",
             ));
-        } else if !(if spec.trim { text.trim() } else { text }).is_empty() {
+        } else if !text.trim().is_empty() {
+            // They cannot be seen, and would keep the line from matching.
+            if !spec.trim && text.trim().len() < text.len() {
+                return Err((format!("has blanks around the text of line {number}"), "remove them, or add trim"));
+            }
+            has_text = true;
             list(order, spec, text).map_err(|(what, mend)| (format!("{what} (line {number})"), mend))?;
         }
     }
-    Ok(())
+    if has_text { Ok(()) } else { Err(("is empty".into(), "write one text on each line")) }
 }

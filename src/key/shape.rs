@@ -235,7 +235,7 @@ fn dotted(text: &[u8]) -> Option<TextPattern> {
     }
 }
 
-/// The unit of `12 kg` or `1.5GB`: a known one, or after a blank any word in lower case or rate such as `EUR/h`.
+/// The unit of `12 kg` or `1.5GB`: a known one, or after a blank `B`, a word in lower case, or a rate such as `EUR/h`.
 fn measure(text: &[u8]) -> Option<&[u8]> {
     let characters = str::from_utf8(text).ok()?;
     let (amount, unit) = characters.split_at(characters.find(|c: char| c.is_alphabetic() || c == '°')?);
@@ -245,9 +245,9 @@ fn measure(text: &[u8]) -> Option<&[u8]> {
     let word = unit.strip_suffix('.').unwrap_or(unit);
     let is_known = |known: &str| if known.len() == 1 { known == word } else { known.eq_ignore_ascii_case(word) };
     let is_rate = |character: char| character.is_alphabetic() && word.contains('/');
-    let is_word = amount.ends_with(char::is_whitespace)
-        && word.len() > 1
-        && word.chars().all(|character| character.is_lowercase() || "/²³".contains(character) || is_rate(character));
+    let is_of_unit = |character: char| character.is_lowercase() || "/²³".contains(character) || is_rate(character);
+    let is_word =
+        amount.ends_with(char::is_whitespace) && (word == "B" || word.len() > 1 && word.chars().all(is_of_unit));
     ((is_word || MEASURES.split(' ').any(is_known)) && !is_month(word.as_bytes())).then_some(unit.as_bytes())
 }
 

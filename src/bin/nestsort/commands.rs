@@ -8,7 +8,7 @@ use crate::flags::{InputFlags, JobFlags, ModeFlags, OutputFlags, one_of};
 use crate::help;
 use crate::key_flags::KeyFlags;
 
-/// Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte
+/// Sorts the records inside nested XML, JSON, JSON Lines, CSV, fixed width and EDI, changing no byte
 #[derive(Parser)]
 #[command(name = "nestsort", version, max_term_width = 110, before_help = help::EXAMPLES, after_help = help::EXIT_CODES)]
 #[command(help_template = help::TEMPLATE, mut_subcommands = |command| command.help_template(help::TEMPLATE))]

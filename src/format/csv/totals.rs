@@ -58,7 +58,9 @@ pub(super) fn is_total(cells: impl Iterator<Item = Vec<u8>>) -> bool {
     for cell in cells {
         let cell = String::from_utf8_lossy(&cell);
         let cell = cell.trim().trim_matches(['-', '–', '—', '*']);
-        if is_label(cell) {
+        if is_row_count(cell) {
+            (has_label, has_number) = (true, true);
+        } else if is_label(cell) {
             has_label = true;
         } else if is_amount(cell) {
             has_number = true;
@@ -75,6 +77,13 @@ pub(in crate::format) fn hint_for_row(text: &[u8]) -> Option<&'static str> {
     let first = cells.map(String::from_utf8_lossy).find(|cell| cell.contains(char::is_alphanumeric))?;
     is_label(&first)
         .then_some("if this is a row of totals, keep it and the rows after it in place with ⟦footer 1⟧ or more")
+}
+
+/// Whether a cell is what a database's shell prints below a result, such as `(3 rows affected)`.
+fn is_row_count(cell: &str) -> bool {
+    let Some((count, rest)) = cell.strip_prefix('(').unwrap_or(cell).split_once(" row") else { return false };
+    let ending = rest.strip_prefix("(s)").or(rest.strip_prefix('s')).unwrap_or(rest);
+    count.parse::<u64>().is_ok() && [")", " affected)", " selected."].contains(&ending)
 }
 
 fn is_label(cell: &str) -> bool {
@@ -114,12 +123,21 @@ mod tests {
 
     #[test]
     fn a_total_has_a_label_and_only_numbers_besides() {
-        for row in
-            ["Total|5", "|Grand total:|1.149,90 €", "Account Total|--|N/A|$4,000.00|(3.5%)", "SUMME||CHF 9", "合計|7"]
-        {
+        for row in [
+            "Total|5",
+            "|Grand total:|1.149,90 €",
+            "Account Total|--|N/A|$4,000.00|(3.5%)",
+            "SUMME||CHF 9",
+            "合計|7",
+            "(3 rows affected)",
+            "(1 row)",
+            "9 rows selected.",
+        ] {
             assert!(judge(row), "{row}");
         }
-        for row in ["Total", "Total|Paris|5", "TotalEnergies|5", "Dim Sum|5", "Total|2024-01-31|5", "Total|B10|5"] {
+        for row in
+            ["Total", "Total|Paris|5", "TotalEnergies|5", "Dim Sum|5", "Total|2024-01-31|5", "Total|B10|5", "3 rows"]
+        {
             assert!(!judge(row), "{row}");
         }
     }

@@ -65,6 +65,7 @@ fn values_of_one_shape_are_refused_with_words_that_order_them() {
         assert_eq!(verdict(words, values), None);
     }
     assert_says("auto", "900 g|12 kg", "different units");
+    assert_says("auto", "900 B|12 KB", "different units");
 }
 
 #[test]

@@ -10,9 +10,10 @@ use crate::job::{Format, InputSettings, Job};
 use crate::key::{Value, ValueKind};
 use crate::read::batch::Batch;
 use crate::read::program::{Program, Purpose};
-use crate::read::{Document, Reader, Scanner};
+use crate::read::{Document, Position, Reader, Scanner};
 
 const HEAVIEST_BATCH: usize = 512 << 10;
+const LONGEST_USUAL_NAME: usize = 40;
 
 /// Also adds to `settings` what a job would need in order to find the same columns.
 pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, survey: &mut Survey) -> Result<()> {
@@ -48,6 +49,12 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
         scanner = Scanner::new(document, &program, &plain)?;
     }
     if let Some(header) = scanner.layout().and_then(|layout| layout.header.as_ref()) {
+        if settings.format.is_none() && is_fixed_record(header, document) {
+            let error = Error::new(ErrorCode::AmbiguousLayout, "this looks like fixed width, not like CSV").with_hint(
+                "add ⟦format fixed⟧, and ⟦type-column 1⟧ if each line starts with its type; or ⟦format csv⟧ for one column",
+            );
+            return Err(error.at(Position::default().in_file(&document.name)));
+        }
         name_columns(header, survey);
         if survey.nodes.iter().any(|node| matches!(node.select, Some(Select::Index(_)))) {
             (settings.header, settings.skip) = (plain.header, plain.skip);
@@ -79,6 +86,13 @@ pub(super) fn survey(document: &mut Document<'_>, settings: &mut InputSettings, 
     }
     types.nest(survey);
     Ok(())
+}
+
+/// Whether what was taken for a header is one cell that is too long for a name, above lines that look like fixed width.
+fn is_fixed_record(header: &Header, document: &Document<'_>) -> bool {
+    header.width() == 1
+        && header.names().any(|name| name.len() > LONGEST_USUAL_NAME)
+        && Format::mistaken_for_csv(document.head().0) == Some(Format::Fixed)
 }
 
 /// A column goes by its name if that finds it alone, and else by its position.

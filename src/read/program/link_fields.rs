@@ -17,10 +17,10 @@ pub(super) fn link_fields(plan: &ComplexPlan, null_texts: &[String]) -> Vec<Fiel
         if_several,
         ..field(&part.name, &part.path, Some(encoder.clone()), if_absent)
     };
-    let id = |part| link(part, &label, "Name the field that holds each id with ⟦id⟧", CHOOSE_ONE);
+    let id = |part| link(part, &label, "name the field that holds each id with ⟦id⟧", CHOOSE_ONE);
     let mut fields: Vec<_> = plan.id.iter().map(id).collect();
     for (last, first_parts) in plan.parents.iter().filter_map(|parts| parts.split_last()) {
-        let if_absent = "Name the parent's field with ⟦parent⟧";
+        let if_absent = "name the parent's field with ⟦parent⟧";
         fields.extend(first_parts.iter().map(|part| link(part, &label, if_absent, CHOOSE_ONE)));
         fields.push(link(last, &last_label, if_absent, "if a record may have several parents, add ⟦graph⟧"));
     }
@@ -32,11 +32,11 @@ pub(super) fn link_fields(plan: &ComplexPlan, null_texts: &[String]) -> Vec<Fiel
                     if_several: "keep one", ..field(name, &path, Some(label.clone()), "⟦schema⟧ needs it")
                 });
         } else if !plan.links_only {
-            fields.push(field(name, &path, None, "If the links are all there is, add ⟦links-only⟧"));
+            fields.push(field(name, &path, None, "if the links are all there is, add ⟦links-only⟧"));
         }
     }
     fields.extend(plan.transaction.keys.iter().map(|key| match key.name.as_str() {
-        "__Sequence" => Field { if_absent: "Name the keys that order siblings with ⟦by⟧", ..key_field(key, false) },
+        "__Sequence" => Field { if_absent: "name the keys that order siblings with ⟦by⟧", ..key_field(key, false) },
         _ => key_field(key, false),
     }));
     fields

@@ -175,6 +175,9 @@ impl RouteBuilder<'_> {
             path.steps.iter().for_each(|step| _ = self.step(step));
             let steps = first..self.program.steps.len();
             self.mark(steps.clone(), destination.need, Some(destination.target));
+            for test in path.tests() {
+                self.program.tests.push(self.new_test(test, Some(destination), destination.need));
+            }
             return Route { steps, ..Route::default() };
         }
         let test = path.start_test.as_ref().map(|test| self.test(test, is_member, Some(destination), destination.need));

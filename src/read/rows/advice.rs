@@ -14,6 +14,11 @@ use crate::read::program::Program;
 const SEGMENTS_AHEAD: usize = 2000;
 const MOST_NAMES: usize = 40;
 
+/// Common segments that open a loop, outermost first. None belongs to a later one, or to a segment such as `SVC`.
+const LOOP_OPENERS: [&[u8]; 7] = [b"HL", b"CLM", b"CLP", b"INS", b"PO1", b"IT1", b"LIN"];
+/// Segments whose loops may hold those.
+const OUTER_OPENERS: [&[u8]; 6] = [b"LX", b"ENT", b"CPS", b"SEQ", b"PAC", b"LOC"];
+
 #[cold]
 pub(super) fn beyond_header<'a>(table: &Table, rows: &impl Rows<'a>, column: usize, cell: Range<usize>) -> Fault {
     let (at, width, layout) = (cell.start, table.width, table.layout());
@@ -87,7 +92,8 @@ pub(super) fn unplaced_row(table: &Table, row: Row, name: &[u8]) -> Fault {
         Some(parent) => fault(format!(
             "this row of type {shown} belongs to no row of type {}: there is none above it, or an unrelated row stands between",
             quoted(parent)
-        )),
+        ))
+        .with_hint("if the row above it belongs to that row too, name its type in the path below that one, or in that path's ⟦with⟧"),
         None if name.is_empty() => match table.type_pick {
             Some(Pick::Nth(column)) => fault(format!("this row has no type in column {}", column + 1))
                 .with_hint("check ⟦type-column⟧ and ⟦delimiter⟧"),
@@ -129,7 +135,13 @@ pub(super) fn unnamed_segment<'a>(table: &Table, rows: &impl Rows<'a>, row: Row,
     };
     let (record, outer) = (excerpt(&types[above].name), types.path(types[above].parent));
     let ending = names.get(inner).map(|last| format!("⟦at {outer}/{}⟧", excerpt(last)));
+    let openers = LOOP_OPENERS.iter().take_while(|&&opener| opener != types[above].name);
+    let opener =
+        openers.filter(|_| !OUTER_OPENERS.contains(&&types[above].name[..])).find(|own| names[..inner].contains(own));
     let mend = match ending {
+        _ if let Some(opener) = opener.map(excerpt) => format!(
+            "{opener} stands among the {record}, and opens a loop of its own: write ⟦at {outer}/{opener}/{record}⟧ for the {record} in it"
+        ),
         Some(ending) if inner == 0 => {
             format!(
                 "add {ending} if it comes after the {record} loops, or ⟦with {}⟧ if those belong to the {record}",

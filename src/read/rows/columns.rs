@@ -111,6 +111,18 @@ pub(super) fn bind(selectors: &mut Selectors, header: Option<&Header>) -> Result
     Ok(())
 }
 
+/// Fails if a test has only alternatives that name columns, and the header has none of them.
+pub(super) fn expect_tested(selectors: &Selectors) -> Result<(), Fault> {
+    for test in selectors.tests.iter().filter(|test| !test.is_known) {
+        let names: Option<Vec<_>> = test.alternatives.iter().map(|&own| column_name(&selectors.all[own])).collect();
+        if let Some((names, mend)) = names.zip(test.if_absent) {
+            let names = names.into_iter().map(quoted).collect::<Vec<_>>().join(" or ");
+            return Err(Fault::new(ErrorCode::FieldNotFound, 0, format!("there is no column {names}")).with_hint(mend));
+        }
+    }
+    Ok(())
+}
+
 /// Whether a field is known to exist before any row is read.
 pub(super) fn is_known(selector: &Selector, header: Option<&Header>) -> bool {
     let is_in_header = |pick: &Pick| match *pick {

@@ -257,8 +257,9 @@ impl<'a, R: Rows<'a>> Pass<'_, R> {
             self.reader().read_record(transaction, row, parent + 1);
         }
         if let Some((test, transaction)) = late_test.zip(transaction) {
-            // It is the last test of its transaction, and the count of records will show whether any passed.
-            self.batch.stats.tests[program.transactions[transaction].tests.end - 1].note_row(false);
+            // It comes after the tests of the outer steps, and the count of records will show whether any passed.
+            let own = &program.transactions[transaction];
+            self.batch.stats.tests[own.tests.start + own.plan.path.tests().count()].note_row(false);
             self.reader().test_record(test, row, parent + 1);
         }
         self.check_width(transaction.is_some() || above.nodes() > 0);

@@ -4,7 +4,7 @@ use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::Format;
 use crate::format::rows::Pick;
-use crate::job::path::{Condition, Filter, Path, Select, Step, Test};
+use crate::job::path::{Filter, Path, Select, Step, Test};
 
 /// What a path chooses, starting at one row.
 #[derive(Debug)]
@@ -57,9 +57,15 @@ pub(super) enum Keep {
 pub(super) struct RowTest {
     /// The selectors of its field, of which the first with a value counts.
     pub alternatives: Vec<usize>,
-    pub condition: Condition,
+    pub written: Test,
     /// The row itself decides it, without those that follow.
     pub is_local: bool,
+    /// The header shows that its field exists.
+    pub is_known: bool,
+    /// If one of the columns that it names must exist: what to do if none does.
+    pub if_absent: Option<&'static str>,
+    /// If it stands in a key: its index among the program's tests, under which a misspelling is found.
+    pub in_program: Option<usize>,
 }
 
 /// All selectors and tests of a table. They refer to each other by index, as a scanner's state does.
@@ -179,11 +185,19 @@ impl Selectors {
     }
 
     fn add_test_at(&mut self, depth: usize, test: &Test, if_absent: Option<&'static str>) -> Result<usize> {
-        let if_absent = if_absent.filter(|_| test.field.fallbacks.is_empty());
+        let if_one_is_absent = if_absent.filter(|_| test.field.fallbacks.is_empty());
         let paths = test.field.alternatives();
-        let alternatives = paths.iter().map(|path| self.add_at(depth, path, if_absent)).collect::<Result<Vec<_>>>()?;
+        let alternatives =
+            paths.iter().map(|path| self.add_at(depth, path, if_one_is_absent)).collect::<Result<Vec<_>>>()?;
         let is_local = alternatives.iter().all(|&selector| self.is_local(selector));
-        self.tests.push(RowTest { alternatives, condition: test.condition.clone(), is_local });
+        self.tests.push(RowTest {
+            alternatives,
+            written: test.clone(),
+            is_local,
+            is_known: false,
+            if_absent,
+            in_program: None,
+        });
         Ok(self.tests.len() - 1)
     }
 }

@@ -11,7 +11,7 @@ use crate::format::fixed::{FixedRows, RecordEnd};
 use crate::format::rows::{Pick, Rows};
 use crate::format::{Format, Halt, line_end_length};
 use crate::job::InputSettings;
-use crate::job::path::{Followers, Select};
+use crate::job::path::{Condition, Followers, Select};
 use crate::key::{Encoder, KeyType};
 use crate::read::program::{Field, Program};
 use crate::read::{Document, Position};
@@ -118,6 +118,9 @@ impl Table {
         };
         let shown = Shown { syntax, likelier_format, has_byte_order_mark: !document.encoding.bom().is_empty() };
         let mut table = Self::assemble(shown, bound, program, settings).map_err(|fault| document.refuse(fault))?;
+        if settings.footer.is_none() {
+            expect_no_fence(document.head().0, table.preamble()).map_err(|fault| document.refuse(fault))?;
+        }
         // Headers may differ in unnamed columns at their ends. Any other difference is refused later, as such.
         if let Some((joined, header)) = document.joined_width.zip(table.layout().and_then(|own| own.header.as_ref())) {
             table.width = table.width.min(joined.max(header.named_width()));
@@ -136,6 +139,10 @@ impl Table {
         let layout = if let RowSyntax::Csv(layout) = &shown.syntax { Some(layout) } else { None };
         let header = layout.and_then(|layout| layout.header.as_ref());
         columns::bind(&mut selectors, header)?;
+        for test in &mut selectors.tests {
+            test.is_known = test.alternatives.iter().any(|&own| columns::is_known(&selectors.all[own], header));
+        }
+        columns::expect_tested(&selectors)?;
         let bind = |(field, &selector): (&Field, &usize)| Binding {
             selector,
             pick: selectors.plain_pick(selector),
@@ -143,7 +150,12 @@ impl Table {
             is_numeric: field.encoder.as_deref().is_some_and(takes_decimal_mark),
         };
         let read_of = |fields: std::ops::Range<usize>| fields.filter(|&own| is_read(&program.fields[own])).collect();
-        let is_known = |&field: &usize| columns::is_known(&selectors.all[field_selectors[field]], header);
+        let is_known = |&field: &usize| {
+            // A test for a value that no row has leaves the field with nothing.
+            let selector = &selectors.all[field_selectors[field]];
+            let asks_for_value = |test: usize| matches!(selectors.tests[test].written.condition, Condition::Equals(_));
+            columns::is_known(selector, header) && !selector.start_test.is_some_and(asks_for_value)
+        };
         let type_pick = match (&shown.syntax, settings.type_column) {
             (RowSyntax::Edi(_), _) => Some(Pick::Nth(0)),
             (RowSyntax::Csv(_), column) => column.map(|number| Pick::Nth(number - 1)),
@@ -215,6 +227,15 @@ fn advise(error: Error, likelier_format: Option<Format>) -> Error {
     error.with_hint(format!("this is read as CSV, but looks like {title}: add ⟦format {format}⟧{or_else}"))
 }
 
+/// Refuses a Markdown fence above the data or in its first row, since the closing one would be sorted as a row.
+fn expect_no_fence(head: &[u8], preamble: usize) -> Result<(), Fault> {
+    let above = &head[..head.len().min(preamble + "\r\n```".len())];
+    let starts_line = |&at: &usize| at == 0 || matches!(above[at - 1], b'\r' | b'\n');
+    let Some(at) = memchr::memmem::find_iter(above, b"```").find(starts_line) else { return Ok(()) };
+    Err(Fault::new(ErrorCode::AmbiguousLayout, at, "the rows stand in a Markdown fence, whose end would be sorted too")
+        .with_hint("remove the lines with ``` and any text around them, or keep them with ⟦skip⟧ and ⟦footer⟧"))
+}
+
 fn is_read(field: &Field) -> bool {
     field.encoder.is_some()
 }
@@ -253,8 +274,15 @@ impl Bound {
                 placed.push((index, types.place(program, index, &mut selectors)?));
             }
         }
-        let add = |field: &Field| selectors.add(&field.path, (!field.optional).then_some(field.if_absent));
-        let field_selectors = program.fields.iter().map(add).collect::<Result<Vec<_>>>()?;
+        let mut field_selectors = Vec::new();
+        for (index, field) in program.fields.iter().enumerate() {
+            let first_test = selectors.tests.len();
+            field_selectors.push(selectors.add(&field.path, (!field.optional).then_some(field.if_absent))?);
+            for test in &mut selectors.tests[first_test..] {
+                test.in_program =
+                    program.tests.iter().position(|own| own.field == Some(index) && own.written == test.written);
+            }
+        }
         for &(index, own) in &placed {
             types.add_list_settings(program, index, own)?;
         }
@@ -308,7 +336,7 @@ fn check_messages(program: &Program, standard: Standard) -> Result<()> {
         let mut names = plan.path.steps.iter().map(|step| name(&step.select));
         if names.next().flatten().as_deref() != Some(message) && (plan.is_top_list() || !plan.optional) {
             let path = excerpt(plan.path.to_string());
-            let inner = if plan.is_top_list() { "NAME" } else { &path };
+            let inner = if plan.is_top_list() { "NAME" } else { path.trim_start_matches('/') };
             return Err(Error::new(
                 ErrorCode::PathNotFound,
                 format!("the path {path} matches nothing: in {title}, paths start at {message}"),

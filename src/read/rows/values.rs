@@ -41,6 +41,8 @@ struct Watch {
 /// What the values of one alternative of a test have shown.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Evidence {
+    /// There is a value, if only a null.
+    is_found: bool,
     has_value: bool,
     is_met: bool,
 }
@@ -85,6 +87,10 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
     }
 
     fn passes(&self, test: usize, depth: usize, within: Range<usize>, decoded: &mut Vec<u8>) -> bool {
+        self.evidence(test, depth, within, decoded).passes(self.table, test)
+    }
+
+    fn evidence(&self, test: usize, depth: usize, within: Range<usize>, decoded: &mut Vec<u8>) -> Evidence {
         let selectors = &self.table.selectors;
         let evidence = selectors.tests[test].alternatives.iter().map(|&alternative| {
             let (selector, mut evidence) = (&selectors.all[alternative], Evidence::default());
@@ -95,7 +101,7 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
             }
             evidence
         });
-        verdict(self.table, test, evidence)
+        Evidence::deciding(evidence)
     }
 
     /// Calls `found` with each value of a target, and where it is.
@@ -155,15 +161,21 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
 impl Evidence {
     fn add(&mut self, table: &Table, test: usize, bytes: &[u8]) {
         let is_null = table.nulls.takes_as_null(Value { kind: ValueKind::Text, bytes });
+        self.is_found = true;
         self.has_value |= !is_null;
-        self.is_met |= table.selectors.tests[test].condition.is_met_by(bytes, is_null);
+        self.is_met |= table.selectors.tests[test].written.condition.is_met_by(bytes, is_null);
     }
-}
 
-/// Whether a test passes. The first alternative with a value decides, or else the last.
-fn verdict(table: &Table, test: usize, alternatives: impl Iterator<Item = Evidence>) -> bool {
-    let deciding = alternatives.reduce(|first, next| if first.has_value { first } else { next });
-    table.selectors.tests[test].condition.passes(deciding.is_some_and(|evidence| evidence.is_met))
+    /// That of the first alternative with a value, or else of the last.
+    fn deciding(alternatives: impl Iterator<Item = Self>) -> Self {
+        alternatives.fold(Self::default(), |first, next| {
+            if first.has_value { first } else { Self { is_found: first.is_found || next.is_found, ..next } }
+        })
+    }
+
+    fn passes(self, table: &Table, test: usize) -> bool {
+        table.selectors.tests[test].written.condition.passes(self.is_met)
+    }
 }
 
 /// Adds the values of the last row to a batch.
@@ -246,7 +258,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         while self.pending.watches.pop_if(|watch| watch.depth >= depth).is_some() {}
         while let Some(mut hold) = self.pending.holds.pop_if(|hold| hold.depth >= depth) {
             let counts = match hold.keep {
-                Keep::Passing(test) => verdict(self.table, test, hold.evidence.into_iter()),
+                Keep::Passing(test) => self.decide(test, Evidence::deciding(hold.evidence.into_iter())),
                 keep => keep == Keep::FromEnd(hold.rows.len()),
             };
             if let (Receiver::Record(owner), false) = (hold.receiver, counts) {
@@ -273,7 +285,8 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         let (table, hold) = (self.table, self.pending.holds.len());
         let own = &table.selectors.tests[test];
         if own.is_local {
-            return Cells { table, rows: self.rows, row }.row_passes(test, self.decoded).then_some(receiver);
+            let evidence = Cells { table, rows: self.rows, row }.evidence(test, 0, row.start..row.end, self.decoded);
+            return self.decide(test, evidence).then_some(receiver);
         }
         let evidence = vec![Evidence::default(); own.alternatives.len()];
         self.pending.holds.push(Hold {
@@ -287,6 +300,17 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
             self.start(selector, Receiver::Tested { hold, alternative }, row, depth);
         }
         Some(Receiver::Held(hold))
+    }
+
+    /// Whether a test passes. Notes if its field exists, so that a misspelt one can be told.
+    fn decide(&mut self, test: usize, evidence: Evidence) -> bool {
+        let (own, passes) = (&self.table.selectors.tests[test], evidence.passes(self.table, test));
+        if let Some(stats) = own.in_program.map(|index| &mut self.batch.stats.tests[index]) {
+            stats.was_tried = true;
+            stats.had_value |= own.is_known || evidence.is_found;
+            stats.has_passed |= passes;
+        }
+        passes
     }
 
     /// Goes on with a selector whose steps before `step` have led to `row`.

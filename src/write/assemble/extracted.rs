@@ -58,7 +58,7 @@ impl OneList {
         if is_joined && self.is_interrupted {
             let problem =
                 "something stands between this record and the one before it, and has no place in a joined list";
-            let hint = "sort each input on its own, or give a path that matches all of them, such as r/*";
+            let hint = "sort each input on its own, give a path that matches it too, or add ⟦with *⟧ to move it with the record above";
             return Err(Error::new(ErrorCode::AmbiguousList, problem).with_hint(hint));
         }
         Ok(())

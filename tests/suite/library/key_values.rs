@@ -99,9 +99,13 @@ fn an_order_file_starts_at_the_folder_of_its_job() {
     fs::write(&order, format!("\u{feff}z\r\n\r\n{far}last")).unwrap();
     let sorted = sort(&Job::from_file(&job).unwrap(), r#"["a","last",0,299,"z",1]"#).unwrap().0;
     assert_eq!(sorted, r#"["z",299,1,0,"last","a"]"#);
-    for (content, says) in
-        [(&b"a\nb\na\n"[..], "twice (line 3)"), (b"a\n\xe9\n", "not UTF-8 in line 2"), (b"a\rb\r", "CR")]
-    {
+    for (content, says) in [
+        (&b"a\nb\na\n"[..], "twice (line 3)"),
+        (b"a\n\xe9\n", "not UTF-8 in line 2"),
+        (b"a\rb\r", "CR"),
+        (b"a\nb \n", "blanks around the text of line 2"),
+        (b" \n", "is empty"),
+    ] {
         fs::write(&order, content).unwrap();
         assert!(Job::from_file(&job).unwrap_err().problems()[0].message.contains(says), "{says}");
     }

@@ -3,5 +3,6 @@
 mod csv;
 mod edi;
 mod fixed;
+mod mistakes;
 mod nesting;
 mod properties;
