@@ -61,6 +61,7 @@ impl Draft {
     }
 
     /// Gives the draft a hidden name if it has none. That can fail for lack of space, which a rename hardly does.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn into_hidden(self, permit: &NamingPermit) -> io::Result<HiddenFile> {
         match self.content {
             #[cfg(target_os = "linux")]
