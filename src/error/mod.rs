@@ -198,6 +198,11 @@ impl Error {
         self.reworded(|wording| wording.message = format!("{context}: {}", wording.message))
     }
 
+    /// The message and the hint with settings still marked, to be those of another error or of a problem.
+    pub(crate) fn marked_parts(&self) -> (String, Option<String>) {
+        (self.0.marked.message.clone(), self.0.marked.hint.clone())
+    }
+
     /// The message and the hint as one text, with settings still marked, to be part of another message.
     pub(crate) fn marked_text(&self) -> String {
         let Wording { message, hint, .. } = &self.0.marked;

@@ -93,8 +93,8 @@ impl TextEncoding {
 }
 
 /// Checks that `label` names an encoding that can be read and written back.
-pub(crate) fn check_encoding(label: &str) -> Result<(), String> {
-    Charset::by_label(label).map(drop).map_err(|error| error.marked_text())
+pub(crate) fn check_encoding(label: &str) -> Result<()> {
+    Charset::by_label(label).map(drop)
 }
 
 /// The byte order of `head`, if that is UTF-16. Read as bytes, it would be cut in the middle of its line ends.

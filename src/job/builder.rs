@@ -163,23 +163,23 @@ impl Opened {
         self.spec.fields.values_mut().for_each(|field| field.group = true);
         add_keys(&self.by, &mut self.spec.fields, &at, problems);
         if transactions.contains_key(&name) {
-            let message = format!("{} is opened twice: put all of its keys after one ⟦at⟧", quoted(name));
-            problems.add(ProblemCode::BadValue, Anchor::Nowhere, message);
+            let message = format!("{} is opened twice", quoted(name));
+            problems.add(ProblemCode::BadValue, Anchor::Nowhere, message).hint("put all of its keys after one ⟦at⟧");
         } else {
             transactions.insert(name, self.spec);
         }
     }
 
     fn add_to_complex(self, complex: &mut ComplexSettings, problems: &mut ProblemList) {
-        let mut refuse = |message| problems.add(ProblemCode::BadValue, Anchor::Nowhere, message);
+        let mut refuse = |message, hint| problems.add(ProblemCode::BadValue, Anchor::Nowhere, message).hint(hint);
         if self.spec.unique || self.spec.limit.is_some() || self.spec.optional || self.name.is_some() {
-            refuse("Complex Sort takes no ⟦unique⟧, ⟦limit⟧, ⟦optional⟧ or name: remove it");
+            refuse("Complex Sort takes no ⟦unique⟧, ⟦limit⟧, ⟦optional⟧ or name", "remove it");
         }
         if self.spec.members || self.spec.with.is_some() || self.spec.sections || !self.group_by.is_empty() {
-            refuse("Complex Sort orders one flat list, without members, followers, sections or groups");
+            refuse("Complex Sort orders one flat list, without members, followers, sections or groups", "remove them");
         }
         if self.spec.path.is_some_and(|path| complex.path.replace(path).is_some()) {
-            refuse("Complex Sort orders one list: give only one ⟦at⟧");
+            refuse("Complex Sort orders one list", "give only one ⟦at⟧");
         }
         add_keys(&self.by, &mut complex.fields, &Pointer::to("complex"), problems);
     }
@@ -194,11 +194,7 @@ fn add_keys(given: &[GivenKeys], fields: &mut IndexMap<String, FieldSpec>, at: &
             GivenKeys::Written(text) => {
                 let (keys, faults) = by::parse(text);
                 for fault in faults {
-                    problems.add(
-                        ProblemCode::BadValue,
-                        Anchor::Argument(text.clone(), fault.at),
-                        fault.error().marked_text(),
-                    );
+                    problems.add_error(ProblemCode::BadValue, Anchor::Argument(text.clone(), fault.at), fault.error());
                     problems.mark_unreadable(at.join("fields"));
                 }
                 keys

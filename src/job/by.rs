@@ -36,8 +36,9 @@ const SETTERS: [(&str, Setter); 12] = [
     ("invalid=", |field, cursor| choice(cursor).map(|invalid| field.invalid = invalid)),
 ];
 
-const NO_VALUE: &str = "a value is missing here: write one, or remove the word";
-const NO_TEXT: &str = "a text is missing here: remove the extra |, and place empty values with nulls= or default=";
+const NO_VALUE: [&str; 2] = ["a value is missing here", "write one, or remove the word"];
+const NO_TEXT: [&str; 2] =
+    ["a text is missing here", "remove the extra |, and place empty values with nulls= or default="];
 
 /// The keys in `text`, each with a name and no number yet, and the faults of those that cannot be read.
 pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Fault>) {
@@ -63,7 +64,7 @@ pub(super) fn parse(text: &str) -> (Vec<(String, FieldSpec)>, Vec<Fault>) {
 
 fn key(cursor: &mut Cursor) -> Result<(String, FieldSpec), Fault> {
     if matches!(cursor.peek(), None | Some(';')) {
-        return Err(cursor.fault("a key is missing here: name a field, as in 'Customer;Total(d)'"));
+        return Err(cursor.fault("a key is missing here").with_hint("name a field, as in 'Customer;Total(d)'"));
     }
     let (start, mut ahead) = (cursor.offset(), *cursor);
     let whole = ahead.until(&[';']);
@@ -123,7 +124,7 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
             word.push('=');
         }
         let Some(setting) = apply(&word, field, cursor)? else {
-            let mut message = unknown_word(&word);
+            let (message, mut hint) = unknown_word(&word);
             let mut ahead = *cursor;
             ahead.until(&[')', ';']);
             if given.is_empty()
@@ -133,22 +134,20 @@ fn brackets(cursor: &mut Cursor, field: &mut FieldSpec, key_start: usize) -> Res
             {
                 ahead.until(&['(', ';']);
                 let name = excerpt(Path::quote_name(ahead.since(key_start)));
-                message += &format!(". If the brackets are part of the name, put it in quotes: {name}");
+                hint += &format!(". If the brackets are part of the name, put it in quotes: {name}");
             }
             if given.last().is_some_and(|(setting, _)| {
                 matches!(*setting, "format=" | "order=" | "extract=" | "default=" | "split=")
             }) {
-                message += ". A value with a comma goes in quotes, as in format=\"%b %d, %Y\"";
+                hint += ". A value with a comma goes in quotes, as in format=\"%b %d, %Y\"";
             }
-            return Err(Fault::malformed(start, message));
+            return Err(Fault::malformed(start, message).with_hint(hint));
         };
         let written = cursor.since(start);
         match given.iter().find(|(earlier, _)| *earlier == setting) {
             Some((_, earlier)) if *earlier != written => {
-                return Err(Fault::malformed(
-                    start,
-                    format!("{} clashes with {}: keep one", quoted(written), quoted(earlier)),
-                ));
+                return Err(Fault::malformed(start, format!("{} clashes with {}", quoted(written), quoted(earlier)))
+                    .with_hint("keep one"));
             }
             Some(_) => {}
             None => given.push((setting, written)),
@@ -182,14 +181,15 @@ fn apply(word: &str, field: &mut FieldSpec, cursor: &mut Cursor) -> Result<Optio
     }))
 }
 
-fn unknown_word(word: &str) -> String {
+/// The message and the hint.
+fn unknown_word(word: &str) -> (String, String) {
     let mut valid =
         [words::choices::<Direction>(), words::choices::<KeyType>(), words::choices::<Aggregate>()].concat();
     valid.extend(SWITCHES.map(|(name, _)| name));
     valid.extend(SETTERS.map(|(name, _)| name));
     let what =
         if word.is_empty() { "a word is missing".to_owned() } else { format!("{} is no word for keys", quoted(word)) };
-    format!("{what}: {}", words::offer(word, &valid))
+    (what, words::offer(word, &valid))
 }
 
 fn text(cursor: &mut Cursor) -> Result<String, Fault> {
@@ -226,7 +226,7 @@ fn test(cursor: &mut Cursor) -> Result<String, Fault> {
 
 fn choice<T: DeserializeOwned>(cursor: &mut Cursor) -> Result<T, Fault> {
     let start = cursor.offset();
-    words::parse(&text(cursor)?).map_err(|error| Fault::malformed(start, error.message))
+    words::parse(&text(cursor)?).map_err(|error| error.to_error().at_offset(start))
 }
 
 #[cfg(test)]

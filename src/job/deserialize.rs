@@ -3,7 +3,7 @@
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Unexpected, Visitor};
 
-use super::problems::{Pointer, ProblemList};
+use super::problems::{Anchor, Pointer, ProblemList};
 use super::tree::{SettingNode, SettingValue};
 use super::words::{self, SettingError};
 use super::{Columns, ComplexSettings, FieldSpec, InputSettings, JobSpec, Resources, TransactionSpec};
@@ -57,7 +57,7 @@ fn split_parents(complex: &mut SettingNode) {
 pub(super) fn whole<T: DeserializeOwned + Default>(root: &mut SettingNode, problems: &mut ProblemList) -> T {
     settings::<T>(root, &Pointer::default(), problems);
     T::deserialize(&*root).unwrap_or_else(|error| {
-        problems.at_span(ProblemCode::BadValue, root.span.clone(), error.message);
+        problems.add_error(ProblemCode::BadValue, Anchor::Span(root.span.clone()), &error.to_error());
         problems.mark_unreadable(Pointer::default());
         T::default()
     })
@@ -91,7 +91,8 @@ fn named(
         let at = at.join(name);
         if member.table().is_none() {
             let error = member.mismatch(A_TABLE);
-            problems.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {error}", excerpt(name)));
+            let error = error.to_error().within(excerpt(name));
+            problems.add_error(ProblemCode::BadValue, Anchor::Span(member.span.clone()), &error);
             problems.mark_unreadable(at.clone());
             member.value = SettingValue::Table(Default::default());
         }
@@ -107,12 +108,13 @@ pub(super) fn settings<T: DeserializeOwned>(node: &mut SettingNode, at: &Pointer
             return true;
         };
         if let Some(settings) = error.settings {
-            problems.at_span(ProblemCode::UnknownSetting, member.name_span.clone(), error.message);
+            problems.add_error(ProblemCode::UnknownSetting, Anchor::Span(member.name_span.clone()), &error.to_error());
             if let Some(meant) = words::meant(name, settings.iter().copied()) {
                 problems.mark_unreadable(at.join(meant));
             }
         } else {
-            problems.at_span(ProblemCode::BadValue, member.span.clone(), format!("{}: {error}", excerpt(name)));
+            let error = error.to_error().within(excerpt(name));
+            problems.add_error(ProblemCode::BadValue, Anchor::Span(member.span.clone()), &error);
             problems.mark_unreadable(at.join(name));
         }
         false

@@ -51,8 +51,8 @@ impl Nesting {
 
     pub(super) fn check(&self, anchor: Anchor, problems: &mut ProblemList) {
         if self.roots.is_empty() {
-            let message = "the schema allows no root: list the types of roots in `roots`, as in [\"Order\"]";
-            problems.add(ProblemCode::BadValue, anchor, message);
+            let hint = "list the types of roots in `roots`, as in [\"Order\"]";
+            problems.add(ProblemCode::BadValue, anchor, "the schema allows no root").hint(hint);
         }
     }
 }
@@ -67,11 +67,9 @@ pub(super) fn resolve(settings: &mut ComplexSettings, has_source: bool, problems
     }
     let Some(path) = settings.schema.take() else { return Ok(()) };
     if settings.nesting.is_some() {
-        problems.add(
-            ProblemCode::BadValue,
-            anchor("schema"),
-            "the job has both a schema file and a nesting: remove one",
-        );
+        problems
+            .add(ProblemCode::BadValue, anchor("schema"), "the job has both a schema file and a nesting")
+            .hint("remove one");
     }
     match Nesting::from_file(&path) {
         Ok(nesting) => settings.nesting = Some(nesting),
@@ -80,7 +78,8 @@ pub(super) fn resolve(settings: &mut ComplexSettings, has_source: bool, problems
             for problem in error.problems() {
                 let name = printable(&path.display().to_string());
                 let (line, column) = (problem.line.unwrap_or(1), problem.column.unwrap_or(1));
-                problems.add(problem.code, anchor("schema"), format!("{name}:{line}:{column}: {}", problem.message));
+                let message = format!("{name}:{line}:{column}: {}", problem.message);
+                problems.add(problem.code, anchor("schema"), message).hint.clone_from(&problem.hint);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::tree::{SettingNode, Span};
-use crate::error::ProblemCode;
+use crate::error::{Error, ProblemCode};
 
 /// How the job was written, which is how a mend must be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,14 @@ pub(super) struct PendingProblem {
     pub code: ProblemCode,
     pub anchor: Anchor,
     pub message: String,
+    pub hint: Option<String>,
+}
+
+impl PendingProblem {
+    /// Adds the mend.
+    pub fn hint(&mut self, hint: impl Into<String>) {
+        self.hint = Some(hint.into());
+    }
 }
 
 pub(super) struct ProblemList {
@@ -82,16 +90,22 @@ impl ProblemList {
         Self { notation, list: Vec::new(), unreadable: HashSet::new() }
     }
 
-    pub fn add(&mut self, code: ProblemCode, anchor: Anchor, message: impl Into<String>) {
-        self.list.push(PendingProblem { code, anchor, message: message.into() });
+    pub fn add(&mut self, code: ProblemCode, anchor: Anchor, message: impl Into<String>) -> &mut PendingProblem {
+        self.list.push_mut(PendingProblem { code, anchor, message: message.into(), hint: None })
     }
 
-    pub fn at_span(&mut self, code: ProblemCode, span: Span, message: impl Into<String>) {
-        self.add(code, Anchor::Span(span), message);
+    /// Adds a problem with the message and the hint of `error`.
+    pub fn add_error(&mut self, code: ProblemCode, anchor: Anchor, error: &Error) {
+        let (message, hint) = error.marked_parts();
+        self.add(code, anchor, message).hint = hint;
     }
 
-    pub fn bad_value(&mut self, at: Pointer, message: impl Into<String>) {
-        self.add(ProblemCode::BadValue, Anchor::Value(at), message);
+    pub fn at_span(&mut self, code: ProblemCode, span: Span, message: impl Into<String>) -> &mut PendingProblem {
+        self.add(code, Anchor::Span(span), message)
+    }
+
+    pub fn bad_value(&mut self, at: Pointer, message: impl Into<String>) -> &mut PendingProblem {
+        self.add(ProblemCode::BadValue, Anchor::Value(at), message)
     }
 
     pub fn mark_unreadable(&mut self, at: Pointer) {

@@ -14,12 +14,6 @@ pub(super) const MOST_SHOWN: usize = 100;
 /// The most bytes of a line shown on either side of a problem's start.
 const REACH: usize = 100;
 
-/// The words with which a mend begins.
-const MEND_OPENERS: [&str; 25] = [
-    "add", "change", "choose", "did", "do", "for", "give", "if", "is", "keep", "list", "make", "name", "number",
-    "open", "put", "remove", "rename", "renumber", "save", "set", "sort", "state", "use", "write",
-];
-
 impl ProblemList {
     /// The error that reports every problem, in the order of the file.
     pub fn into_error(self, source: Option<&Source>) -> Error {
@@ -28,7 +22,7 @@ impl ProblemList {
         let mut position = LineCounter::default();
         let (mut reported, mut shown) = (Vec::new(), Vec::new());
         for pending in &problems {
-            let (message, hint) = split_mend(&pending.message);
+            let (message, hint) = (pending.message.clone(), pending.hint.clone());
             let (file, line, column, span) = Default::default();
             let mut problem = Problem { code: pending.code, message, hint, file, line, column, span };
             if let Some((source, span)) = source.zip(span_of(pending)) {
@@ -49,22 +43,6 @@ impl ProblemList {
         }
         Error::job(shown.join("\n\n")).with_problems(reported)
     }
-}
-
-/// Parts a problem's text, which reads "what is wrong: mend", into those two. Users' text in quotes is passed over.
-fn split_mend(text: &str) -> (String, Option<String>) {
-    let mut is_quoted = false;
-    for (at, character) in text.char_indices() {
-        is_quoted ^= character == '"';
-        if !is_quoted
-            && let Some(rest) = [": ", "; ", ". "].iter().find_map(|joint| text[at..].strip_prefix(joint))
-            && let Some((word, after)) = rest.split_once(' ')
-            && let Some(opener) = MEND_OPENERS.iter().find(|opener| opener.eq_ignore_ascii_case(word))
-        {
-            return (text[..at].to_owned(), Some(format!("{opener} {after}")));
-        }
-    }
-    (text.to_owned(), None)
 }
 
 fn span_of(pending: &PendingProblem) -> Option<&Span> {

@@ -195,7 +195,7 @@ macro_rules! as_words {
             type Err = Error;
 
             fn from_str(word: &str) -> Result<Self> {
-                words::parse(word).map_err(|error| Error::job(error.message))
+                words::parse(word).map_err(|error| Error::job(error.to_line()))
             }
         }
 

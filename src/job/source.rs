@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::problems::{Notation, ProblemList};
+use super::problems::{Anchor, Notation, ProblemList};
 use super::tree::{self, SettingNode};
 use crate::error::text::printable;
 use crate::error::{Error, ProblemCode, Result};
@@ -54,19 +54,19 @@ impl Source {
     /// Its tree, unless its syntax is broken.
     pub fn parse(&self, problems: &mut ProblemList) -> Option<SettingNode> {
         if self.too_large {
-            let message = "the file is larger than 1 MiB, the limit for a job or schema: is it the data instead?";
-            problems.at_span(ProblemCode::Syntax, 0..0, message);
+            let message = "the file is larger than 1 MiB, the limit for a job or schema";
+            problems.at_span(ProblemCode::Syntax, 0..0, message).hint("is it the data instead?");
             return None;
         }
         if self.misencoded {
             let at = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-            problems.at_span(ProblemCode::Syntax, at..at, "this is not UTF-8: save the file as UTF-8");
+            problems.at_span(ProblemCode::Syntax, at..at, "this is not UTF-8").hint("save the file as UTF-8");
             return None;
         }
         let parsed =
             if self.notation == Notation::Json { tree::from_json(&self.text) } else { tree::from_toml(&self.text) };
-        for (span, message) in parsed.errors {
-            problems.at_span(ProblemCode::Syntax, span, message);
+        for (span, error) in parsed.errors {
+            problems.add_error(ProblemCode::Syntax, Anchor::Span(span), &error);
         }
         parsed.root
     }

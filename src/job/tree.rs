@@ -8,6 +8,7 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use toml::de::{DeTable, DeValue};
 
+use crate::error::Error;
 use crate::error::text::{excerpt, printable, quoted};
 
 pub(super) type Span = Range<usize>;
@@ -53,11 +54,11 @@ impl SettingNode {
 pub(super) struct Parsed {
     /// `None` if the text is too broken for further checks to mean anything.
     pub root: Option<SettingNode>,
-    pub errors: Vec<(Span, String)>,
+    pub errors: Vec<(Span, Error)>,
 }
 
-fn given_twice(name: &str) -> String {
-    format!("{} is given twice: remove or rename one", quoted(name))
+fn given_twice(name: &str) -> Error {
+    Error::job(format!("{} is given twice", quoted(name))).with_hint("remove or rename one")
 }
 
 pub(super) fn from_toml(text: &str) -> Parsed {
@@ -72,7 +73,10 @@ pub(super) fn from_toml(text: &str) -> Parsed {
     });
     let explain = |(span, message): (Span, &str)| match message {
         DUPLICATE => (span.clone(), given_twice(text.get(span).unwrap_or_default())),
-        _ => (span, format!("this is not TOML: {}{}", printable(message), toml_hint(message))),
+        _ => {
+            let error = Error::job(format!("this is not TOML: {}", printable(message)));
+            (span, toml_hint(message).into_iter().fold(error, Error::with_hint))
+        }
     };
     Parsed {
         root: sound.then(|| toml_node(text, 0..0, DeValue::Table(table.into_inner()))),
@@ -81,13 +85,13 @@ pub(super) fn from_toml(text: &str) -> Parsed {
 }
 
 /// The mend for the slips whose cause the parser's message does not name.
-fn toml_hint(message: &str) -> &'static str {
+fn toml_hint(message: &str) -> Option<&'static str> {
     if message.contains("escape") || message.contains("unicode value") {
-        "; put a text with backslashes in single quotes"
+        Some("put a text with backslashes in single quotes")
     } else if message.starts_with("invalid boolean") || message.starts_with("invalid float") {
-        "; a text goes in quotes"
+        Some("a text goes in quotes")
     } else {
-        ""
+        None
     }
 }
 
@@ -125,15 +129,15 @@ pub(super) fn from_json(text: &str) -> Parsed {
     Parsed { root: root.ok(), errors }
 }
 
-fn json_error(text: &str, error: &serde_json::Error) -> (Span, String) {
+fn json_error(text: &str, error: &serde_json::Error) -> (Span, Error) {
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let at = line_start + error.column().saturating_sub(1);
     let message = error.to_string();
     let what = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
-    (at..at, format!("this is not JSON: {}", excerpt(what)))
+    (at..at, Error::job(format!("this is not JSON: {}", excerpt(what))))
 }
 
-fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, String)>) -> serde_json::Result<SettingNode> {
+fn json_node(text: &str, raw: &RawValue, errors: &mut Vec<(Span, Error)>) -> serde_json::Result<SettingNode> {
     let span_of = |raw: &RawValue| {
         let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
         start..start + raw.get().len()

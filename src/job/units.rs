@@ -65,7 +65,7 @@ impl<'de> Deserialize<'de> for Size {
             }
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Size, E> {
-                text.parse().map_err(E::custom)
+                text.parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
             }
         }
 
@@ -91,8 +91,8 @@ impl JsonSchema for Size {
 const DELIMITER_FORMS: &str = "one ASCII character other than a double quote or a line end, or the word tab";
 
 /// The character between CSV cells. It parses from that character, or from `tab` or `\t`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "String")]
 pub struct Delimiter(u8);
 
 impl Delimiter {
@@ -111,6 +111,13 @@ impl FromStr for Delimiter {
             &[byte] if !b"\0\"\r\n".contains(&byte) => Ok(Self(byte)),
             _ => Err(Error::job(format!("{} is no delimiter: write {DELIMITER_FORMS}", quoted(text)))),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Delimiter {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.parse().map_err(|_| de::Error::invalid_value(de::Unexpected::Str(&text), &DELIMITER_FORMS))
     }
 }
 

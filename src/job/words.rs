@@ -5,6 +5,7 @@ use std::fmt::Display;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, Expected, Unexpected};
 
+use crate::error::Error;
 use crate::error::text::{excerpt, likeness, nearest, quoted};
 
 /// Names less alike than this are not offered as what was meant.
@@ -14,15 +15,31 @@ const LEAST_LIKENESS: f64 = 0.8;
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub(super) struct SettingError {
-    pub message: String,
+    message: String,
+    hint: Option<String>,
     /// The valid names, if it is the name that is wrong.
     pub settings: Option<&'static [&'static str]>,
     choices: &'static [&'static str],
 }
 
+impl SettingError {
+    fn with_hint(message: String, hint: String) -> Self {
+        Self { message, hint: Some(hint), settings: None, choices: &[] }
+    }
+
+    pub fn to_error(&self) -> Error {
+        self.hint.iter().fold(Error::job(&self.message), Error::with_hint)
+    }
+
+    /// The message and the hint as one text, for callers that show no hints.
+    pub fn to_line(&self) -> String {
+        self.hint.iter().fold(self.message.clone(), |line, hint| format!("{line}: {hint}"))
+    }
+}
+
 impl de::Error for SettingError {
     fn custom<T: Display>(message: T) -> Self {
-        Self { message: message.to_string(), settings: None, choices: &[] }
+        Self { message: message.to_string(), hint: None, settings: None, choices: &[] }
     }
 
     fn invalid_type(found: Unexpected, expected: &dyn Expected) -> Self {
@@ -45,7 +62,7 @@ impl de::Error for SettingError {
             "a map" => "a table of names",
             other => other,
         };
-        Self::custom(format!("{found} does not fit: write {expected}"))
+        Self::with_hint(format!("{found} does not fit"), format!("write {expected}"))
     }
 
     fn invalid_value(found: Unexpected, expected: &dyn Expected) -> Self {
@@ -53,12 +70,12 @@ impl de::Error for SettingError {
     }
 
     fn unknown_variant(word: &str, choices: &'static [&'static str]) -> Self {
-        Self { choices, ..Self::custom(format!("{} is not a choice: {}", quoted(word), offer(word, choices))) }
+        Self { choices, ..Self::with_hint(format!("{} is not a choice", quoted(word)), offer(word, choices)) }
     }
 
     fn unknown_field(name: &str, settings: &'static [&'static str]) -> Self {
-        let message = format!("{} is not a setting here: {}", quoted(name), offer(name, settings));
-        Self { settings: Some(settings), ..Self::custom(message) }
+        let message = format!("{} is not a setting here", quoted(name));
+        Self { settings: Some(settings), ..Self::with_hint(message, offer(name, settings)) }
     }
 }
 

@@ -7,13 +7,13 @@ use super::spec::{Aggregate, FieldSpec, Invalid, KeyType};
 pub(crate) struct SettingProblem {
     /// Its name in a job file.
     pub setting: &'static str,
-    /// What is wrong, and the mend.
     pub message: String,
+    pub hint: String,
 }
 
 impl SettingProblem {
     pub(super) fn new(setting: &'static str, what: impl AsRef<str>, mend: impl AsRef<str>) -> Self {
-        Self { setting, message: format!("{}; {}", what.as_ref(), mend.as_ref()) }
+        Self { setting, message: what.as_ref().to_owned(), hint: mend.as_ref().to_owned() }
     }
 }
 

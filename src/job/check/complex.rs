@@ -67,20 +67,18 @@ impl JobChecker<'_> {
             if parent.is_empty() || id.is_empty() {
                 // Its mistake has been reported.
             } else if parent.len() != id.len() {
-                let message = format!(
-                    "the id and the parent {shown} differ in their number of parts: name a field for each, as in \
-                     ⟦id company;account⟧ and ⟦parent company;group⟧"
-                );
-                self.problems.bad_value(anchor, message);
+                let message = format!("the id and the parent {shown} differ in their number of parts");
+                let hint = "name a field for each, as in ⟦id company;account⟧ and ⟦parent company;group⟧";
+                self.problems.bad_value(anchor, message).hint(hint);
             } else if parent.iter().zip(id).all(|(parent, id)| parent.path == id.path) {
-                let message = format!("{shown} cannot be both a record's id and its parent's: name two fields");
-                self.problems.bad_value(anchor, message);
+                let message = format!("{shown} cannot be both a record's id and its parent's");
+                self.problems.bad_value(anchor, message).hint("name two fields");
             }
             parents.push(parent);
         }
         if parents.len() > 1 && !settings.graph && !self.problems.is_unreadable(&at.join("graph")) {
-            let message = "only in a graph can a record have several parents: add ⟦graph⟧, or name one parent";
-            self.problems.bad_value(at.join("more-parents"), message);
+            let message = "only in a graph can a record have several parents";
+            self.problems.bad_value(at.join("more-parents"), message).hint("add ⟦graph⟧, or name one parent");
         }
         parents
     }
@@ -91,8 +89,8 @@ impl JobChecker<'_> {
         for fault in &faults {
             let is_flag = self.notation == Notation::Builder;
             let anchor = if is_flag { Anchor::Argument(written.into(), fault.at) } else { Anchor::Value(at.clone()) };
-            let message = format!("{} does not name fields: {}", quoted(written), fault.error().marked_text());
-            self.problems.add(ProblemCode::BadValue, anchor, message);
+            let error = fault.error().clone().within(format_args!("{} does not name fields", quoted(written)));
+            self.problems.add_error(ProblemCode::BadValue, anchor, &error);
         }
         let mut fields = Vec::new();
         for (name, spec) in parts.into_iter().filter(|_| faults.is_empty()) {
@@ -104,7 +102,8 @@ impl JobChecker<'_> {
             let path = spec.path.and_then(|path| self.path(&path, at)).unwrap_or_else(|| Path::of_name(&name));
             if path.only_select() == Some(&Select::OwnPosition) {
                 self.problems
-                    .bad_value(at.clone(), "#position cannot be a link, since the sort changes it: name a field");
+                    .bad_value(at.clone(), "#position cannot be a link, since the sort changes it")
+                    .hint("name a field");
             }
             self.field_path(&path, true, Anchor::Value(at.clone()));
             fields.push(LinkField { name, path, optional });

@@ -50,16 +50,16 @@ impl JobChecker<'_> {
         let headless = self.input.header == Some(false) && self.input.type_column.is_none();
         let any = |is_so: fn(&Path) -> bool| path.alternatives().iter().any(is_so);
         let named = any(|path| path.steps.first().is_some_and(|step| matches!(step.select, Select::Name(_))));
-        let message = if any(|path| path.and_below) {
-            format!("the field {shown} ends in //, which only a transaction's path can: add a name")
+        let (message, hint) = if any(|path| path.and_below) {
+            (format!("the field {shown} ends in //, which only a transaction's path can"), "add a name")
         } else if any(|path| path.rooted) {
-            format!("the field {shown} starts at its record: remove the leading /")
+            (format!("the field {shown} starts at its record"), "remove the leading /")
         } else if is_read && headless && named {
-            format!("without a header row, no column is named {shown}: write its position, such as #2")
+            (format!("without a header row, no column is named {shown}"), "write its position, such as #2")
         } else {
             return;
         };
-        self.problems.add(ProblemCode::BadValue, anchor, message);
+        self.problems.add(ProblemCode::BadValue, anchor, message).hint(hint);
     }
 
     /// Checks the words that go with a field's path: `negative-if`, and those that `#position` cannot take.
@@ -79,8 +79,8 @@ impl JobChecker<'_> {
             ("aggregate", spec.aggregate.is_some()),
         ];
         if let Some((setting, _)) = clashes.into_iter().find(|&(_, is_set)| is_set) {
-            let message = format!("{} is an integer that takes only a direction: remove its {setting}", quoted(name));
-            self.problems.bad_value(at.join(setting), message);
+            let message = format!("{} is an integer that takes only a direction", quoted(name));
+            self.problems.bad_value(at.join(setting), message).hint(format!("remove its {setting}"));
         }
     }
 
@@ -92,8 +92,10 @@ impl JobChecker<'_> {
                     Notation::Builder => "leave it out of the keys".to_owned(),
                     notation => format!("write {}", notation.set("sort-key", 0)),
                 };
-                let message = format!("{name} is binary, so it cannot be a key: {mend}, or give it another type");
-                self.problems.add(ProblemCode::KeyBinary, Anchor::Value(setting), message);
+                let message = format!("{name} is binary, so it cannot be a key");
+                self.problems
+                    .add(ProblemCode::KeyBinary, Anchor::Value(setting), message)
+                    .hint(mend + ", or give it another type");
             }
             None if self.notation != Notation::Builder && !self.problems.is_unreadable(&setting) => {
                 let mend = match spec.evident_type() {
@@ -102,8 +104,10 @@ impl JobChecker<'_> {
                         self.notation.set("type", "\"text\"") + ", or \"number\", \"datetime\", \"auto\" or another"
                     }
                 };
-                let message = format!("the key {name} has no type: add {mend}");
-                self.problems.add(ProblemCode::KeyUntyped, Anchor::Name(at.clone()), message);
+                let message = format!("the key {name} has no type");
+                self.problems
+                    .add(ProblemCode::KeyUntyped, Anchor::Name(at.clone()), message)
+                    .hint(format!("add {mend}"));
             }
             _ => {}
         }
@@ -121,7 +125,8 @@ impl JobChecker<'_> {
             Err(_) if key_type.is_none() && self.notation != Notation::Builder => {}
             Err(problems) => {
                 for problem in problems {
-                    self.problems.bad_value(at.join(problem.setting), format!("{}: {}", quoted(name), problem.message));
+                    let message = format!("{}: {}", quoted(name), problem.message);
+                    self.problems.bad_value(at.join(problem.setting), message).hint(problem.hint);
                 }
             }
         }

@@ -14,11 +14,10 @@ impl JobChecker<'_> {
         let count = spec.fields.values().filter(|field| field.group).count();
         for (name, field) in &spec.fields {
             if field.group && !(1..=count as u64).contains(&field.sort_key) {
-                let message = format!(
-                    "{} is part of the group, which the first keys must make: give it a sort-key from 1 to {count}",
-                    quoted(name)
-                );
-                self.problems.bad_value(at.join("fields").join(name).join("group"), message);
+                let message = format!("{} is part of the group, which the first keys must make", quoted(name));
+                self.problems
+                    .bad_value(at.join("fields").join(name).join("group"), message)
+                    .hint(format!("give it a sort-key from 1 to {count}"));
             }
         }
         if spec.limit.is_some() && !spec.unique {
@@ -35,7 +34,8 @@ impl JobChecker<'_> {
         }
         if spec.complex.is_some() {
             self.problems
-                .bad_value(Pointer::to("max-errors"), "Complex Sort has its own max-errors: move it into `complex`");
+                .bad_value(Pointer::to("max-errors"), "Complex Sort has its own max-errors")
+                .hint("move it into `complex`");
         }
         for (name, transaction) in &spec.transactions {
             let at = Pointer::to("transactions").join(name);
@@ -67,9 +67,10 @@ impl JobChecker<'_> {
                     format!("{} or \"number\"", self.notation.set("type", "\"text\""))
                 };
                 let key = quoted(name);
-                let message =
-                    format!("{why}, so the key {key} must state a type that says {says}: write {mend}, for example");
-                self.problems.bad_value(at.join("fields").join(name).join("type"), message);
+                let message = format!("{why}, so the key {key} must state a type that says {says}");
+                self.problems
+                    .bad_value(at.join("fields").join(name).join("type"), message)
+                    .hint(format!("write {mend}, for example"));
             }
         }
     }

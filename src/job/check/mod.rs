@@ -44,13 +44,19 @@ pub(super) fn job(spec: &JobSpec, keys: KeyPolicy, problems: &mut ProblemList) -
     checker.resources(&spec.resources);
     let complex = spec.complex.as_ref().map(|settings| checker.complex(settings));
     if complex.is_some() && !spec.transactions.is_empty() {
-        let message = "Complex Sort takes no transactions: keep either `complex` or `transactions` in a job";
-        checker.problems.add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message);
+        let message = "Complex Sort takes no transactions";
+        checker
+            .problems
+            .add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message)
+            .hint("keep either `complex` or `transactions` in a job");
     }
     // Every child of a list's parent is shown to each transaction that waits there.
     if spec.transactions.len() > MOST_TRANSACTIONS {
-        let message = "the job has more transactions than the limit of 4,096: match several lists with * or //";
-        checker.problems.add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message);
+        let message = "the job has more transactions than the limit of 4,096";
+        checker
+            .problems
+            .add(ProblemCode::BadValue, Anchor::Name(Pointer::to("transactions")), message)
+            .hint("match several lists with * or //");
     }
     let idle = complex.is_none()
         && keys == KeyPolicy::Required
@@ -95,12 +101,9 @@ impl JobChecker<'_> {
             && !self.may_have_row_types(transactions)
         {
             for (name, _) in idle {
-                let message = format!(
-                    "⟦at {}⟧ has nothing to do: put ⟦by⟧, ⟦unique⟧ or ⟦limit⟧ after it, since each belongs to the \
-                     ⟦at⟧ before it",
-                    excerpt(name)
-                );
-                self.problems.add(ProblemCode::NoKeys, Anchor::Nowhere, message);
+                let message = format!("⟦at {}⟧ has nothing to do", excerpt(name));
+                let hint = "put ⟦by⟧, ⟦unique⟧ or ⟦limit⟧ after it, since each belongs to the ⟦at⟧ before it";
+                self.problems.add(ProblemCode::NoKeys, Anchor::Nowhere, message).hint(hint);
             }
         } else if all_idle {
             self.no_keys(transactions);
@@ -136,7 +139,7 @@ impl JobChecker<'_> {
             (_, Some((name, _))) => (Anchor::Name(top.join(name)), format!("give a field {key}")),
             (_, None) => (Anchor::Span(0..0), format!("add a transaction, and give one of its fields {key}")),
         };
-        self.problems.add(ProblemCode::NoKeys, anchor, format!("the job would do nothing: {mend}"));
+        self.problems.add(ProblemCode::NoKeys, anchor, "the job would do nothing").hint(mend);
     }
 
     /// Whether the transaction `at` has keys, or has something unreadable that may have been one.
@@ -175,11 +178,8 @@ impl JobChecker<'_> {
         } else {
             Anchor::Value(at.clone())
         };
-        self.problems.add(
-            ProblemCode::BadValue,
-            anchor,
-            format!("{} is not {what}: {}", quoted(text), fault.error().marked_text()),
-        );
+        let error = fault.into_error().within(format_args!("{} is not {what}", quoted(text)));
+        self.problems.add_error(ProblemCode::BadValue, anchor, &error);
         None
     }
 }

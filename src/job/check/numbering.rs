@@ -39,12 +39,12 @@ impl JobChecker<'_> {
                     2 => format!("sort keys {expected} and {} are", number - 1),
                     _ => format!("sort keys {expected} to {} are", number - 1),
                 };
-                let message = format!("{missing} missing from {}: {mend}", quoted(transaction));
-                self.problems.add(ProblemCode::KeyGap, anchor(first), message);
+                let message = format!("{missing} missing from {}", quoted(transaction));
+                self.problems.add(ProblemCode::KeyGap, anchor(first), message).hint(&mend);
             }
             for (_, name) in &sharing[1..] {
-                let message = format!("{} and {} both have sort key {number}: {mend}", quoted(first), quoted(name));
-                self.problems.add(ProblemCode::KeyDuplicate, anchor(name), message);
+                let message = format!("{} and {} both have sort key {number}", quoted(first), quoted(name));
+                self.problems.add(ProblemCode::KeyDuplicate, anchor(name), message).hint(&mend);
             }
             expected = number.saturating_add(1);
         }

@@ -24,16 +24,14 @@ impl JobChecker<'_> {
         let changed: Vec<_> = listings.iter().filter(|list| list.sorts || list.plan.cuts()).collect();
         for owner in listings.iter().filter(|owner| !owner.plan.members) {
             for key in &owner.plan.keys {
-                if let Some(reason) =
+                if let Some((reason, hint)) =
                     changed.iter().find_map(|list| conflict(&owner.plan.path.steps, key, list, has_row_types))
                 {
                     let message =
                         format!("a second sort would differ from the first: the key {} {reason}", quoted(&key.name));
-                    self.problems.add(
-                        ProblemCode::BadValue,
-                        Anchor::Name(owner.at.join("fields").join(&key.name)),
-                        message,
-                    );
+                    self.problems
+                        .add(ProblemCode::BadValue, Anchor::Name(owner.at.join("fields").join(&key.name)), message)
+                        .hint(hint);
                 }
             }
         }
@@ -46,7 +44,7 @@ fn is_plain(plan: &TransactionPlan) -> bool {
 }
 
 /// How changing `list` changes the `key` of the records at `record`, and what to do instead.
-fn conflict(record: &[Step], key: &KeyPlan, list: &Listing, has_row_types: bool) -> Option<String> {
+fn conflict(record: &[Step], key: &KeyPlan, list: &Listing, has_row_types: bool) -> Option<(String, &'static str)> {
     // Only the data shows which nodes are the records of such a list.
     if !has_row_types && !is_plain(list.plan) {
         return None;
@@ -55,7 +53,10 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing, has_row_types: bool)
     let shown = || excerpt(list.plan.path.to_string());
     // The text of a row has none of its details.
     if !has_row_types && is_text_around(record, key, pattern) {
-        return Some(format!("is the text around {}, which the job changes; name a field outside that list", shown()));
+        return Some((
+            format!("is the text around {}, which the job changes", shown()),
+            "name a field outside that list",
+        ));
     }
     let positioned = |step: &Step| matches!(step.filter, Some(Filter::Position(_) | Filter::FromEnd(_)));
     if !list.plan.cuts() && !key.path.steps.iter().any(positioned) {
@@ -76,13 +77,13 @@ fn conflict(record: &[Step], key: &KeyPlan, list: &Listing, has_row_types: bool)
             .and_then(|test| test.field.steps.first())
             .is_some_and(|tested| advance(pattern, &progress, tested).contains(&pattern.len()));
         if list.plan.cuts() && (is_in_list || tests_list) {
-            return Some(format!(
-                "reads {}, which the job cuts with unique or limit; do that in a second run",
-                shown()
+            return Some((
+                format!("reads {}, which the job cuts with unique or limit", shown()),
+                "do that in a second run",
             ));
         }
         if is_in_list && positioned(step) {
-            return Some(format!("uses a position in {}, which the job sorts; use min or max instead", shown()));
+            return Some((format!("uses a position in {}, which the job sorts", shown()), "use min or max instead"));
         }
     }
     None

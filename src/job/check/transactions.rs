@@ -63,7 +63,7 @@ impl JobChecker<'_> {
         self.join_paths(&mut plans, &mut known);
         for plan in &plans {
             if let Some(Err(error)) = self.input.format.map(|format| plan.check_keeps_counts(format)) {
-                self.problems.add(ProblemCode::BadValue, Anchor::Name(pointer(&plan.name)), error.marked_text());
+                self.problems.add_error(ProblemCode::BadValue, Anchor::Name(pointer(&plan.name)), &error);
             }
         }
 
@@ -92,26 +92,26 @@ impl JobChecker<'_> {
         let has_wildcard = path.and_below || path.steps.iter().any(|step| step.any_depth || step.select == Select::Any);
         let value = path.steps.iter().find(|step| !matches!(step.select, Select::Name(_) | Select::Any));
         let has_types = self.input.has_row_types();
-        let mistake = if let Some(mistake) = misplaced_filter(&path, stated.is_some(), has_parent, has_types) {
-            mistake.to_owned()
-        } else if !path.fallbacks.is_empty() {
-            "| is for fields; open a transaction for each path, or put a name with | in quotes".to_owned()
-        } else if let Some(step) = value {
-            let step = step.select.to_string();
-            format!(
-                "{} is a field, not a record; for that name, write {}",
-                excerpt(&step),
-                excerpt(Path::quote_name(&step))
-            )
-        } else if path.rooted && has_parent {
-            "it starts at the records of its parent: remove the leading /".to_owned()
-        } else if self.input.type_column.is_some() && (has_wildcard || path.steps.is_empty()) {
-            let setting = self.notation.name("type-column");
-            format!("with {setting} a path is made of row types, without ., * or //: write one such as H or H/D")
-        } else {
-            return Some(path);
-        };
-        self.problems.add(ProblemCode::BadValue, anchor, format!("the path {}: {mistake}", excerpt(path.to_string())));
+        let (mistake, hint) =
+            if let Some((mistake, hint)) = misplaced_filter(&path, stated.is_some(), has_parent, has_types) {
+                (mistake.to_owned(), hint.to_owned())
+            } else if !path.fallbacks.is_empty() {
+                ("| is for fields".into(), "open a transaction for each path, or put a name with | in quotes".into())
+            } else if let Some(step) = value {
+                let step = step.select.to_string();
+                let hint = format!("for that name, write {}", excerpt(Path::quote_name(&step)));
+                (format!("{} is a field, not a record", excerpt(&step)), hint)
+            } else if path.rooted && has_parent {
+                ("it starts at the records of its parent".into(), "remove the leading /".into())
+            } else if self.input.type_column.is_some() && (has_wildcard || path.steps.is_empty()) {
+                let setting = self.notation.name("type-column");
+                let mistake = format!("with {setting} a path is made of row types, without ., * or //");
+                (mistake, "write one such as H or H/D".into())
+            } else {
+                return Some(path);
+            };
+        let message = format!("the path {}: {mistake}", excerpt(path.to_string()));
+        self.problems.add(ProblemCode::BadValue, anchor, message).hint(hint);
         None
     }
 
@@ -125,8 +125,10 @@ impl JobChecker<'_> {
                 Some(name) => format!("did you mean {}?", quoted(name)),
                 None => "add it, or remove the parent and write the whole path".to_owned(),
             };
-            let message = format!("the parent {} of {} is not a transaction: {mend}", quoted(parent), quoted(child));
-            self.problems.add(ProblemCode::UnknownParent, Anchor::Value(pointer(child).join("parent")), message);
+            let message = format!("the parent {} of {} is not a transaction", quoted(parent), quoted(child));
+            self.problems
+                .add(ProblemCode::UnknownParent, Anchor::Value(pointer(child).join("parent")), message)
+                .hint(mend);
         }
         index
     }
@@ -162,11 +164,11 @@ impl JobChecker<'_> {
                     (plans[index].path, plans[index].from_top) = (path, plans[parent].from_top);
                 } else {
                     let message = format!(
-                        "the test of the parent {} is decided only at a record's end: remove the parent, and write the \
-                         whole path without that test",
+                        "the test of the parent {} is decided only at a record's end",
                         quoted(&plans[parent].name)
                     );
-                    self.problems.bad_value(pointer(&plans[index].name).join("parent"), message);
+                    let hint = "remove the parent, and write the whole path without that test";
+                    self.problems.bad_value(pointer(&plans[index].name).join("parent"), message).hint(hint);
                     known[index] = false;
                 }
             }
@@ -178,12 +180,10 @@ impl JobChecker<'_> {
         if names.len() > MOST_IN_CYCLE {
             shown.push("…".to_owned());
         }
-        let message = format!(
-            "the parents go round in a circle, {} -> {}: remove the parent of the outermost",
-            shown.join(" -> "),
-            shown[0]
-        );
-        self.problems.add(ProblemCode::ParentCycle, Anchor::Value(pointer(names[0]).join("parent")), message);
+        let message = format!("the parents go round in a circle, {} -> {}", shown.join(" -> "), shown[0]);
+        self.problems
+            .add(ProblemCode::ParentCycle, Anchor::Value(pointer(names[0]).join("parent")), message)
+            .hint("remove the parent of the outermost");
     }
 
     fn distinct_paths(&mut self, listings: &[Listing]) {
@@ -194,8 +194,10 @@ impl JobChecker<'_> {
             let first = *first_with.entry((plan.from_top, path, test, plan.members)).or_insert(&plan.name);
             if *first != plan.name {
                 let (first, second, path) = (quoted(first), quoted(&plan.name), excerpt(plan.path.to_string()));
-                let message = format!("{first} and {second} both have the path {path}: make them one transaction");
-                self.problems.add(ProblemCode::BadValue, Anchor::Name(at.clone()), message);
+                let message = format!("{first} and {second} both have the path {path}");
+                self.problems
+                    .add(ProblemCode::BadValue, Anchor::Name(at.clone()), message)
+                    .hint("make them one transaction");
             }
         }
     }
@@ -203,32 +205,40 @@ impl JobChecker<'_> {
     fn cuts(&mut self, name: &str, spec: &TransactionSpec, at: &Pointer) {
         let (notation, unique) = (self.notation, self.notation.name("unique"));
         if spec.limit == Some(0) {
-            let message = format!("{} must be at least 1; remove it to keep every record", notation.name("limit"));
-            self.problems.bad_value(at.join("limit"), message);
+            let message = format!("{} must be at least 1", notation.name("limit"));
+            self.problems.bad_value(at.join("limit"), message).hint("remove it to keep every record");
         }
         if !spec.unique {
             return;
         }
         if !self.may_have_keys(&spec.fields, at) {
             let mend = if notation == Notation::Builder { "add ⟦by⟧" } else { "give a field a sort-key" };
-            let message = format!("{unique} compares keys, and {} has none: {mend}", quoted(name));
-            self.problems.bad_value(at.join("unique"), message);
+            let message = format!("{unique} compares keys, and {} has none", quoted(name));
+            self.problems.bad_value(at.join("unique"), message).hint(mend);
         }
         self.expect_types(&spec.fields, |_| true, (&format!("{unique} drops records"), "whether 7 equals 007"), at);
     }
 }
 
-/// What is wrong with the square brackets in a transaction's own steps.
-fn misplaced_filter(path: &Path, is_stated: bool, has_parent: bool, has_types: bool) -> Option<&'static str> {
+/// What is wrong with the square brackets in a transaction's own steps, and the mend.
+fn misplaced_filter(
+    path: &Path,
+    is_stated: bool,
+    has_parent: bool,
+    has_types: bool,
+) -> Option<(&'static str, &'static str)> {
     let outer = &path.steps[..path.steps.len().saturating_sub(usize::from(!path.and_below))];
     Some(if path.steps.iter().any(|step| step.filter.is_some() && step.test().is_none()) {
-        "positions are for fields; remove the square brackets, or put the name in quotes"
+        ("positions are for fields", "remove the square brackets, or put the name in quotes")
     } else if !is_stated && path.tests().next().is_some() {
-        "a transaction's name takes no test; state it as the path"
+        ("a transaction's name takes no test", "state it as the path")
     } else if path.start_test.is_some() && (has_parent || path.and_below || !path.steps.is_empty()) {
-        "a dot takes a test only where it is the whole path"
+        ("a dot takes a test only where it is the whole path", "put the test on a name")
     } else if !has_types && !outer.iter().filter_map(Step::test).all(Test::is_of_start_tag) {
-        "only the last step takes any test; the others can test an XML attribute, as in group[@kind=a]/item"
+        (
+            "only the last step takes any test; the others can test an XML attribute, as in group[@kind=a]/item",
+            "for X12 or EDIFACT, state the ⟦format⟧, and then any step can test its own segment",
+        )
     } else {
         return None;
     })

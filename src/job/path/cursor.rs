@@ -74,16 +74,18 @@ impl<'a> Cursor<'a> {
             text.push(quote);
             rest = after;
         }
-        Err(self.fault(format!("a quote is not closed: add {quote} after the text, and double any {quote} inside it")))
+        Err(self
+            .fault("a quote is not closed")
+            .with_hint(format!("add {quote} after the text, and double any {quote} inside it")))
     }
 
-    /// Reads a quoted text, or else a bare one up to the first of `stops`. With neither, the fault says `missing`.
-    pub fn value(&mut self, stops: &[char], missing: &str) -> Result<String, Fault> {
+    /// Reads a quoted text, or else a bare one up to the first of `stops`. With neither, the fault is `missing`.
+    pub fn value(&mut self, stops: &[char], [missing, hint]: [&str; 2]) -> Result<String, Fault> {
         if let Some(text) = self.quoted()? {
             return Ok(text);
         }
         match self.until(stops) {
-            "" => Err(self.fault(missing)),
+            "" => Err(self.fault(missing).with_hint(hint)),
             text => Ok(text.to_owned()),
         }
     }

@@ -14,8 +14,7 @@ const SPECIAL_IN_TEST: &[char] = &['/', ';', '(', ')', '[', ']', '*', '|', '='];
 const DEEPEST_TEST: usize = 8;
 const MOST_ALTERNATIVES: usize = 64;
 
-const FILTER_FORMS: &str = "square brackets hold a position or a test: write [1], [-1], [name=value], [name!=value] \
-                            or [name], or put the whole name in quotes";
+const FILTER_FORMS: &str = "write [1], [-1], [name=value], [name!=value] or [name], or put the whole name in quotes";
 
 impl Path {
     /// Parses a path to records or to a field.
@@ -37,7 +36,9 @@ impl Path {
     pub fn stray(cursor: &Cursor, written: &str) -> Fault {
         let stray = quoted(cursor.peek().map(String::from).unwrap_or_default());
         let name = excerpt(Self::quote_name(written.trim()));
-        cursor.fault(format!("{stray} cannot stand here; if it is part of a name, put that name in quotes: {name}"))
+        cursor
+            .fault(format!("{stray} cannot stand here"))
+            .with_hint(format!("if it is part of a name, put that name in quotes: {name}"))
     }
 }
 
@@ -57,7 +58,8 @@ impl Test {
         let start = cursor.offset();
         match (Parser { cursor, depth: 0 }).filter()? {
             Some(Filter::Test(test)) => Ok(*test),
-            _ => Err(Fault::malformed(start, "a test is needed here: write [name=value], [name!=value] or [name]")),
+            _ => Err(Fault::malformed(start, "a test is needed here")
+                .with_hint("write [name=value], [name!=value] or [name]")),
         }
     }
 }
@@ -71,14 +73,15 @@ impl Followers {
             _ => {}
         }
         const FORMS: &str = "write names such as Note|Tax, in quotes if they need them, or * or none alone";
+        let stray = |cursor: &Cursor| cursor.fault("this cannot stand here").with_hint(FORMS);
         let (mut cursor, mut names) = (Cursor::new(text), Vec::new());
         while names.is_empty() || cursor.eat("|") {
             if matches!(cursor.peek(), Some('@' | '#')) {
-                return Err(cursor.fault(FORMS));
+                return Err(stray(&cursor));
             }
-            names.push(cursor.value(&[SPECIAL, &[',']].concat(), FORMS)?);
+            names.push(cursor.value(&[SPECIAL, &[',']].concat(), ["a name is missing here", FORMS])?);
         }
-        cursor.peek().map_or(Ok(Self::Named(names)), |_| Err(cursor.fault(FORMS)))
+        cursor.peek().map_or(Ok(Self::Named(names)), |_| Err(stray(&cursor)))
     }
 }
 
@@ -131,7 +134,9 @@ impl<'t> Parser<'_, 't> {
             let start = self.cursor.offset();
             let step = self.step(any_depth)?;
             if is_of_record(&step.select) && (any_depth || path.rooted || !path.steps.is_empty()) {
-                return Err(Fault::malformed(start, format!("{} is the record's own: write it alone", step.select)));
+                return Err(
+                    Fault::malformed(start, format!("{} is the record's own", step.select)).with_hint("write it alone")
+                );
             }
             path.steps.push(step);
         }
@@ -140,12 +145,10 @@ impl<'t> Parser<'_, 't> {
     /// Checks that another step can follow.
     fn expect_room(&self, path: &Path) -> Result<(), Fault> {
         match path.steps.last().map(|step| &step.select) {
-            Some(last) if is_of_record(last) || matches!(last, Select::Attribute(_)) => {
-                Err(self.cursor.fault(format!(
-                    "{} has no children, so it must be the last step; a member of that name is written in quotes",
-                    excerpt(last.to_string())
-                )))
-            }
+            Some(last) if is_of_record(last) || matches!(last, Select::Attribute(_)) => Err(self
+                .cursor
+                .fault(format!("{} has no children, so it must be the last step", excerpt(last.to_string())))
+                .with_hint("a member of that name is written in quotes")),
             _ if path.steps.len() == MOST_STEPS => {
                 Err(self.cursor.fault(format!("a path can have at most {MOST_STEPS} steps")))
             }
@@ -158,7 +161,9 @@ impl<'t> Parser<'_, 't> {
         match self.filter()? {
             None => Ok(None),
             Some(Filter::Test(test)) => Ok(Some(test)),
-            Some(_) => Err(Fault::malformed(bracket, "a dot takes no position; for an item of an array, write #1")),
+            Some(_) => {
+                Err(Fault::malformed(bracket, "a dot takes no position").with_hint("for an item of an array, write #1"))
+            }
         }
     }
 
@@ -166,17 +171,17 @@ impl<'t> Parser<'_, 't> {
         let select = if self.cursor.eat("*") { Select::Any } else { self.select()? };
         let bracket = self.cursor.offset();
         let filter = self.filter()?;
-        let mistake = match (&select, &filter) {
+        let (mistake, hint) = match (&select, &filter) {
             (Select::Attribute(_), Some(_)) => {
-                "an attribute takes no position or test: put the brackets on the step before".to_owned()
+                ("an attribute takes no position or test".to_owned(), "put the brackets on the step before")
             }
             (Select::OwnName | Select::OwnPosition, Some(_))
             | (Select::Index(_) | Select::Span(..), Some(Filter::Position(_) | Filter::FromEnd(_))) => {
-                format!("{select} is one value: remove the square brackets")
+                (format!("{select} is one value"), "remove the square brackets")
             }
             _ => return Ok(Step { any_depth, select, filter }),
         };
-        Err(Fault::malformed(bracket, mistake))
+        Err(Fault::malformed(bracket, mistake).with_hint(hint))
     }
 
     /// Reads a name that has no quotes.
@@ -191,21 +196,19 @@ impl<'t> Parser<'_, 't> {
             return Ok(named(name));
         }
         let start = self.cursor.offset();
-        let mistake = match self.bare_name() {
-            "" if is_attribute => "an attribute's name is missing after @".to_owned(),
+        let fault = |message| Fault::malformed(start, message);
+        Err(match self.bare_name() {
+            "" if is_attribute => fault("an attribute's name is missing after @"),
             name if is_attribute => return Ok(named(name.to_owned())),
-            "" => "a name is missing here: write a path such as Orders/Order, or . alone".to_owned(),
-            "." => "only the first step can be a dot: remove it, or write \".\" for that name".to_owned(),
+            "" => fault("a name is missing here").with_hint("write a path such as Orders/Order, or . alone"),
+            "." => fault("only the first step can be a dot").with_hint("remove it, or write \".\" for that name"),
             name => match name.strip_prefix('#').map(after_hash) {
                 None => return Ok(named(name.to_owned())),
                 Some(Some(select)) => return Ok(select),
-                Some(None) => format!(
-                    "# takes a number from 1, as in #3 or #5-12, or makes #name or #position; for a name, write {}",
-                    excerpt(Path::quote_name(name))
-                ),
+                Some(None) => fault("# takes a number from 1, as in #3 or #5-12, or makes #name or #position")
+                    .with_hint(format!("for a name, write {}", excerpt(Path::quote_name(name)))),
             },
-        };
-        Err(Fault::malformed(start, mistake))
+        })
     }
 
     /// Reads square brackets, if they come next.
@@ -221,29 +224,35 @@ impl<'t> Parser<'_, 't> {
                 Some(digits) => from_one(digits).map(Filter::FromEnd),
                 None => from_one(inside).map(Filter::Position),
             };
-            position
-                .ok_or_else(|| Fault::malformed(start, "positions count from 1: write [1], or [-1] for the last"))?
+            position.ok_or_else(|| {
+                Fault::malformed(start, "positions count from 1").with_hint("write [1], or [-1] for the last")
+            })?
         } else if self.depth == DEEPEST_TEST {
             return Err(self.cursor.fault(format!("at most {DEEPEST_TEST} tests can lie inside each other")));
         } else {
             Filter::Test(Box::new(Parser { cursor: self.cursor, depth: self.depth + 1 }.test()?))
         };
         if !self.cursor.eat("]") {
-            return Err(self.cursor.fault(format!("a ] is missing here; {FILTER_FORMS}")));
+            return Err(self
+                .cursor
+                .fault("a ] is missing here; square brackets hold a position or a test")
+                .with_hint(FILTER_FORMS));
         }
         if self.cursor.peek() == Some('[') {
-            return Err(self.cursor.fault("a step takes only one position or test: remove the second"));
+            return Err(self.cursor.fault("a step takes only one position or test").with_hint("remove the second"));
         }
         Ok(Some(filter))
     }
 
     /// Reads what stands between the square brackets of a test.
     fn test(&mut self) -> Result<Test, Fault> {
-        const NO_VALUE: &str = "a value is missing after =; write \"\" for none";
+        const NO_VALUE: [&str; 2] = ["a value is missing after =", "write \"\" for none"];
         let start = self.cursor.offset();
         let field = self.alternatives()?;
         if field.rooted || field.fallbacks.iter().any(|fallback| fallback.rooted) {
-            return Err(Fault::malformed(start, "a test's field starts at what is tested: remove the leading /"));
+            return Err(
+                Fault::malformed(start, "a test's field starts at what is tested").with_hint("remove the leading /")
+            );
         }
         // XPath's `<`, `>=` and functions would otherwise test a name that nothing has.
         let written = self.cursor.since(start);
@@ -256,7 +265,7 @@ impl<'t> Parser<'_, 't> {
             || self.cursor.peek() == Some('(')
             || (written.contains(['<', '>']) && !written.contains(['"', '\'', '[']))
         {
-            return Err(Fault::malformed(start, FILTER_FORMS));
+            return Err(Fault::malformed(start, "square brackets hold a position or a test").with_hint(FILTER_FORMS));
         } else {
             Condition::NotNull
         };

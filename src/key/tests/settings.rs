@@ -45,7 +45,7 @@ fn bad_settings_are_named() {
 fn all_bad_settings_are_found_at_once() {
     assert_eq!(refused("date;sum;format=x;zone=Berlin"), ["aggregate", "format", "zone"]);
     assert!(
-        Encoder::new(spec("date;zone=Berlin"), &NullTexts::default()).unwrap_err()[0].message.contains("Europe/Berlin")
+        Encoder::new(spec("date;zone=Berlin"), &NullTexts::default()).unwrap_err()[0].hint.contains("Europe/Berlin")
     );
 }
 
@@ -53,7 +53,7 @@ fn all_bad_settings_are_found_at_once() {
 fn a_zone_with_a_short_offset_is_told_the_long_one() {
     for (zone, offset) in [("GMT+1", "+01:00"), ("UTC-3:30", "-03:30"), ("+9", "+09:00")] {
         let problems = Encoder::new(spec(&format!("zone={zone}")), &NullTexts::default()).unwrap_err();
-        assert!(problems[0].message.ends_with(&format!("write {offset}")), "{problems:?}");
+        assert!(problems[0].hint.ends_with(&format!("write {offset}")), "{problems:?}");
     }
 }
 
