@@ -1,4 +1,4 @@
-//! Sorts the records inside nested XML, JSON, JSON Lines and CSV, changing no byte.
+//! Sorts the records inside XML, JSON, JSON Lines, CSV, fixed-width and EDI files, changing no byte.
 //!
 //! Records are exchanged among their own places, each list within its parent, and all else stays as it was. What cannot
 //! be ordered with certainty is an [`Error`] with its place. The library never prints, exits or panics on any input.
@@ -40,11 +40,13 @@
 //! |---|---|
 //! | [`sort`](sort()) | Sorts from a reader to a writer |
 //! | [`sort_inputs`] | The same for named [`Input`]s, which may be files or gzip. Several are joined |
+//! | [`sort_apart`] | The same, with [outputs](SortOutputs) for the records that are bad or dropped |
 //! | [`check`](check()) | Fails if a sort would change the input |
 //! | [`complex`](complex()) | Orders a flat list so that every record is followed by its children, and sets aside the unmatched |
 //! | [`emit_keys`] | Prints each record with its key, for another system to sort |
 //!
 //! [`Files`] runs these on named files as the program does: in place, or to [`Sink`]s that appear whole or not at all.
+//! A [`Monitor`], given to [`Job::with_monitor`], shows the progress of a run and cancels it from another thread.
 //!
 //! # Or hold it in memory
 //!

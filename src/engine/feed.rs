@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::hint::Hint;
+use super::record_pattern::RecordPattern;
 use crate::error::Error;
 use crate::format::Window;
 use crate::format::rows::count_characters;
@@ -15,7 +15,7 @@ pub(super) struct Chunk {
     /// Where the next chunk begins. The bytes after it are in both, so that a scan can look ahead.
     pub cut: usize,
     /// What the scanner is probably like at its first byte.
-    pub guess: Option<Arc<Hint>>,
+    pub guess: Option<Arc<RecordPattern>>,
     /// No chunk follows.
     pub is_final: bool,
     /// Why none does, if the input has not ended.
@@ -35,7 +35,7 @@ pub(super) struct Feed<'a, 'd> {
     /// `None` once there are no more chunks.
     number: Option<u64>,
     overlap: Vec<u8>,
-    guess: Option<Arc<Hint>>,
+    guess: Option<Arc<RecordPattern>>,
     /// How many characters are before the next chunk, if only that shows where records begin.
     characters: Option<u64>,
 }
@@ -51,17 +51,17 @@ impl<'a, 'd> Feed<'a, 'd> {
         &mut self,
         buffer: &mut Vec<u8>,
         size: usize,
-        hint: Option<Arc<Hint>>,
+        pattern: Option<Arc<RecordPattern>>,
         program: &Program,
         spare: &mut Batch,
     ) -> Option<Chunk> {
         let number = self.number?;
         let is_final = !self.document.read(buffer, self.overlap.len(), size);
         buffer[..self.overlap.len()].copy_from_slice(&self.overlap);
-        let found = hint
+        let found = pattern
             .filter(|_| !is_final)
-            .and_then(|hint| Some((hint.find(program, buffer, self.characters.unwrap_or(0), spare)?, hint)));
-        let (cut, next_guess) = found.map_or((buffer.len(), None), |(cut, hint)| (cut, Some(hint)));
+            .and_then(|pattern| Some((pattern.find(program, buffer, self.characters.unwrap_or(0), spare)?, pattern)));
+        let (cut, next_guess) = found.map_or((buffer.len(), None), |(cut, pattern)| (cut, Some(pattern)));
         self.characters = self.characters.map(|before| before + count_characters(&buffer[..cut]));
         buffer[cut..].clone_into(&mut self.overlap);
         self.number = (!is_final).then_some(number + 1);

@@ -6,9 +6,9 @@
 mod budget;
 mod chain;
 mod feed;
-mod hint;
 mod pipeline;
 mod reading;
+mod record_pattern;
 mod run;
 #[cfg(test)]
 mod tests;

@@ -15,7 +15,7 @@ use std::thread;
 use super::Run;
 use super::chain::{Chain, Stretch};
 use super::feed::{Chunk, Feed};
-use super::hint::Hint;
+use super::record_pattern::RecordPattern;
 use super::turns::Turns;
 use super::worker::{AfterBatch, Consumer, WorkerBuffers};
 use crate::error::{Error, Result};
@@ -46,16 +46,16 @@ pub(super) struct Pipeline<'a, 'd, 'p> {
     batch_size: usize,
     /// Shrinks where records are so small that a whole chunk would overfill a batch.
     chunk_size: AtomicUsize,
-    hint: Mutex<Option<Arc<Hint>>>,
+    pattern: Mutex<Option<Arc<RecordPattern>>>,
     feed: Mutex<Feed<'a, 'd>>,
     chain: Turns<Chain>,
     absorber: Turns<Absorber<'a, 'p>>,
 }
 
 /// Keeps the other workers from waiting for ever if the caller's reader or writer panics.
-struct Lifeline<F: Fn()>(F);
+struct OnPanic<F: Fn()>(F);
 
-impl<F: Fn()> Drop for Lifeline<F> {
+impl<F: Fn()> Drop for OnPanic<F> {
     fn drop(&mut self) {
         if thread::panicking() {
             self.0();
@@ -86,7 +86,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },
             batch_size: run.batch_size,
             chunk_size: AtomicUsize::new(run.batch_size),
-            hint: Mutex::new(None),
+            pattern: Mutex::new(None),
             feed: Mutex::new(Feed::new(document)),
             chain: Turns::new(Chain::new(scanner)),
             absorber: Turns::new(Absorber { validator, consumer, error: None }),
@@ -111,25 +111,25 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
 
     /// This and the steps below return `None` when there is nothing more to do.
     fn work(&self) -> Option<()> {
-        let _lifeline = Lifeline(|| self.call_off());
+        let _guard = OnPanic(|| self.call_off());
         let (mut worker, mut buffer) = (WorkerBuffers::new(self.program, self.batch_size, self.store), Vec::new());
         loop {
-            let (size, hint) = (self.chunk_size.load(Relaxed), lock(&self.hint).clone());
-            let chunk = lock(&self.feed).next(&mut buffer, size, hint, self.program, &mut worker.spare)?;
+            let (size, pattern) = (self.chunk_size.load(Relaxed), lock(&self.pattern).clone());
+            let chunk = lock(&self.feed).next(&mut buffer, size, pattern, self.program, &mut worker.spare)?;
             self.process(chunk, &buffer, &mut worker)?;
         }
     }
 
     fn process(&self, mut chunk: Chunk, bytes: &[u8], worker: &mut WorkerBuffers<'_>) -> Option<()> {
-        let guessed = chunk.guess.take().map(|hint| {
-            let mut scanner = hint.scanner.clone();
+        let guessed = chunk.guess.take().map(|pattern| {
+            let mut scanner = pattern.scanner.clone();
             let stop = worker.scan(&mut scanner, chunk.window(bytes, chunk.cut));
-            (hint, scanner, stop)
+            (pattern, scanner, stop)
         });
         let mut chain = self.chain.wait(chunk.number)?;
         let mut scanned = None;
         match guessed {
-            Some((hint, scanner, stop)) if chain.confirms(&hint.scanner) => {
+            Some((pattern, scanner, stop)) if chain.confirms(&pattern.scanner) => {
                 (chain.scanner, scanned) = (scanner, Some(stop))
             }
             Some(_) => worker.forget_scans(),
@@ -164,7 +164,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         }
     }
 
-    /// Scans from the true state, and if it `learns`, renews the hint for the chunks to come.
+    /// Scans from the true state, and if it `learns`, renews the pattern for the chunks to come.
     fn scan(&self, scanner: &mut Scanner, window: Window<'_>, learns: bool, worker: &mut WorkerBuffers<'_>) -> Stop {
         let before = learns.then(|| scanner.clone());
         let stop = worker.scan(scanner, window);
@@ -172,9 +172,9 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             worker.batch.refuse(too_long(worker.batch.length));
         }
         if let Some(before) = before.filter(|_| worker.batch.fault.is_none())
-            && let Some(hint) = Hint::learn(self.program, before, window, &worker.batch, &mut worker.spare)
+            && let Some(pattern) = RecordPattern::learn(self.program, before, window, &worker.batch, &mut worker.spare)
         {
-            *lock(&self.hint) = Some(Arc::new(hint));
+            *lock(&self.pattern) = Some(Arc::new(pattern));
         }
         stop
     }

@@ -110,6 +110,10 @@ impl Job {
     }
 
     /// Reads a job in JSON, and checks it together with `overrides`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`from_json`](Self::from_json).
     pub fn from_json_with(text: &str, overrides: &Overrides) -> Result<Self> {
         Self::from_source(&Source::new("<job>", text, Notation::Json), Path::new(""), overrides)
     }
@@ -125,6 +129,10 @@ impl Job {
     }
 
     /// Reads a job file, and checks it together with `overrides`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`from_file`](Self::from_file).
     pub fn from_file_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
         let path = path.as_ref();
         let mut job = Self::from_source(&Source::read(path)?, path.parent().unwrap_or(path), overrides)?;

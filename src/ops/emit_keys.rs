@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::engine::{Reading, Run};
 use crate::error::text::printable;
 use crate::error::{Error, Result};
+use crate::format::Family;
 use crate::io::{Input, TextEncoding};
 use crate::job::{Format, InputSettings, Job, Plan};
 use crate::order::store::{Destination, Store};
@@ -19,6 +20,11 @@ use crate::write::assemble::{Collector, Output, write_out};
 ///
 /// A stable sort of such lines by their first column gives the order of [`sort`](crate::sort()), also across runs of one
 /// version of this crate. As no run sees all values, every key must state its type.
+///
+/// # Errors
+///
+/// Those of [`sort`](crate::sort()). [`InvalidJob`](crate::ErrorCode::InvalidJob) for another format, a key without a
+/// type, or a test, `unique` or `limit` on the top list.
 pub fn emit_keys<'a>(
     job: &Job,
     inputs: impl IntoIterator<Item = Input<'a>>,
@@ -70,10 +76,12 @@ fn emit_all(
     write_out(writer, TextEncoding::UTF8, job.monitor(), |output| {
         let mut printer = Printer { output, store: &run.store, hexadecimal: Vec::new() };
         for (index, input) in inputs.into_iter().enumerate() {
-            let is_other_format = matches!(input.extension().as_deref(), Some("xml" | "csv" | "tsv"));
+            let stated = input.extension().as_deref().and_then(Format::of_extension);
+            let is_other_format = stated.is_some_and(|format| format.family() != Family::Json);
             if is_other_format && job.input().format.is_none() {
                 let name = printable(input.name());
-                return Err(Error::job(format!("emit-keys reads JSON Lines; if {name} is that, add ⟦format jsonl⟧")));
+                return Err(Error::job("emit-keys reads JSON Lines")
+                    .with_hint(format!("if {name} is that, add ⟦format jsonl⟧")));
             }
             let mut document = Document::open(input, &settings)?;
             reading.extract(&mut document, &mut printer, index + 1 == count)?;
@@ -85,7 +93,7 @@ fn emit_all(
 
 fn refuse_unfit(plan: &Plan) -> Result<()> {
     if let Some(format) = plan.input.format.filter(|&format| format != Format::Jsonl) {
-        return Err(Error::job(format!("emit-keys reads JSON Lines, not {format}: remove the format")));
+        return Err(Error::job(format!("emit-keys reads JSON Lines, not {format}")).with_hint("remove ⟦format⟧"));
     }
     for transaction in &plan.transactions {
         if transaction.is_top_list() && transaction.test.is_some() {

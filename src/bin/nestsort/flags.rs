@@ -2,10 +2,15 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use nestsort::{Columns, Comments, Delimiter, Envelope, Format, InputSettings, Quote, RecordOrdering, Resources, Size};
+
+/// clap wants words that last as long as the program.
+static FORMATS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| Format::ALL.iter().map(|format| &*format.to_string().leak()).collect());
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -43,7 +48,7 @@ pub struct JobFlags {
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// The format, if neither the extension nor the first character shows it
-    #[arg(long, value_parser = one_of::<Format>(&["xml", "json", "jsonl", "csv", "fixed", "x12", "edifact"]))]
+    #[arg(long, value_parser = one_of::<Format>(&FORMATS))]
     format: Option<Format>,
     /// The encoding of an input with no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME")]

@@ -109,7 +109,7 @@ impl<'a> Files<'a> {
         Self { report: Some(sink), ..self }
     }
 
-    /// Sorts, as [`sort_apart, SortOutputs`] does.
+    /// Sorts, as [`sort_apart`] does.
     ///
     /// # Errors
     ///

@@ -53,6 +53,10 @@ pub fn inspect(settings: &InputSettings, input: Input<'_>) -> Result<Outline> {
 }
 
 /// As [`inspect`](inspect()), while `monitor` can watch and cancel it.
+///
+/// # Errors
+///
+/// Those of [`inspect`](inspect()), and [`Cancelled`](crate::ErrorCode::Cancelled).
 pub fn inspect_with_monitor(settings: &InputSettings, input: Input<'_>, monitor: &Monitor) -> Result<Outline> {
     // Settings are checked as part of a job. A path of one name suits them all.
     let transactions = [("record".to_owned(), TransactionSpec::default())].into();

@@ -24,12 +24,12 @@ struct KeySummary {
     transaction: String,
     field: String,
     is_optional: bool,
-    values: Summary<Origin>,
+    values: Summary<ExamplePlace>,
 }
 
 /// Where an example is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Origin {
+struct ExamplePlace {
     file: String,
     line: u64,
     column: u64,
@@ -38,7 +38,7 @@ struct Origin {
     record: String,
 }
 
-impl Origin {
+impl ExamplePlace {
     /// The line, and the file unless it is that of the `other` value.
     fn describe(&self, other: Option<&Self>) -> String {
         let file = other.filter(|other| other.file != self.file).map(|_| format!("{}, ", printable(&self.file)));
@@ -46,7 +46,7 @@ impl Origin {
     }
 }
 
-fn to_error(disagreement: &Disagreement<'_, Origin>) -> Error {
+fn to_error(disagreement: &Disagreement<'_, ExamplePlace>) -> Error {
     disagreement.to_error(|earlier| earlier.describe(disagreement.place()))
 }
 
@@ -60,7 +60,7 @@ impl KeySummaries {
     pub(super) fn merge(&mut self, later: &Self) {
         self.has_semicolons |= later.has_semicolons;
         for (own, other) in self.keys.iter_mut().zip(&later.keys) {
-            own.values.merge(&other.values, Origin::clone);
+            own.values.merge(&other.values, ExamplePlace::clone);
         }
     }
 
@@ -71,7 +71,7 @@ impl KeySummaries {
             let Some(disagreement) = key.values.verdict(context) else { continue };
             let (error, field) = (to_error(&disagreement).in_field(&key.field), excerpt(&key.field));
             return Err(match disagreement.place() {
-                Some(Origin { file, line, column, number, record }) => {
+                Some(ExamplePlace { file, line, column, number, record }) => {
                     let place = Place { file: file.clone(), line: *line, column: *column };
                     error.within(format_args!("{record}, field {field}")).in_record(*number).at(place)
                 }
@@ -106,13 +106,13 @@ impl KeySummaries {
             let (values, mut added) = (&mut self.keys[field].values, Vec::new());
             values.merge(summary, |&site| {
                 let (Place { file, line, column }, (number, record)) = locate(site);
-                let origin = Origin { file, line, column, number, record };
-                added.push((site, origin.clone()));
-                origin
+                let example = ExamplePlace { file, line, column, number, record };
+                added.push((site, example.clone()));
+                example
             });
             if !added.is_empty()
                 && let Some(conflict) = values.conflict()
-                && let Some((site, _)) = added.iter().find(|(_, origin)| conflict.place() == Some(origin))
+                && let Some((site, _)) = added.iter().find(|(_, example)| conflict.place() == Some(example))
             {
                 conflicts.push((*site, to_error(&conflict)));
             }

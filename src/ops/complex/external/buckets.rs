@@ -19,7 +19,7 @@ const ROOMY_BUFFER: usize = 32 << 10;
 
 /// How stops are divided into buckets.
 #[derive(Clone, Copy)]
-pub(super) struct Plan<'s> {
+pub(super) struct Bucketing<'s> {
     pub store: &'s Store,
     /// The number of stops in a bucket is 2 to this power.
     span_bits: u32,
@@ -29,7 +29,7 @@ pub(super) struct Plan<'s> {
     is_narrow: bool,
 }
 
-impl<'s> Plan<'s> {
+impl<'s> Bucketing<'s> {
     /// Gives a quarter of the budget to the arrays of one bucket, and a sixteenth to the buffers of each [`Buckets`].
     pub fn new(stops: u64, bytes_per_stop: usize, store: &'s Store) -> Self {
         let (arrays, buffers) =
@@ -78,28 +78,28 @@ struct Bucket {
 
 /// Notes of `WORDS` numbers each.
 pub(super) struct Buckets<'s, const WORDS: usize> {
-    plan: Plan<'s>,
+    bucketing: Bucketing<'s>,
     buckets: Vec<Bucket>,
 }
 
 impl<'s, const WORDS: usize> Buckets<'s, WORDS> {
-    pub fn new(plan: Plan<'s>) -> Self {
-        Self { plan, buckets: vec![Bucket::default(); plan.buckets] }
+    pub fn new(bucketing: Bucketing<'s>) -> Self {
+        Self { bucketing, buckets: vec![Bucket::default(); bucketing.buckets] }
     }
 
     /// Files a note in the bucket of `stop`.
     #[inline]
     pub fn file(&mut self, stop: u64, note: [u64; WORDS]) -> Result<()> {
-        let Bucket { last, pages, buffer } = &mut self.buckets[self.plan.bucket(stop)];
+        let Bucket { last, pages, buffer } = &mut self.buckets[self.bucketing.bucket(stop)];
         if buffer.capacity() - buffer.len() < size_of_val(&note) + Page::ENCODED_LENGTH {
             if !buffer.is_empty() {
-                self.plan.store.monitor.advance(Phase::Linking, 0)?;
+                self.bucketing.store.monitor.advance(Phase::Linking, 0)?;
                 buffer.extend(last.iter().flat_map(|page| page.to_bytes()));
-                (*last, *pages) = (Some(self.plan.store.put_on_disk(buffer)?), *pages + 1);
+                (*last, *pages) = (Some(self.bucketing.store.put_on_disk(buffer)?), *pages + 1);
             }
-            buffer.reserve_exact(self.plan.buffer_size);
+            buffer.reserve_exact(self.bucketing.buffer_size);
         }
-        if self.plan.is_narrow {
+        if self.bucketing.is_narrow {
             buffer.extend_from_slice(note.map(|word| (word as u32).to_le_bytes()).as_flattened());
         } else {
             buffer.extend_from_slice(note.map(u64::to_le_bytes).as_flattened());
@@ -112,17 +112,17 @@ impl<'s, const WORDS: usize> Buckets<'s, WORDS> {
     pub fn drain(&mut self, bucket: usize, mut receive: impl FnMut([u64; WORDS]) -> Result<()>) -> Result<()> {
         let Bucket { mut last, mut pages, mut buffer } = std::mem::take(&mut self.buckets[bucket]);
         loop {
-            let length = size_of::<[u64; WORDS]>() >> u32::from(self.plan.is_narrow);
+            let length = size_of::<[u64; WORDS]>() >> u32::from(self.bucketing.is_narrow);
             for note in buffer.chunks_exact(length) {
-                receive(if self.plan.is_narrow {
+                receive(if self.bucketing.is_narrow {
                     std::array::from_fn(|word| i64::from(i32::from_le_bytes(note.as_chunks().0[word])).cast_unsigned())
                 } else {
                     std::array::from_fn(|word| u64::from_le_bytes(note.as_chunks().0[word]))
                 })?;
             }
-            self.plan.store.monitor.advance(Phase::Linking, buffer.len() / length)?;
+            self.bucketing.store.monitor.advance(Phase::Linking, buffer.len() / length)?;
             let Some(page) = last else { return Ok(()) };
-            self.plan.store.take(page, &mut buffer)?;
+            self.bucketing.store.take(page, &mut buffer)?;
             pages -= 1;
             last = buffer.last_chunk().filter(|_| pages > 0).map(|&handle| Page::from_bytes(handle));
             buffer.truncate(buffer.len() - last.map_or(0, |_| Page::ENCODED_LENGTH));

@@ -1,6 +1,6 @@
 //! What is wrong with records themselves or with their own links: noted in any order, and read in input order.
 
-use super::buckets::{Buckets, Plan};
+use super::buckets::{Bucketing, Buckets};
 use crate::error::Reason;
 use crate::error::Result;
 
@@ -19,7 +19,7 @@ const BY_PRECEDENCE: [Reason; 8] = [
 const NONE: u8 = u8::MAX;
 
 pub(super) struct OwnFaults<'s> {
-    plan: Plan<'s>,
+    bucketing: Bucketing<'s>,
     noted: Buckets<'s, 2>,
     /// For each record of the open bucket, an index into [`BY_PRECEDENCE`].
     current: Vec<u8>,
@@ -27,8 +27,8 @@ pub(super) struct OwnFaults<'s> {
 }
 
 impl<'s> OwnFaults<'s> {
-    pub fn new(plan: Plan<'s>) -> Self {
-        Self { plan, noted: Buckets::new(plan), current: Vec::new(), bucket: None }
+    pub fn new(bucketing: Bucketing<'s>) -> Self {
+        Self { bucketing, noted: Buckets::new(bucketing), current: Vec::new(), bucket: None }
     }
 
     pub fn note(&mut self, record: u64, reason: Reason) -> Result<()> {
@@ -39,15 +39,15 @@ impl<'s> OwnFaults<'s> {
     /// Records must be asked for in ascending order.
     #[inline]
     pub fn of(&mut self, record: u64) -> Result<Option<Reason>> {
-        let bucket = self.plan.bucket(record);
+        let bucket = self.bucketing.bucket(record);
         if self.bucket.replace(bucket) != Some(bucket) {
-            self.current = vec![NONE; self.plan.span()];
+            self.current = vec![NONE; self.bucketing.span()];
             self.noted.drain(bucket, |[record, index]| {
-                let known = &mut self.current[self.plan.index(record)];
+                let known = &mut self.current[self.bucketing.index(record)];
                 *known = (*known).min(index as u8);
                 Ok(())
             })?;
         }
-        Ok(BY_PRECEDENCE.get(usize::from(self.current[self.plan.index(record)])).copied())
+        Ok(BY_PRECEDENCE.get(usize::from(self.current[self.bucketing.index(record)])).copied())
     }
 }

@@ -7,7 +7,7 @@
 //!
 //! The roots have an id of nulls, so they come first.
 
-use super::buckets::Plan;
+use super::buckets::Bucketing;
 use crate::error::Reason;
 use crate::error::Result;
 use crate::ops::complex::column::Column;
@@ -23,7 +23,7 @@ const HOLDER: u8 = 0;
 const CHILD: u8 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum MentionKind {
     Holder,
     RejectedHolder,
     Child,
@@ -32,7 +32,7 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) struct Mention<'a> {
     pub id: &'a [u8],
-    pub role: Role,
+    pub kind: MentionKind,
     pub record: u64,
     pub record_type: &'a [u8],
     sibling_key: &'a [u8],
@@ -46,11 +46,11 @@ impl<'a> Mention<'a> {
             Body::Bytes([is_rejected, record_type @ ..]) => (*is_rejected == 1, record_type),
             _ => (false, &[][..]),
         };
-        let (role, sibling_key) = match rest {
-            [CHILD, sibling_key @ ..] => (Role::Child, sibling_key),
-            _ => (if is_rejected { Role::RejectedHolder } else { Role::Holder }, &[][..]),
+        let (kind, sibling_key) = match rest {
+            [CHILD, sibling_key @ ..] => (MentionKind::Child, sibling_key),
+            _ => (if is_rejected { MentionKind::RejectedHolder } else { MentionKind::Holder }, &[][..]),
         };
-        Self { id, role, record: item.ordinal, record_type, sibling_key }
+        Self { id, kind, record: item.ordinal, record_type, sibling_key }
     }
 }
 
@@ -61,18 +61,18 @@ impl<'a> Mention<'a> {
 pub(super) fn sort<'s>(
     keys: &KeyLog<'_>,
     rules: &Rules,
-    plan: Plan<'s>,
+    bucketing: Bucketing<'s>,
     mut left_out: impl FnMut(u64, Option<Reason>, bool) -> Result<()>,
 ) -> Result<(Merge<'s>, Option<BadId>)> {
     let null_id = vec![0; rules.shape.id_parts];
     let make = |&(first, page): &(u64, Page), sorter: &mut BlockSorter| {
-        let keys = Column::load(page, plan.store)?;
+        let keys = Column::load(page, bucketing.store)?;
         let (mut mentions, mut irregular, mut refused) = (Vec::with_capacity(2 * keys.len()), Vec::new(), None);
         for (index, record) in (0..keys.len() as u32).zip(first..) {
             let link = rules.link(keys.get(index));
             let (rejection, has_id) = (rules.rejection(link), !rules.marks_root(link.id));
-            let mut mention = |id: &[u8], role, sibling_key: &[u8]| {
-                sorter.keys.push(|key| [id, &[role], sibling_key].iter().for_each(|part| key.extend_from_slice(part)));
+            let mut mention = |id: &[u8], kind, sibling_key: &[u8]| {
+                sorter.keys.push(|key| [id, &[kind], sibling_key].iter().for_each(|part| key.extend_from_slice(part)));
                 mentions.push((record, rejection.is_some(), link.record_type));
             };
             if has_id {
@@ -98,23 +98,24 @@ pub(super) fn sort<'s>(
         Ok((block, (irregular, refused)))
     };
     let (tasks, mut earliest) = (keys.pages().iter().map(Ok), None);
-    let mentions = sort_in_blocks(plan.store, Some(2 * plan.buffers()), tasks, make, |(irregular, refused)| {
-        earliest = earliest.take().or(refused);
-        irregular.into_iter().try_for_each(|(record, rejection, has_id)| left_out(record, rejection, has_id))
-    })?;
+    let mentions =
+        sort_in_blocks(bucketing.store, Some(2 * bucketing.buffers()), tasks, make, |(irregular, refused)| {
+            earliest = earliest.take().or(refused);
+            irregular.into_iter().try_for_each(|(record, rejection, has_id)| left_out(record, rejection, has_id))
+        })?;
     Ok((mentions, earliest))
 }
 
 /// Roots that arrive in any order.
 pub(super) struct Roots<'s> {
-    plan: Plan<'s>,
+    bucketing: Bucketing<'s>,
     sorter: Sorter<'s>,
     key: Vec<u8>,
 }
 
 impl<'s> Roots<'s> {
-    pub fn new(plan: Plan<'s>) -> Self {
-        Self { plan, sorter: Sorter::new(plan.store), key: Vec::new() }
+    pub fn new(bucketing: Bucketing<'s>) -> Self {
+        Self { bucketing, sorter: Sorter::new(bucketing.store), key: Vec::new() }
     }
 
     pub fn push(&mut self, root: Mention<'_>) -> Result<()> {
@@ -123,7 +124,7 @@ impl<'s> Roots<'s> {
         let item = Item { key: &self.key, ordinal: root.record, body: Body::Bytes(root.record_type) };
         self.sorter.push(item)?;
         // The mentions, which are still being read, may hold all of the budget.
-        keep_to_budget(&mut self.sorter, self.plan.store.allowance.budget)
+        keep_to_budget(&mut self.sorter, self.bucketing.store.allowance.budget)
     }
 
     /// Passes on each record with its type, in sibling order.

@@ -15,7 +15,7 @@ use super::key_log::KeyLog;
 use super::rules::Rules;
 use crate::error::Result;
 use crate::order::store::Store;
-use buckets::Plan;
+use buckets::Bucketing;
 use faults::OwnFaults;
 use ranking::Spots;
 use tour::{START, entry, exit};
@@ -30,10 +30,10 @@ pub(super) struct SpilledFates<'s> {
 impl<'s> SpilledFates<'s> {
     /// Links the `count` records that have these `keys`.
     pub fn link(keys: &KeyLog<'_>, count: u64, rules: &Rules, store: &'s Store) -> Result<Result<Self, BadId>> {
-        let plan = Plan::new(entry(count), ranking::BYTES_PER_STOP, store);
-        Ok(match tour::build(keys, rules, plan)? {
+        let bucketing = Bucketing::new(entry(count), ranking::BYTES_PER_STOP, store);
+        Ok(match tour::build(keys, rules, bucketing)? {
             Ok((steps, faults)) => {
-                Ok(Self { spots: ranking::rank(steps, plan)?, faults, is_children_first: rules.is_children_first })
+                Ok(Self { spots: ranking::rank(steps, bucketing)?, faults, is_children_first: rules.is_children_first })
             }
             Err(bad) => Err(bad),
         })

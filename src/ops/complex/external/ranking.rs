@@ -8,10 +8,10 @@
 use std::mem;
 use std::ops::Add;
 
-use super::buckets::{Buckets, Plan};
+use super::buckets::{Bucketing, Buckets};
 use crate::error::Result;
 
-pub(super) const BYTES_PER_STOP: usize = size_of::<Onward>() + size_of::<Step>();
+pub(super) const BYTES_PER_STOP: usize = size_of::<Onward>() + size_of::<TourStep>();
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Distance {
@@ -30,13 +30,13 @@ impl Add for Distance {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct TourStep {
     pub from: u64,
     pub to: u64,
     pub distance: Distance,
 }
 
-impl Step {
+impl TourStep {
     #[inline]
     fn to_note(self) -> [u64; 4] {
         [self.from, self.to, self.distance.steps, self.distance.misplaced.cast_unsigned()]
@@ -48,17 +48,17 @@ impl Step {
     }
 }
 
-/// Steps that form circuits: one leads to each stop, and one from it.
-pub(super) struct Steps<'s>(Buckets<'s, 4>);
+/// Steps  that form circuits: one leads to each stop, and one from it.
+pub(super) struct TourSteps<'s>(Buckets<'s, 4>);
 
-impl<'s> Steps<'s> {
-    pub fn new(plan: Plan<'s>) -> Self {
-        Self(Buckets::new(plan))
+impl<'s> TourSteps<'s> {
+    pub fn new(bucketing: Bucketing<'s>) -> Self {
+        Self(Buckets::new(bucketing))
     }
 
     /// Files a step under the end that is cut out first.
     #[inline]
-    pub fn add(&mut self, step: Step) -> Result<()> {
+    pub fn add(&mut self, step: TourStep) -> Result<()> {
         self.0.file(step.from.max(step.to), step.to_note())
     }
 }
@@ -74,45 +74,45 @@ impl Onward {
     const NONE: Self = Self { to: u64::MAX, distance: Distance { steps: 0, misplaced: 0 } };
 }
 
-pub(super) fn rank<'s>(mut steps: Steps<'s>, plan: Plan<'s>) -> Result<Spots<'s>> {
-    let (mut anchored, mut located) = (Buckets::new(plan), Buckets::new(plan));
-    let (mut onward, mut arrivals) = (vec![Onward::NONE; plan.span()], Vec::new());
-    for bucket in (0..plan.buckets).rev() {
+pub(super) fn rank<'s>(mut steps: TourSteps<'s>, bucketing: Bucketing<'s>) -> Result<Spots<'s>> {
+    let (mut anchored, mut located) = (Buckets::new(bucketing), Buckets::new(bucketing));
+    let (mut onward, mut arrivals) = (vec![Onward::NONE; bucketing.span()], Vec::new());
+    for bucket in (0..bucketing.buckets).rev() {
         steps.0.drain(bucket, |note| {
-            match Step::from_note(note) {
-                Step { from, to, distance } if plan.bucket(from) == bucket => {
-                    onward[plan.index(from)] = Onward { to, distance };
+            match TourStep::from_note(note) {
+                TourStep { from, to, distance } if bucketing.bucket(from) == bucket => {
+                    onward[bucketing.index(from)] = Onward { to, distance };
                 }
                 arrival => arrivals.push(arrival),
             }
             Ok(())
         })?;
         for mut step in arrivals.drain(..) {
-            while plan.bucket(step.to) == bucket {
+            while bucketing.bucket(step.to) == bucket {
                 anchored.file(step.from, step.to_note())?;
-                step = cut_out(step, &mut onward[plan.index(step.to)]);
+                step = cut_out(step, &mut onward[bucketing.index(step.to)]);
             }
             steps.add(step)?;
         }
         // What is left are circuits that no earlier bucket has a part in.
         for index in 0..onward.len() {
-            let first = plan.stop(bucket, index);
-            let mut step = Step { from: first, to: first, distance: Distance::default() };
-            while onward[plan.index(step.to)].to != Onward::NONE.to {
+            let first = bucketing.stop(bucket, index);
+            let mut step = TourStep { from: first, to: first, distance: Distance::default() };
+            while onward[bucketing.index(step.to)].to != Onward::NONE.to {
                 located.file(step.to, step.to_note())?;
-                step = cut_out(step, &mut onward[plan.index(step.to)]);
+                step = cut_out(step, &mut onward[bucketing.index(step.to)]);
             }
         }
     }
     drop((onward, arrivals));
-    Ok(Spots { plan, anchored, located, current: vec![Spot::default(); plan.span()], next_bucket: 0 })
+    Ok(Spots { bucketing, anchored, located, current: vec![Spot::default(); bucketing.span()], next_bucket: 0 })
 }
 
 /// Extends a step past the stop that it leads to.
 #[inline]
-fn cut_out(step: Step, onward: &mut Onward) -> Step {
+fn cut_out(step: TourStep, onward: &mut Onward) -> TourStep {
     let Onward { to, distance } = mem::replace(onward, Onward::NONE);
-    Step { from: step.from, to, distance: step.distance + distance }
+    TourStep { from: step.from, to, distance: step.distance + distance }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -124,10 +124,10 @@ pub(super) struct Spot {
 }
 
 pub(super) struct Spots<'s> {
-    plan: Plan<'s>,
-    /// Steps from an anchor, filed under it.
+    bucketing: Bucketing<'s>,
+    /// Steps  from an anchor, filed under it.
     anchored: Buckets<'s, 4>,
-    /// Steps from the start of a circuit, filed under their ends.
+    /// Steps  from the start of a circuit, filed under their ends.
     located: Buckets<'s, 4>,
     current: Vec<Spot>,
     next_bucket: usize,
@@ -135,30 +135,30 @@ pub(super) struct Spots<'s> {
 
 impl Spots<'_> {
     pub fn held(&self) -> usize {
-        size_of_val(&self.current[..]) + 2 * self.plan.buffers()
+        size_of_val(&self.current[..]) + 2 * self.bucketing.buffers()
     }
 
     /// Stops must be asked for in ascending order.
     #[inline]
     pub fn of(&mut self, stop: u64) -> Result<Spot> {
-        while self.next_bucket <= self.plan.bucket(stop) {
+        while self.next_bucket <= self.bucketing.bucket(stop) {
             self.open_next_bucket()?;
         }
-        Ok(self.current[self.plan.index(stop)])
+        Ok(self.current[self.bucketing.index(stop)])
     }
 
     fn open_next_bucket(&mut self) -> Result<()> {
         let bucket = self.next_bucket;
         self.next_bucket += 1;
         self.located.drain(bucket, |note| {
-            let Step { from, to, distance } = Step::from_note(note);
-            self.current[self.plan.index(to)] = Spot { circuit: from, distance };
+            let TourStep { from, to, distance } = TourStep::from_note(note);
+            self.current[self.bucketing.index(to)] = Spot { circuit: from, distance };
             Ok(())
         })?;
         self.anchored.drain(bucket, |note| {
-            let Step { from, to, distance } = Step::from_note(note);
-            let anchor = self.current[self.plan.index(from)];
-            self.located.file(to, Step { from: anchor.circuit, to, distance: anchor.distance + distance }.to_note())
+            let TourStep { from, to, distance } = TourStep::from_note(note);
+            let anchor = self.current[self.bucketing.index(from)];
+            self.located.file(to, TourStep { from: anchor.circuit, to, distance: anchor.distance + distance }.to_note())
         })
     }
 }

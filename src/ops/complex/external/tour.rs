@@ -4,10 +4,10 @@
 //! next sibling's entry, else to its parent's exit. The roots form one circuit with [`START`], and each record that
 //! lacks its parent forms another. So does each child of a record that is rejected.
 
-use super::buckets::Plan;
+use super::buckets::Bucketing;
 use super::faults::OwnFaults;
-use super::mentions::{self, Mention, Role, Roots};
-use super::ranking::{Distance, Step, Steps};
+use super::mentions::{self, Mention, MentionKind, Roots};
+use super::ranking::{Distance, TourStep, TourSteps};
 use crate::error::Reason;
 use crate::error::{Error, Result};
 use crate::ops::complex::fate::BadId;
@@ -25,9 +25,9 @@ pub(super) fn exit(record: u64) -> u64 {
     2 * record + 2
 }
 
-/// The id whose mentions are passing.
+/// The id whose mentions are being read.
 #[derive(Default)]
-struct Family {
+struct CurrentId {
     id: Vec<u8>,
     /// The first record that has it.
     holder: Option<u64>,
@@ -40,26 +40,28 @@ struct Family {
 pub(super) fn build<'s>(
     keys: &KeyLog<'_>,
     rules: &Rules,
-    plan: Plan<'s>,
-) -> Result<Result<(Steps<'s>, OwnFaults<'s>), BadId>> {
-    let mut tour = Tour { steps: Steps::new(plan), faults: OwnFaults::new(plan), family: None };
-    let (mut mentions, refused) = mentions::sort(keys, rules, plan, |record, rejection, has_id| {
+    bucketing: Bucketing<'s>,
+) -> Result<Result<(TourSteps<'s>, OwnFaults<'s>), BadId>> {
+    let mut tour = Tour { steps: TourSteps::new(bucketing), faults: OwnFaults::new(bucketing), family: None };
+    let (mut mentions, refused) = mentions::sort(keys, rules, bucketing, |record, rejection, has_id| {
         rejection.map_or(Ok(()), |reason| tour.isolate(record, Some(reason)))?;
         if has_id { Ok(()) } else { tour.add_leaf(record) }
     })?;
-    let (mut family, mut repeat) = (Family::default(), None::<BadId>);
+    let (mut family, mut repeat) = (CurrentId::default(), None::<BadId>);
     // Orphans can join the roots only once all ids are known.
-    let mut late_roots = rules.orphans_are_roots.then(|| Roots::new(plan));
+    let mut late_roots = rules.orphans_are_roots.then(|| Roots::new(bucketing));
     if late_roots.is_none() {
         tour.open_family(START, START)?;
     }
     while let Some((item, _)) = mentions.next()? {
         let mention = Mention::of(item, rules);
-        let Mention { id, role, record, record_type, .. } = mention;
-        match (role, family.holder.filter(|_| id == family.id)) {
-            (Role::Child, Some(_)) if family.is_rejected => tour.isolate(record, None)?,
-            (Role::Child, Some(_)) => tour.visit(record, !rules.allows(Some(&family.holder_type), record_type))?,
-            (Role::Child, None) => match &mut late_roots {
+        let Mention { id, kind, record, record_type, .. } = mention;
+        match (kind, family.holder.filter(|_| id == family.id)) {
+            (MentionKind::Child, Some(_)) if family.is_rejected => tour.isolate(record, None)?,
+            (MentionKind::Child, Some(_)) => {
+                tour.visit(record, !rules.allows(Some(&family.holder_type), record_type))?
+            }
+            (MentionKind::Child, None) => match &mut late_roots {
                 Some(roots) => roots.push(mention)?,
                 None if rules.marks_root(id) => tour.visit(record, !rules.allows(None, record_type))?,
                 None => tour.isolate(record, Some(Reason::MissingParent))?,
@@ -78,7 +80,7 @@ pub(super) fn build<'s>(
             (_, None) => {
                 tour.open_family(entry(record), exit(record))?;
                 (family.holder, family.is_repeated) = (Some(record), false);
-                family.is_rejected = role == Role::RejectedHolder;
+                family.is_rejected = kind == MentionKind::RejectedHolder;
                 id.clone_into(&mut family.id);
                 record_type.clone_into(&mut family.holder_type);
             }
@@ -95,7 +97,7 @@ pub(super) fn build<'s>(
 
 /// The tour so far.
 struct Tour<'s> {
-    steps: Steps<'s>,
+    steps: TourSteps<'s>,
     faults: OwnFaults<'s>,
     family: Option<Passage>,
 }
@@ -132,17 +134,21 @@ impl Tour<'_> {
 
     /// Gives a record no children.
     fn add_leaf(&mut self, record: u64) -> Result<()> {
-        self.steps.add(Step { from: entry(record), to: exit(record), distance: Distance { steps: 1, misplaced: 0 } })
+        self.steps.add(TourStep {
+            from: entry(record),
+            to: exit(record),
+            distance: Distance { steps: 1, misplaced: 0 },
+        })
     }
 
     /// Gives a record no parent and no siblings.
     fn isolate(&mut self, record: u64, fault: Option<Reason>) -> Result<()> {
         fault.map_or(Ok(()), |reason| self.faults.note(record, reason))?;
-        self.steps.add(Step { from: exit(record), to: entry(record), distance: Distance::default() })
+        self.steps.add(TourStep { from: exit(record), to: entry(record), distance: Distance::default() })
     }
 
     fn step(&mut self, passage: Passage, to: u64, enters_misplaced: bool) -> Result<()> {
         let misplaced = i64::from(enters_misplaced) - i64::from(passage.leaves_misplaced);
-        self.steps.add(Step { from: passage.at, to, distance: Distance { steps: 1, misplaced } })
+        self.steps.add(TourStep { from: passage.at, to, distance: Distance { steps: 1, misplaced } })
     }
 }

@@ -79,7 +79,11 @@ impl Families {
             filled += count;
             (
                 index,
-                Bucket { members: unfilled.split_off_mut(..count).unwrap_or_default(), ends, offset: filled - count },
+                FamilyBucket {
+                    members: unfilled.split_off_mut(..count).unwrap_or_default(),
+                    ends,
+                    offset: filled - count,
+                },
             )
         });
         let large =
@@ -110,7 +114,7 @@ impl Families {
 }
 
 /// The part of [`Families`] that one task fills.
-struct Bucket<'a> {
+struct FamilyBucket<'a> {
     members: &'a mut [u32],
     ends: &'a mut [u32],
     /// Of its first member among all.
@@ -128,7 +132,7 @@ struct BucketBuffers {
     sorter: KeySorter,
 }
 
-impl Bucket<'_> {
+impl FamilyBucket<'_> {
     /// Returns the families that are too large for one task, which it leaves in input order.
     fn fill<'c>(
         self,

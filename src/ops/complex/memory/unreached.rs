@@ -6,7 +6,7 @@ use crate::ops::complex::fate::Cause;
 use crate::ops::complex::pace::Pace;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+enum Reach {
     Matched,
     Unseen,
     OnCycle,
@@ -24,18 +24,18 @@ pub(super) fn explain(
     if order.len() == parents.len() {
         return Ok(unmatched);
     }
-    let (mut states, mut trail) = (vec![State::Unseen; parents.len()], Vec::new());
+    let (mut reaches, mut trail) = (vec![Reach::Unseen; parents.len()], Vec::new());
     let mut pace = linker.pace();
     for records in order.chunks(SHARE) {
-        records.iter().for_each(|&record| states[record as usize] = State::Matched);
+        records.iter().for_each(|&record| reaches[record as usize] = Reach::Matched);
         pace.advance(records.len())?;
     }
     for record in 0..parents.len() {
-        if states[record] == State::Matched {
+        if reaches[record] == Reach::Matched {
             continue;
         }
-        climb(record as u32, parents, &mut states, &mut trail, &mut pace)?;
-        unmatched.push((record as u32, Cause::of(own_fault(record), states[record] == State::OnCycle)));
+        climb(record as u32, parents, &mut reaches, &mut trail, &mut pace)?;
+        unmatched.push((record as u32, Cause::of(own_fault(record), reaches[record] == Reach::OnCycle)));
     }
     Ok(unmatched)
 }
@@ -44,20 +44,20 @@ pub(super) fn explain(
 fn climb(
     mut record: u32,
     parents: &[u32],
-    states: &mut [State],
+    reaches: &mut [Reach],
     trail: &mut Vec<u32>,
     pace: &mut Pace<'_>,
 ) -> Result<()> {
     trail.clear();
-    while let Some(state @ State::Unseen) = states.get_mut(record as usize) {
-        *state = State::OffCycle;
+    while let Some(reach @ Reach::Unseen) = reaches.get_mut(record as usize) {
+        *reach = Reach::OffCycle;
         trail.push(record);
         record = parents[record as usize];
         pace.advance(1)?;
     }
     // A climb that ends on its own trail has gone round a cycle.
     for &member in trail.iter().skip_while(|&&passed| passed != record) {
-        states[member as usize] = State::OnCycle;
+        reaches[member as usize] = Reach::OnCycle;
     }
     pace.advance(1)
 }

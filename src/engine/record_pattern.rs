@@ -17,7 +17,7 @@ const SHORTEST_TRIAL: usize = 1024;
 const MOST_TRIALS: usize = 256;
 
 /// What the scanner is like before the records of one list, and how those begin.
-pub(super) struct Hint {
+pub(super) struct RecordPattern {
     pub scanner: Scanner,
     pattern: Vec<u8>,
     /// How far apart they usually are.
@@ -26,7 +26,7 @@ pub(super) struct Hint {
     role: Role,
 }
 
-impl Hint {
+impl RecordPattern {
     /// Learns from the list that spans most of a batch. `scanner` is as it was when the batch began.
     pub fn learn(
         program: &Program,
