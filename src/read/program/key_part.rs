@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::route::{RouteBuilder, RouteEnd};
 use super::step::NameTest;
 use super::{Axis, Field, Need, Step, Take, Target, Then};
-use crate::format::Family;
+
 use crate::job::path::{Path, Select, Test};
 use crate::key::{Aggregate, Encoder, KeyType};
 
@@ -76,9 +76,7 @@ impl RouteBuilder<'_> {
         match field.encoder.as_deref() {
             None => Take::Presence,
             Some(encoder) if encoder.spec().aggregate == Some(Aggregate::Count) => Take::Presence,
-            Some(encoder) if encoder.key_type() == KeyType::Text && self.program.format.family() == Family::Xml => {
-                Take::AllText
-            }
+            Some(encoder) if encoder.key_type() == KeyType::Text && self.rules().has_elements => Take::AllText,
             Some(_) => Take::Value,
         }
     }

@@ -4,6 +4,7 @@ mod asides;
 mod compile;
 mod key_part;
 mod link_fields;
+mod path_rules;
 mod path_test;
 mod route;
 mod step;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
+use super::path_rules::PathRules;
 use super::step::NameTest;
 use super::{Axis, Expected, Need, Own, PathTest, Program, Route, Step, TagField, Take, Target, Then};
 use crate::error::text::excerpt;
@@ -36,6 +37,10 @@ impl RouteBuilder<'_> {
         self.program.format.family()
     }
 
+    pub fn rules(&self) -> PathRules {
+        PathRules::of(self.family())
+    }
+
     /// The steps to a transaction's records, and the test that is decided only inside them.
     pub fn records(&mut self, plan: &TransactionPlan, need: Need) -> Result<(Range<usize>, Option<u32>)> {
         self.expect_fitting(plan)?;
@@ -65,7 +70,7 @@ impl RouteBuilder<'_> {
 
         let named = steps.clone().rfind(|&step| self.program.steps[step].axis == Axis::Named);
         let late = match (&plan.test, named) {
-            (Some(test), _) if self.family() == Family::Rows => {
+            (Some(test), _) if self.rules().is_matched_by_scanner => {
                 self.add_row_test(test, need);
                 None
             }
@@ -90,18 +95,18 @@ impl RouteBuilder<'_> {
 
     fn expect_fitting(&self, plan: &TransactionPlan) -> Result<()> {
         let (path, title) = (excerpt(plan.path.to_string()), self.program.format.descriptor().title);
-        if plan.path.rooted && self.family() != Family::Xml {
+        if plan.path.rooted && !self.rules().has_root {
             let error =
                 Error::new(ErrorCode::PathNotFound, format!("the path {path} begins with /, which only XML allows"));
             return Err(error.with_hint("remove it, or write .// for any depth"));
         }
-        if plan.members && self.family() != Family::Json {
+        if plan.members && !self.rules().has_members {
             let error = Error::new(ErrorCode::InvalidJob, format!("⟦members⟧ is for JSON, and this is {title}"));
-            let is_xml = self.family() == Family::Xml;
-            let hint = if is_xml { "end the path in /* and sort by #name instead" } else { "remove it" };
+            let has_elements = self.rules().has_elements;
+            let hint = if has_elements { "end the path in /* and sort by #name instead" } else { "remove it" };
             return Err(error.with_hint(hint));
         }
-        let mut outer_tests = plan.path.tests().filter(|_| self.family() == Family::Json);
+        let mut outer_tests = plan.path.tests().filter(|_| self.rules().has_members);
         if let Some(test) = outer_tests.find(|test| !self.is_known_at_start(test)) {
             let message =
                 format!("in {title}, only the last step of {path} can have the test {}", excerpt(test.to_string()));
@@ -112,11 +117,11 @@ impl RouteBuilder<'_> {
 
     /// Makes the path so far choose records, with what `//` at its end and `members` add.
     fn end_at_records(&mut self, plan: &TransactionPlan, need: Need) {
-        let (family, is_below) = (self.family(), plan.path.and_below);
-        let mut record = Step::new(if family == Family::Json { Axis::Item } else { Axis::Named }, NameTest::Any);
+        let (rules, is_below) = (self.rules(), plan.path.and_below);
+        let mut record = Step::new(if rules.has_members { Axis::Item } else { Axis::Named }, NameTest::Any);
         record.then = Then::Record(self.transaction as u32);
         record.watches_siblings = plan.sections || plan.has_followers();
-        record.may_alternate = family == Family::Xml && plan.with.is_none() && !self.is_linked;
+        record.may_alternate = rules.has_elements && plan.with.is_none() && !self.is_linked;
         let Some(last) = self.program.steps.last_mut() else { return };
         let expect = |last: &mut Step, expected| {
             if need != Need::Nothing && !is_below {
@@ -130,11 +135,11 @@ impl RouteBuilder<'_> {
             return self.program.steps.push(Step { axis: Axis::Named, any_depth: is_below, ..record });
         }
         let ends_in_any = plan.path.steps.last().is_some_and(|step| step.select == Select::Any);
-        if family == Family::Json && ends_in_any && (!plan.keys.is_empty() || plan.cuts()) {
+        if rules.has_members && ends_in_any && (!plan.keys.is_empty() || plan.cuts()) {
             expect(last, Expected::Array);
         }
         // The root of XML is no list, so `//` alone starts below it.
-        if !(is_below && family == Family::Xml && plan.path.steps.is_empty()) {
+        if !(is_below && rules.has_root && plan.path.steps.is_empty()) {
             (last.then, last.may_alternate, last.goes_below) = (record.then, record.may_alternate, is_below);
             last.watches_siblings |= record.watches_siblings;
         }
@@ -169,8 +174,7 @@ impl RouteBuilder<'_> {
 
     /// The way from a record or a tested node to values. `is_member` says that this node is a JSON member.
     pub fn route(&mut self, path: &Path, is_member: bool, destination: RouteEnd) -> Route {
-        // The scanner of rows binds a path itself, and needs its steps only to note what they meet.
-        if self.family() == Family::Rows {
+        if self.rules().is_matched_by_scanner {
             let first = self.program.steps.len();
             path.steps.iter().for_each(|step| _ = self.step(step));
             let steps = first..self.program.steps.len();
@@ -217,11 +221,11 @@ impl RouteBuilder<'_> {
     }
 
     fn add_shortcut(&mut self, steps: Range<usize>, destination: RouteEnd) {
-        let is_xml = self.family() == Family::Xml;
+        let has_elements = self.rules().has_elements;
         let steps = &mut self.program.steps[steps];
         let Some(named) = steps.iter().rposition(|step| step.axis != Axis::Item) else { return };
         // An element may count for its attributes, which a plain value does not show.
-        let needs_attributes = is_xml && destination.take == Take::Presence && steps[named].axis == Axis::Named;
+        let needs_attributes = has_elements && destination.take == Take::Presence && steps[named].axis == Axis::Named;
         if !needs_attributes && !steps[named..].iter().any(Step::has_filter) {
             steps[named].shortcut = Some(destination.target);
         }
@@ -264,7 +268,7 @@ impl RouteBuilder<'_> {
         let mut last =
             Step { any_depth: written.any_depth, spelling: spelling.clone(), ..self.select(&written.select) };
         let position = written.filter.as_ref().filter(|filter| !matches!(filter, Filter::Test(_)));
-        if self.family() == Family::Json && last.axis == Axis::Named {
+        if self.rules().has_members && last.axis == Axis::Named {
             self.program.steps.push(last);
             last = Step { spelling: position.and(spelling), ..Step::new(Axis::Item, NameTest::Any) };
         }
@@ -278,13 +282,13 @@ impl RouteBuilder<'_> {
     }
 
     fn select(&self, select: &Select) -> Step {
-        let is_xml = self.family() == Family::Xml;
+        let has_elements = self.rules().has_elements;
         let exact = |name: &str| Step::new(Axis::Named, NameTest::Exact(name.as_bytes().into()));
         match select {
             Select::Any => Step::new(Axis::Named, NameTest::Any),
             Select::Index(index) => Step { position: Some(*index as u64), ..Step::new(Axis::Item, NameTest::Any) },
-            Select::Name(name) if is_xml => Step::new(Axis::Named, NameTest::xml(name, self.namespaces)),
-            Select::Attribute(name) if is_xml => Step::new(Axis::Attribute, NameTest::xml(name, self.namespaces)),
+            Select::Name(name) if has_elements => Step::new(Axis::Named, NameTest::xml(name, self.namespaces)),
+            Select::Attribute(name) if has_elements => Step::new(Axis::Attribute, NameTest::xml(name, self.namespaces)),
             Select::Name(name) => exact(name),
             // JSON that was converted from XML spells attributes so.
             Select::Attribute(name) => exact(&format!("@{name}")),

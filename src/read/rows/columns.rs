@@ -1,6 +1,6 @@
 //! Finds the columns of CSV that a job names.
 
-use super::selector::{CellStep, Keep, Selector, Selectors, Target};
+use super::selector::{CellStep, Keep, RowPart, Selector, Selectors};
 use crate::error::text::quoted;
 use crate::error::{Error, ErrorCode, Fault, Result};
 use crate::format::Halt;
@@ -10,7 +10,7 @@ use crate::job::{InputSettings, Quote};
 use crate::read::Document;
 
 fn column(selector: &Selector) -> Option<&CellStep> {
-    if let Target::Cells(steps) = &selector.target { steps.first() } else { None }
+    if let RowPart::Cells(steps) = &selector.target { steps.first() } else { None }
 }
 
 fn column_name(selector: &Selector) -> Option<&str> {
@@ -83,7 +83,7 @@ pub(super) fn expect_one_column(selectors: &Selectors) -> Result<()> {
 /// Gives each column that is named its places in the header.
 pub(super) fn bind(selectors: &mut Selectors, header: Option<&Header>) -> Result<(), Fault> {
     for Selector { target, if_absent, .. } in &mut selectors.all {
-        let Target::Cells(steps) = target else { continue };
+        let RowPart::Cells(steps) = target else { continue };
         let [CellStep { name: Some(name), picks, keep }] = &mut steps[..] else { continue };
         let found = header.map(|header| header.find(name)).unwrap_or_default();
         let chosen = match *keep {

@@ -56,7 +56,7 @@ impl Placement {
 }
 
 /// The last row, and what is open above it.
-pub(super) struct Nesting<'p, R> {
+pub(super) struct Placer<'p, R> {
     pub table: &'p Table,
     pub program: &'p Program,
     pub open: &'p [OpenRow],
@@ -67,7 +67,7 @@ pub(super) struct Nesting<'p, R> {
     pub is_after_blank: bool,
 }
 
-impl<'a, R: Rows<'a>> Nesting<'_, R> {
+impl<'a, R: Rows<'a>> Placer<'_, R> {
     #[inline(always)]
     pub fn place(&self, decoded: &mut Vec<u8>) -> Result<Placement, Halt> {
         let placement = match self.rows.standing() {

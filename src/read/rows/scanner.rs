@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::advice;
 use super::footer::Footer;
-use super::nesting::{MESSAGE, Nesting, OpenRow, Placement};
+use super::nesting::{MESSAGE, OpenRow, Placement, Placer};
 use super::row_types::ROOT;
 use super::table::{RowSyntax, Table};
 use super::values::{FieldReader, Pending};
@@ -64,7 +64,7 @@ struct RowState {
 }
 
 /// One call of the scanner.
-struct Pass<'p, R> {
+struct RowPass<'p, R> {
     table: &'p Table,
     program: &'p Program,
     batch: &'p mut Batch,
@@ -92,15 +92,15 @@ impl TableScanner {
         match &table.shown.syntax {
             RowSyntax::Csv(layout) => {
                 let rows = &mut CsvRows::new(bytes, at, layout.syntax, window.is_last);
-                Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
+                RowPass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
             }
             RowSyntax::Fixed { record_end, .. } => {
                 let rows = &mut FixedRows::new(bytes, at, *record_end, window.is_last);
-                Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
+                RowPass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
             }
             RowSyntax::Edi(first) => {
                 let rows = &mut Segments::new(bytes, self.interchange.unwrap_or(*first), window.is_last);
-                let scanned = Pass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window);
+                let scanned = RowPass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window);
                 self.interchange = Some(rows.accepted);
                 scanned
             }
@@ -108,7 +108,7 @@ impl TableScanner {
     }
 }
 
-impl<'a, R: Rows<'a>> Pass<'_, R> {
+impl<'a, R: Rows<'a>> RowPass<'_, R> {
     /// Scans the rows after `at`.
     fn scan(&mut self, mut at: usize, window: Window<'_>) -> Scanned {
         let known = std::mem::take(&mut self.state.above_footer);
@@ -221,7 +221,7 @@ impl<'a, R: Rows<'a>> Pass<'_, R> {
             None => &[],
         };
         let (open, is_after_blank) = (&self.state.open[..], row.lead > end);
-        let placed = Nesting { table, program, open, rows, row, name, is_after_blank }.place(&mut self.decoded);
+        let placed = Placer { table, program, open, rows, row, name, is_after_blank }.place(&mut self.decoded);
         if self.state.part == Part::LongGap && !matches!(placed, Ok(Placement { transaction: Some(_), .. })) {
             return Err(advice::after_long_gap(row).into());
         }

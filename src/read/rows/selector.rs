@@ -1,5 +1,6 @@
 //! Fields and tests as they apply to rows: steps down to detail rows, and then steps into one row.
 
+use super::row_format::RowFormat;
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::Format;
@@ -12,7 +13,7 @@ pub(super) struct Selector {
     /// The test of the row at which it starts.
     pub start_test: Option<usize>,
     pub rows: Vec<RowStep>,
-    pub target: Target,
+    pub target: RowPart,
     /// If a column that it names must exist: what to do if there is none.
     pub if_absent: Option<&'static str>,
 }
@@ -28,7 +29,7 @@ pub(super) struct RowStep {
 
 /// What is taken of the row that the steps arrive at.
 #[derive(Debug)]
-pub(super) enum Target {
+pub(super) enum RowPart {
     Whole,
     Type,
     /// A cell, and in EDI perhaps a component of that.
@@ -100,7 +101,7 @@ impl Selectors {
     /// The one pick that is all there is to a selector.
     pub fn plain_pick(&self, selector: usize) -> Option<Pick> {
         match &self.all[selector] {
-            Selector { start_test: None, rows, target: Target::Cells(steps), .. } if rows.is_empty() => {
+            Selector { start_test: None, rows, target: RowPart::Cells(steps), .. } if rows.is_empty() => {
                 let [CellStep { picks, keep: Keep::All, .. }] = &steps[..] else { return None };
                 if let [pick] = picks[..] { Some(pick) } else { None }
             }
@@ -124,9 +125,9 @@ impl Selectors {
             rows.push(RowStep { name, any_depth: step.any_depth, keep: self.keep(0, step, if_absent)? });
         }
         let target = match cell_steps {
-            [] => Target::Whole,
-            [Step { select: Select::OwnPosition, .. }] => Target::Nothing,
-            [Step { select: Select::OwnName, .. }] if self.has_types => Target::Type,
+            [] => RowPart::Whole,
+            [Step { select: Select::OwnPosition, .. }] => RowPart::Nothing,
+            [Step { select: Select::OwnName, .. }] if self.has_types => RowPart::Type,
             [Step { select: Select::OwnName, .. }] => {
                 return Err(Error::job("#name is a row's type, and these rows have none")
                     .with_hint("add ⟦type-column⟧, or name a column"));
@@ -134,11 +135,11 @@ impl Selectors {
             // A cell of CSV has no parts, so this can only be a name that lacks its quotes.
             _ if self.format == Format::Csv && !self.has_types && !is_one_cell(cell_steps) => {
                 let name = Some(Path::of_steps(cell_steps.to_vec()).to_string());
-                Target::Cells(vec![CellStep { name, picks: Vec::new(), keep: Keep::All }])
+                RowPart::Cells(vec![CellStep { name, picks: Vec::new(), keep: Keep::All }])
             }
             _ => {
                 let steps = (depth..).zip(cell_steps).map(|(depth, step)| self.cell_step(depth, step, path, if_absent));
-                Target::Cells(steps.collect::<Result<_>>()?)
+                RowPart::Cells(steps.collect::<Result<_>>()?)
             }
         };
         self.all.push(Selector { start_test, rows, target, if_absent });
@@ -152,25 +153,26 @@ impl Selectors {
         path: &Path,
         if_absent: Option<&'static str>,
     ) -> Result<CellStep> {
-        let (deepest, examples) = match self.format {
-            Format::X12 | Format::Edifact => (1, "an element is #2, a component #2/#1, and either in a segment BEG/#2"),
-            Format::Fixed => (0, "a field is a range of characters, such as #5-12, or #5 for one"),
-            _ => (0, "a field is a column, such as #2, or one of a detail row, such as D/#2"),
+        let format = RowFormat::of(self.format)?;
+        let (deepest, examples) = match format {
+            RowFormat::Edi(_) => (1, "an element is #2, a component #2/#1, and either in a segment BEG/#2"),
+            RowFormat::Fixed => (0, "a field is a range of characters, such as #5-12, or #5 for one"),
+            RowFormat::Csv => (0, "a field is a column, such as #2, or one of a detail row, such as D/#2"),
         };
         let refuse = |hint: &str| {
             let (field, title) = (excerpt(path.to_string()), self.format.descriptor().title);
             Err(Error::new(ErrorCode::FieldNotFound, format!("{title} has no field such as {field}")).with_hint(hint))
         };
-        let (name, pick) = match (self.format, &step.select) {
+        let (name, pick) = match (format, &step.select) {
             _ if depth > deepest => return refuse(examples),
-            (Format::Fixed, &Select::Index(only)) => (None, Some(Pick::Characters(only - 1, only))),
-            (Format::Fixed, &Select::Span(first, last)) => (None, Some(Pick::Characters(first - 1, last))),
-            (Format::Fixed, _) => return refuse(examples),
-            (_, Select::Index(number)) => (None, Some(Pick::Nth(number - 1))),
-            (_, Select::Any) => (None, Some(Pick::Each)),
-            (Format::Csv, Select::Name(name)) if !self.has_types => (Some(name.clone()), None),
-            (Format::Csv, Select::Span(..)) => return refuse("for a range of characters, add ⟦format fixed⟧"),
-            _ => return refuse(examples),
+            (RowFormat::Fixed, &Select::Index(only)) => (None, Some(Pick::Characters(only - 1, only))),
+            (RowFormat::Fixed, &Select::Span(first, last)) => (None, Some(Pick::Characters(first - 1, last))),
+            (RowFormat::Fixed, _) => return refuse(examples),
+            (RowFormat::Csv | RowFormat::Edi(_), Select::Index(number)) => (None, Some(Pick::Nth(number - 1))),
+            (RowFormat::Csv | RowFormat::Edi(_), Select::Any) => (None, Some(Pick::Each)),
+            (RowFormat::Csv, Select::Name(name)) if !self.has_types => (Some(name.clone()), None),
+            (RowFormat::Csv, Select::Span(..)) => return refuse("for a range of characters, add ⟦format fixed⟧"),
+            (RowFormat::Csv | RowFormat::Edi(_), _) => return refuse(examples),
         };
         Ok(CellStep { name, picks: pick.into_iter().collect(), keep: self.keep(depth + 1, step, if_absent)? })
     }

@@ -1,6 +1,7 @@
 //! Binds a program's transactions and fields to the rows of one input.
 
 use super::columns;
+use super::row_format::RowFormat;
 use super::row_types::{ROOT, RowTypes};
 use super::selector::Selectors;
 use crate::error::text::excerpt;
@@ -30,7 +31,7 @@ pub(in crate::read) enum RowSyntax {
 
 /// What the start of an input shows, for any program.
 #[derive(Clone, Debug)]
-pub(in crate::read) struct Shown {
+pub(in crate::read) struct InputLayout {
     pub syntax: RowSyntax,
     /// The format that it more likely has, if it is read as CSV.
     likelier_format: Option<Format>,
@@ -39,7 +40,7 @@ pub(in crate::read) struct Shown {
 
 /// Where the values of a field are.
 #[derive(Debug)]
-pub(super) struct Binding {
+pub(super) struct FieldSource {
     pub selector: usize,
     /// Set if the selector is no more than that.
     pub pick: Option<Pick>,
@@ -50,7 +51,7 @@ pub(super) struct Binding {
 
 #[derive(Debug)]
 pub(in crate::read) struct Table {
-    pub shown: Shown,
+    pub shown: InputLayout,
     /// No cell past this many may be filled.
     pub(super) width: usize,
     pub(super) footer: usize,
@@ -59,7 +60,7 @@ pub(in crate::read) struct Table {
     pub(super) types: RowTypes,
     pub(super) selectors: Selectors,
     /// One for each field of the program, and for each transaction the fields whose values are read.
-    pub(super) bindings: Vec<Binding>,
+    pub(super) sources: Vec<FieldSource>,
     pub(super) read_fields: Vec<Vec<usize>>,
     /// The fields that exist whatever the rows hold.
     pub(super) known_fields: Vec<usize>,
@@ -72,8 +73,8 @@ pub(in crate::read) struct Table {
     pub(super) nulls: Encoder,
 }
 
-/// The part of a table that does not depend on the input.
-struct Bound {
+/// The row types and selectors that the job names. They do not depend on the input.
+struct Paths {
     types: RowTypes,
     selectors: Selectors,
     /// For each field.
@@ -102,22 +103,22 @@ impl Table {
         settings: &InputSettings,
         likelier_format: Option<Format>,
     ) -> Result<Self> {
-        let bound = Bound::new(program, settings)?;
-        let syntax = match (program.format, Standard::of(program.format)) {
-            (_, Some(standard)) => RowSyntax::Edi(Interchange::new(standard, document.encoding.is_named())),
-            (Format::Fixed, _) => columns::from_head(document, |head, is_last| fixed_syntax(head, is_last, settings))?,
-            _ => {
-                let fields = program.fields.iter().zip(&bound.field_selectors);
+        let paths = Paths::new(program, settings)?;
+        let syntax = match RowFormat::of(program.format)? {
+            RowFormat::Edi(standard) => RowSyntax::Edi(Interchange::new(standard, document.encoding.is_named())),
+            RowFormat::Fixed => columns::from_head(document, |head, is_last| fixed_syntax(head, is_last, settings))?,
+            RowFormat::Csv => {
+                let fields = program.fields.iter().zip(&paths.field_selectors);
                 let unread: Vec<_> = fields.filter(|(field, _)| !is_read(field)).map(|(_, &own)| own).collect();
-                let layout = columns::detect(document, &bound.selectors, &unread, settings)?;
+                let layout = columns::detect(document, &paths.selectors, &unread, settings)?;
                 if likelier_format.is_some() && layout.syntax.delimiter.is_none() {
-                    columns::expect_one_column(&bound.selectors)?;
+                    columns::expect_one_column(&paths.selectors)?;
                 }
                 RowSyntax::Csv(layout)
             }
         };
-        let shown = Shown { syntax, likelier_format, has_byte_order_mark: !document.encoding.bom().is_empty() };
-        let mut table = Self::assemble(shown, bound, program, settings).map_err(|fault| document.refuse(fault))?;
+        let shown = InputLayout { syntax, likelier_format, has_byte_order_mark: !document.encoding.bom().is_empty() };
+        let mut table = Self::assemble(shown, paths, program, settings).map_err(|fault| document.refuse(fault))?;
         if settings.footer.is_none() {
             expect_no_fence(document.head().0, table.preamble()).map_err(|fault| document.refuse(fault))?;
         }
@@ -130,12 +131,12 @@ impl Table {
 
     /// The table of another program over the same input.
     pub fn for_program(&self, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
-        let bound = Bound::new(program, settings).map_err(|error| error.at_offset(0))?;
-        Self::assemble(self.shown.clone(), bound, program, settings)
+        let paths = Paths::new(program, settings).map_err(|error| error.at_offset(0))?;
+        Self::assemble(self.shown.clone(), paths, program, settings)
     }
 
-    fn assemble(shown: Shown, bound: Bound, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
-        let Bound { types, mut selectors, field_selectors } = bound;
+    fn assemble(shown: InputLayout, paths: Paths, program: &Program, settings: &InputSettings) -> Result<Self, Fault> {
+        let Paths { types, mut selectors, field_selectors } = paths;
         let layout = if let RowSyntax::Csv(layout) = &shown.syntax { Some(layout) } else { None };
         let header = layout.and_then(|layout| layout.header.as_ref());
         columns::bind(&mut selectors, header)?;
@@ -143,7 +144,7 @@ impl Table {
             test.is_known = test.alternatives.iter().any(|&own| columns::is_known(&selectors.all[own], header));
         }
         columns::expect_tested(&selectors)?;
-        let bind = |(field, &selector): (&Field, &usize)| Binding {
+        let bind = |(field, &selector): (&Field, &usize)| FieldSource {
             selector,
             pick: selectors.plain_pick(selector),
             slot: field.slot,
@@ -168,7 +169,7 @@ impl Table {
             width: layout.and_then(Layout::width).unwrap_or(usize::MAX),
             footer: settings.footer.filter(|_| !matches!(shown.syntax, RowSyntax::Edi(_))).unwrap_or(0),
             type_pick,
-            bindings: program.fields.iter().zip(&field_selectors).map(bind).collect(),
+            sources: program.fields.iter().zip(&field_selectors).map(bind).collect(),
             read_fields: program.transactions.iter().map(|transaction| read_of(transaction.fields.clone())).collect(),
             known_fields: (0..program.fields.len()).filter(is_known).collect(),
             plain: only_type.filter(|own| own.tests.is_empty()).map(|own| own.candidates[0].transaction),
@@ -259,7 +260,7 @@ fn fixed_syntax(head: &[u8], is_last: bool, settings: &InputSettings) -> Result<
     Ok(RowSyntax::Fixed { record_end, preamble })
 }
 
-impl Bound {
+impl Paths {
     fn new(program: &Program, settings: &InputSettings) -> Result<Self> {
         let standard = Standard::of(program.format);
         let has_types = standard.is_some() || settings.type_column.is_some();

@@ -6,8 +6,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::selector::{CellStep, Keep, Target};
-use super::table::{Binding, Table};
+use super::selector::{CellStep, Keep, RowPart};
+use super::table::{FieldSource, Table};
 use crate::format::rows::{Row, Rows};
 use crate::format::{Text, same_bytes};
 use crate::key::{LONGEST_VALUE, Value, ValueKind};
@@ -40,7 +40,7 @@ struct Watch {
 
 /// What the values of one alternative of a test have shown.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Evidence {
+struct TestedValues {
     /// There is a value, if only a null.
     is_found: bool,
     has_value: bool,
@@ -55,7 +55,7 @@ struct Hold {
     keep: Keep,
     /// The values of each of the last rows, or under a test of the one row.
     rows: VecDeque<Vec<Vec<u8>>>,
-    evidence: Vec<Evidence>,
+    evidence: Vec<TestedValues>,
     receiver: Receiver,
 }
 
@@ -90,10 +90,10 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
         self.evidence(test, depth, within, decoded).passes(self.table, test)
     }
 
-    fn evidence(&self, test: usize, depth: usize, within: Range<usize>, decoded: &mut Vec<u8>) -> Evidence {
+    fn evidence(&self, test: usize, depth: usize, within: Range<usize>, decoded: &mut Vec<u8>) -> TestedValues {
         let selectors = &self.table.selectors;
         let evidence = selectors.tests[test].alternatives.iter().map(|&alternative| {
-            let (selector, mut evidence) = (&selectors.all[alternative], Evidence::default());
+            let (selector, mut evidence) = (&selectors.all[alternative], TestedValues::default());
             if selector.start_test.is_none_or(|inner| self.passes(inner, depth, within.clone(), decoded)) {
                 self.values(&selector.target, depth, within.clone(), decoded, &mut |text, _| {
                     evidence.add(self.table, test, text.bytes(self.rows.bytes()));
@@ -101,27 +101,27 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
             }
             evidence
         });
-        Evidence::deciding(evidence)
+        TestedValues::deciding(evidence)
     }
 
     /// Calls `found` with each value of a target, and where it is.
     fn values(
         &self,
-        target: &Target,
+        target: &RowPart,
         depth: usize,
         within: Range<usize>,
         decoded: &mut Vec<u8>,
         found: &mut dyn FnMut(Text<'_>, usize),
     ) {
         match (target, self.table.type_pick) {
-            (Target::Whole, _) if depth == 0 => found(self.rows.whole(self.row, decoded), within.start),
-            (Target::Whole, _) => self.parts(&[], depth, within, decoded, found),
-            (Target::Cells(steps), _) => self.parts(steps, depth, within, decoded, found),
-            (Target::Type, Some(pick)) => {
+            (RowPart::Whole, _) if depth == 0 => found(self.rows.whole(self.row, decoded), within.start),
+            (RowPart::Whole, _) => self.parts(&[], depth, within, decoded, found),
+            (RowPart::Cells(steps), _) => self.parts(steps, depth, within, decoded, found),
+            (RowPart::Type, Some(pick)) => {
                 let name = self.rows.value(self.rows.type_part(self.row, pick), decoded);
                 found(Text::Decoded(name.trim_ascii()), self.row.start);
             }
-            (Target::Type | Target::Nothing, _) => {}
+            (RowPart::Type | RowPart::Nothing, _) => {}
         }
     }
 
@@ -158,7 +158,7 @@ impl<'a, R: Rows<'a>> Cells<'_, R> {
     }
 }
 
-impl Evidence {
+impl TestedValues {
     fn add(&mut self, table: &Table, test: usize, bytes: &[u8]) {
         let is_null = table.nulls.takes_as_null(Value { kind: ValueKind::Text, bytes });
         self.is_found = true;
@@ -194,8 +194,8 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     pub fn read_record(&mut self, transaction: usize, row: Row, depth: usize) {
         let (table, rows, owner) = (self.table, self.rows, self.batch.open.len() - 1);
         for &field in &table.read_fields[transaction] {
-            let binding = &table.bindings[field];
-            match binding.pick {
+            let source = &table.sources[field];
+            match source.pick {
                 Some(pick) => rows.pick(
                     0,
                     row.start..row.end,
@@ -203,10 +203,10 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
                     #[inline(always)]
                     |part| {
                         let at = part.start;
-                        add(self.batch, rows, (field, binding), owner, rows.text(part, self.decoded), at);
+                        add(self.batch, rows, (field, source), owner, rows.text(part, self.decoded), at);
                     },
                 ),
-                None => self.start(binding.selector, Receiver::Field { field, owner }, row, depth),
+                None => self.start(source.selector, Receiver::Field { field, owner }, row, depth),
             }
         }
     }
@@ -258,7 +258,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         while self.pending.watches.pop_if(|watch| watch.depth >= depth).is_some() {}
         while let Some(mut hold) = self.pending.holds.pop_if(|hold| hold.depth >= depth) {
             let counts = match hold.keep {
-                Keep::Passing(test) => self.decide(test, Evidence::deciding(hold.evidence.into_iter())),
+                Keep::Passing(test) => self.decide(test, TestedValues::deciding(hold.evidence.into_iter())),
                 keep => keep == Keep::FromEnd(hold.rows.len()),
             };
             if let (Receiver::Record(owner), false) = (hold.receiver, counts) {
@@ -288,7 +288,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
             let evidence = Cells { table, rows: self.rows, row }.evidence(test, 0, row.start..row.end, self.decoded);
             return self.decide(test, evidence).then_some(receiver);
         }
-        let evidence = vec![Evidence::default(); own.alternatives.len()];
+        let evidence = vec![TestedValues::default(); own.alternatives.len()];
         self.pending.holds.push(Hold {
             depth,
             keep: Keep::Passing(test),
@@ -303,7 +303,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     }
 
     /// Whether a test passes. Notes if its field exists, so that a misspelt one can be told.
-    fn decide(&mut self, test: usize, evidence: Evidence) -> bool {
+    fn decide(&mut self, test: usize, evidence: TestedValues) -> bool {
         let (own, passes) = (&self.table.selectors.tests[test], evidence.passes(self.table, test));
         if let Some(stats) = own.in_program.map(|index| &mut self.batch.stats.tests[index]) {
             stats.was_tried = true;
@@ -337,7 +337,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     fn deliver(&mut self, receiver: Receiver, text: Text<'_>, at: usize) {
         match receiver {
             Receiver::Field { field, owner } => {
-                add(self.batch, self.rows, (field, &self.table.bindings[field]), owner, text, at)
+                add(self.batch, self.rows, (field, &self.table.sources[field]), owner, text, at)
             }
             Receiver::Record(_) => {}
             Receiver::Held(hold) => {
@@ -375,14 +375,14 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
 fn add<'a, R: Rows<'a>>(
     batch: &mut Batch,
     rows: &R,
-    (field, binding): (usize, &Binding),
+    (field, source): (usize, &FieldSource),
     owner: usize,
     text: Text<'_>,
     at: usize,
 ) {
     batch.stats.fields[field] = true;
     let value = text.bytes(rows.bytes());
-    match (R::HAS_MESSAGES && binding.is_numeric).then(|| decimal_mark(value)).flatten() {
+    match (R::HAS_MESSAGES && source.is_numeric).then(|| decimal_mark(value)).flatten() {
         // As a number of JSON, it has only one reading.
         Some(mark) if rows.is_decimal_mark(value[mark]) => {
             let with_point;
@@ -392,9 +392,9 @@ fn add<'a, R: Rows<'a>>(
                 with_point = [&value[..mark], b".", &value[mark + 1..]].concat();
                 Text::Decoded(&with_point)
             };
-            batch.add_value(owner, binding.slot, Found::Number, text, at);
+            batch.add_value(owner, source.slot, Found::Number, text, at);
         }
-        _ => batch.add_value(owner, binding.slot, Found::Text, text, at),
+        _ => batch.add_value(owner, source.slot, Found::Text, text, at),
     }
 }
 

@@ -48,7 +48,7 @@ impl TourStep {
     }
 }
 
-/// Steps  that form circuits: one leads to each stop, and one from it.
+/// Steps that form circuits: one leads to each stop, and one from it.
 pub(super) struct TourSteps<'s>(Buckets<'s, 4>);
 
 impl<'s> TourSteps<'s> {
@@ -125,9 +125,9 @@ pub(super) struct Spot {
 
 pub(super) struct Spots<'s> {
     bucketing: Bucketing<'s>,
-    /// Steps  from an anchor, filed under it.
+    /// Steps from an anchor, filed under it.
     anchored: Buckets<'s, 4>,
-    /// Steps  from the start of a circuit, filed under their ends.
+    /// Steps from the start of a circuit, filed under their ends.
     located: Buckets<'s, 4>,
     current: Vec<Spot>,
     next_bucket: usize,
