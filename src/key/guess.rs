@@ -23,7 +23,7 @@ pub(crate) struct Guess {
     not_versions: bool,
     /// Some value has three parts, and cannot be a date.
     shows_version: bool,
-    /// One of the first values has no [shape](shape::Shape), or the last shape and layout, and whether they differed.
+    /// One of the first values has no [shape](shape::TextPattern), or the last shape and layout, and whether they differed.
     is_shapeless: bool,
     shape: Option<(shape::TextPattern, u64)>,
     layouts_differ: bool,

@@ -37,7 +37,7 @@ pub(crate) enum Trait {
     Defaulted,
     /// A number that could be a version. The detail has its digits.
     Fraction,
-    /// The value may have a [`TextPattern`](super::shape::Shape). A summary looks, and notes some of the next four.
+    /// The value may have a [`TextPattern`](super::shape::TextPattern). A summary looks, and notes some of the next four.
     Unexamined,
     Shapeless,
     Shape,

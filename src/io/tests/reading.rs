@@ -134,7 +134,7 @@ fn every_character_of_every_single_byte_encoding_comes_back() {
 #[test]
 fn labels_are_checked() {
     for label in ["UTF8", "utf-8-sig", "latin-1", "Windows1252", "utf_16_le", "ISO8859_15", "US-ASCII"] {
-        assert_eq!(check_encoding(label), Ok(()));
+        assert!(check_encoding(label).is_ok());
     }
     for label in ["", "utf-32", "cp037", "hz-gb-2312", "iso-2022-kr"] {
         assert!(check_encoding(label).is_err(), "{label}");
