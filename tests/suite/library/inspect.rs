@@ -302,7 +302,8 @@ fn malformed_input_is_refused_as_a_sort_refuses_it() {
 
 #[test]
 fn damaged_documents_are_refused_as_a_sort_refuses_them() {
-    let job = crate::model::run::job("--at //* --optional --by absent(count,optional)").build().unwrap();
+    let job =
+        crate::model::run::job("--at //* --optional --by absent(count,optional) --comments stay").build().unwrap();
     crate::model::dice::for_all(300, |dice| {
         let damage = dice.damage();
         let generate = dice.pick(&[crate::model::xml::case, crate::model::json::case, crate::model::json::lines_case]);
