@@ -1,7 +1,9 @@
-//! Small tools for threads and the cache.
+//! Small tools for threads, vectors and the cache.
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
+
+use wide::u8x16;
 
 /// Asks for the cache line of `items[index]`, if there is such an item, without waiting for it.
 #[inline(always)]
@@ -15,6 +17,34 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, index);
+}
+
+/// Calls `work` as compiled for AVX2 and BMI2, if the processor has them. Only what is inlined into it gains, so mark the
+/// closure `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+        fn call<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") {
+            #[allow(unsafe_code)]
+            // SAFETY: the processor has every feature that `call` is compiled for.
+            return unsafe { call(work) };
+        }
+    }
+    work()
+}
+
+/// A bit for each of 32 bytes in which `test` sets the high bit.
+#[inline(always)]
+pub(crate) fn find_in_32(bytes: &[u8; 32], test: impl Fn(u8x16) -> u8x16) -> u32 {
+    let halves = bytes.as_chunks().0;
+    test(u8x16::from_array(halves[0])).to_bitmask() | test(u8x16::from_array(halves[1])).to_bitmask() << 16
 }
 
 /// A panic on another thread reaches the caller through that thread's scope, so poison adds nothing.

@@ -10,7 +10,7 @@ use crate::job::{InputSettings, Job};
 use crate::ops::sort_program;
 use crate::read::batch::Batch;
 use crate::read::program::{Asides, Program};
-use crate::read::{CharacterSet, Document, Position, Reader, Scanner};
+use crate::read::{CharacterSet, Document, Position, Reader, Scanner, TokenCache};
 use crate::read::{Keys, Validator};
 use crate::report::Report;
 use crate::write::assemble::ListSyntax;
@@ -88,10 +88,15 @@ impl Content {
     }
 }
 
+/// In a shorter text, filling a cache of tokens costs more than it saves.
+const SHORTEST_CACHED: usize = 64 << 10;
+
 /// Scans all of `text` into one batch. `is_whole` says that reading did not fail.
 pub(super) fn scan(scanner: &mut Scanner, program: &Program, text: &[u8], is_whole: bool) -> Batch {
     let mut batch = Batch::new(program, HEAVIEST);
-    let stop = scanner.scan(program, Window { bytes: text, until: usize::MAX, is_last: is_whole }, &mut batch);
+    let window = Window { bytes: text, until: usize::MAX, is_last: is_whole };
+    let mut cache = (text.len() >= SHORTEST_CACHED).then(TokenCache::default);
+    let stop = scanner.scan_cached(program, window, &mut batch, cache.as_mut());
     if stop == Stop::Paused {
         batch.refuse(too_large(batch.length));
     }

@@ -240,7 +240,7 @@ impl Dataset {
                 // The outermost nodes are list parents, which stay in their places.
                 for list_parent in batch.outermost(0..batch.nodes.len()) {
                     put(&text[at..batch.nodes[list_parent].start()]);
-                    arrangement.write_parts(text, batch, list_parent, &mut put);
+                    arrangement.write_parts(text, batch, list_parent, &mut |part| put(&text[part]));
                     at = batch.nodes[list_parent].end();
                 }
                 put(&text[at..]);

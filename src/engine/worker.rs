@@ -55,6 +55,8 @@ pub(crate) struct WorkerBuffers<'p> {
     /// For trial scans.
     pub spare: Batch,
     cache: TokenCache,
+    /// How many more bytes must come before the cache is used. In a small input, filling it costs more than it saves.
+    uncached: usize,
     keys: Keys,
     arrangement: Arrangement,
     output_ops: OutputOps,
@@ -64,12 +66,22 @@ impl<'p> WorkerBuffers<'p> {
     pub fn new(program: &'p Program, batch_size: usize, store: &Store) -> Self {
         let batch = || Batch::new(program, WEIGHT_PER_BYTE * batch_size + 1024);
         let ((cache, keys, arrangement), output_ops) = (Default::default(), OutputOps::new(store));
-        Self { program, batch: batch(), spare: batch(), cache, keys, arrangement, output_ops }
+        Self {
+            program,
+            batch: batch(),
+            spare: batch(),
+            cache,
+            uncached: batch_size / 16,
+            keys,
+            arrangement,
+            output_ops,
+        }
     }
 
     /// Replaces the batch with what comes next.
     pub fn scan(&mut self, scanner: &mut Scanner, window: Window<'_>) -> Stop {
-        scanner.scan_cached(self.program, window, &mut self.batch, Some(&mut self.cache))
+        self.uncached = self.uncached.saturating_sub(window.bytes.len());
+        scanner.scan_cached(self.program, window, &mut self.batch, (self.uncached == 0).then_some(&mut self.cache))
     }
 
     /// Forgets what a scan from a wrong guess has shown.

@@ -13,7 +13,11 @@ pub(crate) enum Hole {
     /// XML's character data.
     Text,
     /// The value of an attribute, without its quotes.
-    Attribute,
+    Attribute {
+        quote: u8,
+    },
+    /// The content of a CDATA section that no sink wants.
+    Cdata,
 }
 
 /// The values in one token.
@@ -31,6 +35,9 @@ pub(crate) trait Outlined {
 
     /// The outline of what it has just read from this state, if that is a single token of a common kind.
     fn outline(&self, bytes: &[u8], token: Range<usize>) -> Option<Outline>;
+
+    /// The length of the value that `bytes` begin with, if they show that it is sound and needs no decoding.
+    fn pass_short(hole: Hole, bytes: &[u8; 32]) -> Option<usize>;
 
     /// Checks the value at `at`, and gives its end and whether its text needs no decoding.
     fn pass_hole(&self, hole: Hole, bytes: &[u8], at: usize) -> Option<(usize, bool)>;

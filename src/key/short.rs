@@ -9,6 +9,7 @@ use wide::{i16x8, u8x16};
 use super::bytes::ESCAPE;
 use super::decimal::{self, ZERO};
 use super::{date, number};
+use crate::machine::find_in_32;
 
 const LONGEST_NUMBER: usize = 15;
 const LONGEST_TEXT: usize = 31;
@@ -50,7 +51,7 @@ impl<'a> Padded<'a> {
     /// A bit for each byte of the value that passes `test`.
     #[inline(always)]
     fn find(self, test: impl Fn(u8x16) -> u8x16) -> u32 {
-        (test(self.vector(0)).to_bitmask() | test(self.vector(16)).to_bitmask() << 16) & ((1 << self.length) - 1)
+        self.bytes.first_chunk().map_or(0, |bytes| find_in_32(bytes, test)) & ((1 << self.length) - 1)
     }
 }
 

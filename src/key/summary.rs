@@ -56,7 +56,7 @@ impl<P: Copy + Ord> Summary<P> {
         }
         let has_new_unit = traits.has(Trait::Unit) && traits.detail() != self.settled_unit;
         // A record is keyed before those inside it, although its own values may follow theirs.
-        let is_earlier = self.examples.last().is_some_and(|last| place < last.place);
+        let is_earlier = matches!(self.examples.last(), Some(last) if place < last.place);
         if !self.settled.contains(traits) || has_new_unit || is_earlier {
             self.examine(encoder, value, traits, place);
         }

@@ -98,7 +98,7 @@ impl KeySorter {
 }
 
 /// The most keys for [`ranks`].
-pub(crate) const MOST_RANKED: usize = 8;
+pub(crate) const MOST_RANKED: usize = 16;
 
 /// The place of each of a few keys in their stable order. Comparing all pairs needs no branch on the outcomes.
 #[inline(always)]

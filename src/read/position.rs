@@ -39,6 +39,9 @@ impl Position {
 
 /// Sums of single bytes, without branches, compile to vector instructions.
 fn line_ends_before_last(bytes: &[u8]) -> u64 {
+    if memchr::memchr(b'\r', bytes).is_none() {
+        return bytecount::count(bytes, b'\n') as u64 - 1;
+    }
     let count = |(bytes, following): (&[u8], &[u8])| {
         let ends =
             bytes.iter().zip(following).map(|(&byte, &next)| (byte == b'\n') | (byte == b'\r') & (next != b'\n'));

@@ -21,12 +21,17 @@ pub(super) fn string(bytes: &[u8], start: usize) -> Result<(usize, bool), Halt> 
     }
 }
 
+/// The bytes that cannot simply be passed in a string.
+#[inline(always)]
+pub(super) fn is_special(bytes: u8x16) -> u8x16 {
+    let is_control = bytes.min(u8x16::splat(0x1f)).simd_eq(bytes);
+    bytes.simd_eq(u8x16::splat(b'"')) | bytes.simd_eq(u8x16::splat(b'\\')) | is_control
+}
+
 #[inline(always)]
 fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
     while let Some(&chunk) = bytes.get(at..)?.first_chunk() {
-        let chunk = u8x16::from_array(chunk);
-        let is_control = chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
-        let found = (chunk.simd_eq(u8x16::splat(b'"')) | chunk.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask();
+        let found = is_special(u8x16::from_array(chunk)).to_bitmask();
         if found != 0 {
             return Some(at + found.trailing_zeros() as usize);
         }
@@ -35,7 +40,7 @@ fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
     Some(at + bytes[at..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..0x20))?)
 }
 
-#[inline]
+#[inline(always)]
 fn escape(bytes: &[u8], at: usize) -> Result<usize, Halt> {
     match bytes.get(at + 1).ok_or(Halt::Starved)? {
         b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Ok(at + 2),
@@ -74,10 +79,11 @@ pub(super) fn number(bytes: &[u8], start: usize, is_last: bool) -> Result<usize,
 fn digits(bytes: &[u8], start: usize) -> Result<usize, Halt> {
     let mut at = start;
     while let Some(&chunk) = bytes[at..].first_chunk() {
-        let values = u8x16::from_array(chunk) - u8x16::splat(b'0');
-        let count = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask().trailing_ones() as usize;
-        at += count;
-        if count < 16 {
+        // Only in a digit does adding 0x76 leave the high bit clear. A word gives its answer sooner than a vector.
+        let values = u64::from_le_bytes(chunk) ^ u64::from_le_bytes([b'0'; 8]);
+        let others = (values.wrapping_add(u64::from_le_bytes([0x76; 8])) | values) & u64::from_le_bytes([0x80; 8]);
+        at += others.trailing_zeros() as usize / 8;
+        if others != 0 {
             return if at > start { Ok(at) } else { Err(unexpected(bytes, at, "a digit")) };
         }
     }

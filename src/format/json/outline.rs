@@ -5,6 +5,13 @@ use std::ops::Range;
 use super::{JsonScanner, Lexeme, lexer};
 use crate::format::outline::{Hole, Outline, Outlined};
 use crate::format::{Shape, Text};
+use crate::machine::find_in_32;
+
+/// The end of the number at `at`. A value of another kind is common there, so no fault is made for it.
+#[inline(always)]
+fn number(bytes: &[u8], at: usize) -> Option<usize> {
+    if matches!(bytes.get(at)?, b'0'..=b'9' | b'-') { lexer::number(bytes, at, false).ok() } else { None }
+}
 
 impl Outlined for JsonScanner {
     fn state_size(&self) -> Option<usize> {
@@ -33,11 +40,21 @@ impl Outlined for JsonScanner {
     }
 
     #[inline(always)]
+    fn pass_short(hole: Hole, bytes: &[u8; 32]) -> Option<usize> {
+        if matches!(hole, Hole::String) {
+            let length = find_in_32(bytes, lexer::is_special).trailing_zeros() as usize;
+            (*bytes.get(length)? == b'"').then_some(length + 1)
+        } else {
+            number(bytes, 0)
+        }
+    }
+
+    #[inline]
     fn pass_hole(&self, hole: Hole, bytes: &[u8], at: usize) -> Option<(usize, bool)> {
         if hole == Hole::String {
             lexer::string(bytes, at - 1).ok().map(|(end, has_escapes)| (end, !has_escapes))
         } else {
-            lexer::number(bytes, at, false).ok().map(|end| (end, true))
+            number(bytes, at).map(|end| (end, true))
         }
     }
 

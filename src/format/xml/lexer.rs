@@ -10,6 +10,9 @@ use crate::error::Fault;
 use crate::format::{Halt, Text};
 use crate::key::LONGEST_VALUE;
 
+pub(super) const CDATA_START: &[u8] = b"<![CDATA[";
+pub(super) const CDATA_END: &[u8] = b"]]>";
+
 /// The text between two pieces of markup, which may be empty.
 #[derive(Clone, Copy)]
 pub(super) struct CharacterData {
@@ -38,6 +41,13 @@ impl CharacterData {
             .decode_text(self.of(bytes), LONGEST_VALUE, decoded)
             .map_or_else(Text::Unreadable, |()| Text::Decoded(decoded))
     }
+}
+
+/// The bytes that end character data, or make it need a check or decoding.
+#[inline(always)]
+pub(super) fn is_special(bytes: u8x16) -> u8x16 {
+    let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+    is(b'<') | is(b'&') | is(b']') | is(b'\r')
 }
 
 #[inline(always)]

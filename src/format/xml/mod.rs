@@ -205,7 +205,7 @@ impl<S: Sink> XmlPass<'_, S> {
                 return Err(Fault::malformed(at, "CDATA outside the root element").into());
             }
             Aside::Cdata if state.is_watched() && self.sink.wants_text() => {
-                let content = &bytes[at + "<![CDATA[".len()..end - "]]>".len()];
+                let content = &bytes[at + lexer::CDATA_START.len()..end - lexer::CDATA_END.len()];
                 self.decoded.clear();
                 rules::decode_cdata(&content[..content.len().min(4 * LONGEST_VALUE)], &mut self.decoded);
                 self.sink.text(Text::Decoded(&self.decoded));

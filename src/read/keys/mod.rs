@@ -9,6 +9,7 @@ mod trailer;
 use std::ops::Range;
 
 use crate::error::{Fault, Reason};
+use crate::machine::{prefetch, with_avx2};
 use crate::read::Position;
 use crate::read::batch::{Batch, FieldValue, Spanning, Verdict};
 use crate::read::program::{KeyPart, Program};
@@ -132,8 +133,27 @@ impl Keys {
         nodes: Range<usize>,
         located: &mut (usize, Position),
     ) {
+        with_avx2(
+            #[inline(always)]
+            || self.add_each(program, bytes, batch, nodes, located),
+        );
+    }
+
+    #[inline(always)]
+    fn add_each(
+        &mut self,
+        program: &Program,
+        bytes: &[u8],
+        batch: &Batch,
+        nodes: Range<usize>,
+        located: &mut (usize, Position),
+    ) {
         let mut reader = ValueReader { program, bytes, batch, findings: &mut self.findings };
         for index in nodes {
+            // Scanning has pushed the start of the batch out of the cache.
+            if let Some(soon) = batch.nodes.get(index + 12) {
+                [0, 64, 128].into_iter().for_each(|offset| prefetch(bytes, soon.start() + offset));
+            }
             let node = &batch.nodes[index];
             let number = node.role.transaction().map_or(0, |transaction| {
                 self.counts[transaction] += 1;
@@ -143,9 +163,13 @@ impl Keys {
                 *located = (node.start(), located.1.after(&bytes[located.0..node.start()]));
                 self.opened.push((number, located.1));
             } else if let Some(transaction) = node.role.transaction() {
-                write_key(program, transaction, &mut self.arena, |part, out| {
-                    reader.write_part(index, part, &mut self.draft, out)
-                });
+                write_key(
+                    program,
+                    transaction,
+                    &mut self.arena,
+                    #[inline(always)]
+                    |part, out| reader.write_part(index, part, &mut self.draft, out),
+                );
             }
             self.bounds.push(self.arena.len());
         }

@@ -10,6 +10,7 @@ use crate::read::program::Program;
 use crate::read::{Keyed, Keys};
 
 const EMPTIED: u32 = u32::MAX;
+const SHORT_PART: usize = 32;
 
 /// The records of a node with more bytes than this are probably not in the cache. Only a dataset settles one.
 const LARGEST_CACHED: usize = 1 << 20;
@@ -177,19 +178,29 @@ impl Arrangement {
     /// Appends the bytes of a settled node, with all inside it in order.
     #[inline(always)]
     pub fn write(&self, bytes: &[u8], batch: &Batch, index: usize, out: &mut Vec<u8>) {
-        self.write_parts(bytes, batch, index, &mut |part| out.extend_from_slice(part));
+        self.write_parts(bytes, batch, index, &mut |part: Range<usize>| match bytes[part.start..]
+            .first_chunk::<SHORT_PART>()
+        {
+            // A copy of a fixed length needs no call.
+            Some(padded) if part.len() <= SHORT_PART => {
+                let end = out.len() + part.len();
+                out.extend_from_slice(padded);
+                out.truncate(end);
+            }
+            _ => out.extend_from_slice(&bytes[part]),
+        });
     }
 
-    /// Gives `put` the same bytes part by part. It recurses once for each level of nodes, of which there are 2,000 at most.
+    /// Gives `put` where those bytes are, part by part. It recurses once for each level of nodes, of which there are 2,000 at most.
     #[inline(always)]
-    pub fn write_parts(&self, bytes: &[u8], batch: &Batch, index: usize, put: &mut impl FnMut(&[u8])) {
+    pub fn write_parts(&self, bytes: &[u8], batch: &Batch, index: usize, put: &mut impl FnMut(Range<usize>)) {
         let node = &batch.nodes[index];
         let rest = if node.after() == index + 1 { node.start() } else { self.write_children(bytes, batch, index, put) };
-        put(&bytes[rest..node.end()]);
+        put(rest..node.end());
     }
 
     /// Writes up to the end of the last child, and returns that offset.
-    fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, put: &mut impl FnMut(&[u8])) -> usize {
+    fn write_children(&self, bytes: &[u8], batch: &Batch, parent: usize, put: &mut impl FnMut(Range<usize>)) -> usize {
         let mut at = batch.nodes[parent].start();
         let is_large = batch.nodes[parent].end() - at > LARGEST_CACHED;
         for child in batch.children(parent) {
@@ -199,10 +210,10 @@ impl Arrangement {
             }
             match self.placed(child) {
                 Some(placed) => {
-                    put(&bytes[at..place.start()]);
+                    put(at..place.start());
                     self.write_parts(bytes, batch, placed, put);
                 }
-                None => put(&bytes[at..place.lead()]),
+                None => put(at..place.lead()),
             }
             at = place.end();
         }

@@ -86,13 +86,17 @@ pub(super) fn read_value<'a>(
     Ok((start..at, plain))
 }
 
+#[inline(always)]
+pub(crate) fn is_special_in_value(bytes: u8x16, quote: u8) -> u8x16 {
+    let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+    is(quote) | is(b'&') | is(b'<') | bytes.simd_lt(u8x16::splat(b' '))
+}
+
 /// The offset of the next `quote`, `&`, `<` or control character; else the length.
 #[inline]
 fn next_special(bytes: &[u8], mut at: usize, quote: u8) -> usize {
     while let Some(&block) = bytes[at..].first_chunk() {
-        let block = u8x16::from_array(block);
-        let is = |byte| block.simd_eq(u8x16::splat(byte));
-        let found = (is(quote) | is(b'&') | is(b'<') | block.simd_lt(u8x16::splat(b' '))).to_bitmask();
+        let found = is_special_in_value(u8x16::from_array(block), quote).to_bitmask();
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use crate::error::Fault;
+use crate::machine::with_avx2;
 
 /// Appends `raw` with each line end as one line feed.
 pub(crate) fn decode_cdata(raw: &[u8], out: &mut Vec<u8>) {
@@ -24,7 +25,10 @@ pub(crate) fn first_line_end_of_1_1(bytes: &[u8]) -> Option<usize> {
 
 /// The first control character, U+FFFE or U+FFFF.
 pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Fault> {
-    let control = first_control(bytes);
+    let control = with_avx2(
+        #[inline(always)]
+        || first_control(bytes),
+    );
     let before = &bytes[..control.unwrap_or(bytes.len())];
     let noncharacter = memmem::find_iter(before, b"\xef\xbf").find_map(|at| match before.get(at + 2) {
         Some(0xbe) => Some((at, 0xfffe)),
@@ -35,12 +39,16 @@ pub(crate) fn first_bad_character(bytes: &[u8]) -> Option<Fault> {
     Some(Fault::malformed(at, format!("the character U+{code:04X} is not allowed in XML")).with_hint("remove it"))
 }
 
+#[inline(always)]
 fn first_control(bytes: &[u8]) -> Option<usize> {
     const BLOCK: usize = 128;
     // Neither the test nor the fold may branch, or they would not be vectorised.
     let is_control = |byte: u8| (byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r');
-    let is_clean = |block: &&[u8; BLOCK]| block.iter().fold(0, |found, &byte| found | u8::from(is_control(byte))) == 0;
-    let start = BLOCK * bytes.as_chunks().0.iter().take_while(is_clean).count();
+    let is_clean = |block: &[u8; BLOCK]| block.iter().fold(0, |found, &byte| found | u8::from(is_control(byte))) == 0;
+    let mut start = 0;
+    while bytes[start..].first_chunk().is_some_and(|block| is_clean(block)) {
+        start += BLOCK;
+    }
     bytes[start..].iter().position(|&byte| is_control(byte)).map(|at| start + at)
 }
 

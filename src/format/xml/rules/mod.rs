@@ -16,7 +16,7 @@ mod references;
 mod tests;
 mod values;
 
-pub(crate) use attributes::Attribute;
+pub(crate) use attributes::{Attribute, is_special_in_value};
 pub(crate) use characters::{decode_cdata, first_bad_character, first_line_end_of_1_1, name_length};
 pub(crate) use document::{check_text, pass_value, read_attributes};
 pub(crate) use entities::Entities;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Action, Anchor, Automaton, MOST_PIECES, NO_PIECE, PIECE_LENGTH, Piece, State};
+use super::{Action, Anchor, Automaton, MOST_PIECES, NO_PIECE, PIECE_LENGTH, Piece, READ_AT_ONCE, State};
 use crate::format::outline::Outline;
 use crate::read::batch::{Batch, Edit};
 use crate::read::matcher::Matcher;
@@ -88,7 +88,7 @@ impl Token {
     fn new(bytes: &[u8], range: Range<usize>, outline: Outline) -> Option<Self> {
         let ahead = if outline.looks_ahead { rest_of_line(&bytes[range.end..])? } else { 0 };
         // So near the end of the window, it may be known already and only have failed to fit.
-        bytes.get(range.end + PIECE_LENGTH)?;
+        bytes.get(range.end + READ_AT_ONCE)?;
         let mut token = Self { pieces: Vec::new(), starts: vec![range.start] };
         let mut at = range.start;
         for (value, hole) in outline.holes {

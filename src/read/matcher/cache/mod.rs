@@ -25,6 +25,8 @@ use crate::read::program::Program;
 /// The most bytes in one piece, and the most pieces in one token.
 const PIECE_LENGTH: usize = 32;
 const MOST_PIECES: usize = 64;
+/// Trying a piece reads this many bytes: its own, and the start of its value.
+const READ_AT_ONCE: usize = 96;
 
 /// Replaying this many bytes saves about what it costs to leave the automaton and come back.
 const WORTHWHILE_RUN: usize = 512;

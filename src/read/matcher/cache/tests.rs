@@ -93,7 +93,7 @@ fn assert_same(name: &str, job: JobBuilder, layout: [&str; 3]) {
 fn xml_is_scanned_the_same() {
     let record = "«\n  |\r\n|| |\n  <!-- above -->\n  »<o id=«\"1\"|\"\"|'\"'|\"a&amp;>\"|\"a\tb\"|\"longer than one vector\"»\
         «| xmlns:x='a'| xmlns:x='b'»><k«| xsi:nil='true'| xsi:nil='no'»>«b||a&lt;|a\r\nb|]|<![CDATA[c]]>»</k>«|text| »\
-        <skipped«| a='1' b='22'»>«x|<in>y</in>z||<in/>»</skipped>\
+        <skipped«| a='1' b='22'»>«x|<in>y</in>z||<in/>|<![CDATA[<]]]>|a<![CDATA[]]>»</skipped>\
         <l n='«1|22»'/>«|\n| »<l n='3'><a_name_that_is_longer_than_one_piece>«1|»</a_name_that_is_longer_than_one_piece></l\
         «| »></o>«| <!-- after -->| »";
     let lines = record.replace("|| |\n  <!--", "|\n  <!--");
