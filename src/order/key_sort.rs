@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     fn indexes_may_take_all_their_bits_and_come_in_any_order() {
-        let key = |index: u32| if index % 2 == 0 { 0..6 } else { 6..12 };
+        let key = |index: u32| if index.is_multiple_of(2) { 0..6 } else { 6..12 };
         let mut sorter = KeySorter::default();
         assert!(sorter.sort([u32::MAX - 1, 0, u32::MAX, 7], b"sharedsharea", key).eq([7, u32::MAX, 0, u32::MAX - 1]));
     }
