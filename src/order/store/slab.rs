@@ -1,10 +1,9 @@
-//! Memory in huge pages for sorted blocks, which are most of what a sort holds.
+//! Memory for sorted blocks, which are most of what a sort holds.
 //!
-//! Taking 128 MB from Linux in small pages and giving it back was measured at 58 ms, and in huge pages at 7 ms. A block
-//! is smaller than a huge page, so several share a *slab*, which is empty again after the last of them.
+//! Several blocks share a *slab*, which is empty again after the last of them. Taking 128 MB from Linux in large steps
+//! and giving it back was measured at 50 ms, and page by page at 58 ms. A sort that spills takes its slabs only once.
 //!
-//! Huge pages can also be several times slower than small ones: when the system must first compact its memory, or a
-//! virtual machine must get it back from its host. So their cost is timed, and while it is high small ones are used.
+//! Huge pages are not asked for. They can take 7 ms, but 250 ms where a virtual machine must get them from its host.
 
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,7 +15,8 @@ use super::Store;
 use crate::machine::lock;
 use crate::monitor::Monitor;
 
-const HUGE_PAGE: usize = 2 << 20;
+/// How much memory is taken from the system at once.
+const STEP: usize = 2 << 20;
 const LARGEST_SLAB: usize = 32 << 20;
 /// The allocator finds room for less without asking the system.
 const SMALLEST_IN_SLAB: usize = 64 << 10;
@@ -38,7 +38,7 @@ struct EmptySlabs {
     /// How many [`Slabs`] may want them. With none, none is kept.
     users: usize,
     /// Slabs that a thread left partly filled, with how much is given out. Joined inputs each have new threads, and
-    /// would otherwise start huge pages of their own, however small they are.
+    /// would otherwise start slabs of their own, however small they are.
     unfinished: Vec<(Weak<Slab>, usize)>,
 }
 
@@ -105,9 +105,6 @@ pub(crate) struct Slabs {
     size: usize,
     /// With how much of it has been given out.
     current: Option<(Arc<Slab>, usize)>,
-    /// What is left of a pause.
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    paused: usize,
     pool: Option<Arc<SlabPool>>,
 }
 
@@ -115,14 +112,14 @@ impl Slabs {
     /// Slabs whose idle bytes count against the budget of `store`. There are none if that would take much of it.
     pub fn new(store: &Store) -> Self {
         let share = store.allowance.budget / store.allowance.threads;
-        let size = (share / 8 / HUGE_PAGE * HUGE_PAGE).clamp(HUGE_PAGE, LARGEST_SLAB);
+        let size = (share / 8 / STEP * STEP).clamp(STEP, LARGEST_SLAB);
         let pool = (cfg!(target_os = "linux") && size <= share / 4).then(|| store.slabs.clone());
         let current = pool.as_ref().and_then(|pool| {
             let mut empty = lock(&pool.empty);
             empty.users += 1;
             std::iter::from_fn(|| empty.unfinished.pop()).find_map(|(slab, used)| Some((slab.upgrade()?, used)))
         });
-        Self { size, current, paused: 0, pool }
+        Self { size, current, pool }
     }
 
     /// Joins `parts` in a slab, unless they are too short or too long for that, or the system gives none.
@@ -135,7 +132,7 @@ impl Slabs {
         let current = self.current.take().filter(|(_, used)| used + length <= self.size);
         let (slab, start) = current.or_else(|| Some((self.next_slab()?, 0)))?;
         if slab.is_new {
-            self.populate(&slab.memory, start..start + length);
+            populate(&slab.memory, start..start + length);
         }
         // SAFETY: the mapping is `size` long and initialised, and no block holds any part of it from `start` on.
         let mut room = unsafe { std::slice::from_raw_parts_mut(slab.memory.as_mut_ptr().add(start), length) };
@@ -155,42 +152,19 @@ impl Slabs {
         pool.idle.fetch_add(self.size, Relaxed);
         Some(Arc::new(Slab { memory, is_new, pool }))
     }
-
-    /// Gets the memory for `range` from the system at once, which is faster than page by page. All before it is there.
-    ///
-    /// A system that knows neither advice gives small pages when they are written.
-    #[cfg(target_os = "linux")]
-    fn populate(&mut self, memory: &MmapRaw, range: Range<usize>) {
-        use std::time::{Duration, Instant};
-
-        use memmap2::Advice;
-
-        /// In small pages, the memory of a huge page takes about half of this.
-        const SLOWEST_HUGE_PAGE: Duration = Duration::from_millis(2);
-        /// After a slow huge page, so many bytes go into small ones before another is tried.
-        const PAUSE: usize = 8 * HUGE_PAGE;
-
-        for start in (range.start.next_multiple_of(HUGE_PAGE)..range.end).step_by(HUGE_PAGE) {
-            let (is_huge, started) = (self.paused == 0, Instant::now());
-            // Advice makes other threads wait, so it is given for all the rest of the slab.
-            if start == 0 || self.paused == PAUSE {
-                let advice = if is_huge { Advice::HugePage } else { Advice::NoHugePage };
-                let _ = memory.advise_range(advice, start, memory.len() - start);
-            }
-            let _ = memory.advise_range(Advice::PopulateWrite, start, HUGE_PAGE);
-            self.paused = match self.paused {
-                0 if started.elapsed() > SLOWEST_HUGE_PAGE => PAUSE,
-                0 => 0,
-                // A pause ends only with a slab.
-                HUGE_PAGE if start + HUGE_PAGE < memory.len() => HUGE_PAGE,
-                left => left - HUGE_PAGE,
-            };
-        }
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn populate(&mut self, _memory: &MmapRaw, _range: Range<usize>) {}
 }
+
+/// Gets the memory for `range` from the system. All before it is there.
+#[cfg(target_os = "linux")]
+fn populate(memory: &MmapRaw, range: Range<usize>) {
+    for start in (range.start.next_multiple_of(STEP)..range.end).step_by(STEP) {
+        // A system that does not know the advice gives each page when it is written.
+        let _ = memory.advise_range(memmap2::Advice::PopulateWrite, start, STEP);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn populate(_memory: &MmapRaw, _range: Range<usize>) {}
 
 impl Drop for Slabs {
     fn drop(&mut self) {
@@ -211,7 +185,7 @@ mod tests {
 
     #[test]
     fn the_next_thread_fills_an_unfinished_slab() {
-        let store = Store::new(Allowance { budget: 4 * HUGE_PAGE, ..Allowance::small() });
+        let store = Store::new(Allowance { budget: 4 * STEP, ..Allowance::small() });
         let [first, second] = [1, 2].map(|byte| Slabs::new(&store).copy(&[&vec![byte; SMALLEST_IN_SLAB]]).unwrap());
         assert!(Arc::ptr_eq(&first.slab, &second.slab));
         assert!(first.iter().all(|&byte| byte == 1) && second.iter().all(|&byte| byte == 2));
@@ -219,12 +193,12 @@ mod tests {
 
     #[test]
     fn empty_slabs_are_used_again_while_nothing_else_needs_their_room() {
-        let (budget, block) = (4 * HUGE_PAGE, vec![7; HUGE_PAGE / 4]);
+        let (budget, block) = (4 * STEP, vec![7; STEP / 4]);
         let store = Store::new(Allowance { budget, ..Allowance::small() });
         let (mut slabs, empty) = (Slabs::new(&store), || lock(&store.slabs.empty).mappings.len());
         drop((0..16).map(|_| slabs.copy(&[&block])).collect::<Vec<_>>());
         assert_eq!(empty(), 3);
-        store.note_held(HUGE_PAGE);
+        store.note_held(STEP);
         assert_eq!(empty(), 2);
         assert!(!slabs.copy(&[&block]).unwrap().slab.is_new);
         drop(slabs);
@@ -233,7 +207,7 @@ mod tests {
 
     #[test]
     fn a_slab_counts_against_the_budget_until_its_last_block_is_freed() {
-        let (budget, length) = (4 * HUGE_PAGE, HUGE_PAGE / 4);
+        let (budget, length) = (4 * STEP, STEP / 4);
         let store = Store::new(Allowance { budget, ..Allowance::small() });
         let mut slabs = Slabs::new(&store);
         let copy = |fill| slabs.copy(&[&[9], &vec![fill; length - 1]]).unwrap();
