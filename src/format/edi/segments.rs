@@ -2,6 +2,7 @@
 //!
 //! A row is a segment with its terminator. Line breaks stay in place, also where they are the terminator.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::Standard;
@@ -11,6 +12,9 @@ use crate::error::Fault;
 use crate::error::text::quoted;
 use crate::format::rows::{Marks, Pick, Row, Rows, Standing, Symbol, check_trail_bytes, may_be_trail_byte};
 use crate::format::{Halt, Text};
+
+/// How many bytes are checked for UTF-8 at once, which is much quicker than segment by segment.
+const UTF8_LOOKAHEAD: usize = 8 << 10;
 
 /// All that is remembered between two segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +49,8 @@ pub(crate) struct Segments<'a> {
     /// The state after the last segment that was accepted.
     pub accepted: Interchange,
     doubtful_bytes: Vec<u8>,
+    /// The segments up to here are UTF-8, in which no separator is part of a character.
+    utf8_end: Cell<usize>,
     /// Of the last segment: where its tag ends, where its terminator begins, and where it stands.
     tag_end: usize,
     content_end: usize,
@@ -60,6 +66,7 @@ impl<'a> Segments<'a> {
             state,
             accepted: state,
             doubtful_bytes: state.doubtful_bytes(),
+            utf8_end: Cell::new(0),
             tag_end: 0,
             content_end: 0,
             standing: Standing::Envelope,
@@ -270,9 +277,12 @@ impl<'a> Rows<'a> for Segments<'a> {
     #[inline(always)]
     fn check(&self, row: Row) -> Result<(), Fault> {
         let is_binary = || matches!(&self.marks.bytes[row.start..self.tag_end], b"BIN" | b"BDS");
-        if self.doubtful_bytes.is_empty() || is_binary() {
+        if self.doubtful_bytes.is_empty() || row.end <= self.utf8_end.get() || is_binary() {
             return Ok(());
         }
+        let ahead = &self.marks.bytes[row.start..self.marks.bytes.len().min(row.start + UTF8_LOOKAHEAD)];
+        let valid = simdutf8::compat::from_utf8(ahead).map_or_else(|error| error.valid_up_to(), str::len);
+        self.utf8_end.set(row.start + valid);
         check_trail_bytes(self.marks.bytes, row.start..row.end, &self.doubtful_bytes)
     }
 
