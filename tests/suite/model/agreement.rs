@@ -28,10 +28,9 @@ pub fn sound(extension: &str, flags: &str, bytes: &[u8], setup: &Setup) -> Optio
         bytes
     };
     assert!(census(bytes) == census(&output.0), "no permutation: {flags}\n{inputs:?}\n{output:?}");
-    // A row that comes to stand first may look like the mark of another encoding.
-    let is_mark = |byte: &u8| !byte.is_ascii() || *byte == 0;
-    let is_misleading =
-        extension == "csv" && output.0.iter().take(2).any(is_mark) && output.0.get(..4) != bytes.get(..4);
+    // A row that comes to stand first may look like the mark of another encoding, and so may zeros that have moved.
+    let has_new_mark = output.0.iter().take(2).any(|byte| !byte.is_ascii()) && output.0.get(..4) != bytes.get(..4);
+    let is_misleading = matches!(extension, "csv" | "txt") && (has_new_mark || bytes.contains(&0));
     if output.0 != bytes && !is_misleading {
         let again = whole.outcome(&job, &[File::new(&inputs[0].name, output.0.clone())]);
         assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
@@ -89,7 +88,8 @@ pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
     let shown = bytes.escape_ascii().to_string();
     let Some(output) = output else {
         let belies_its_mark = input.len() < bytes.len() && str::from_utf8(input).is_err();
-        assert!(bytes.contains(&b'"') || belies_its_mark, "refused for no reason: {shown}");
+        let may_be_utf16 = bytes.contains(&0);
+        assert!(bytes.contains(&b'"') || belies_its_mark || may_be_utf16, "refused for no reason: {shown}");
         return false;
     };
     // The csv crate adds blanks after a closing quote to the value. We pass over them.

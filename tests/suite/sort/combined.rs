@@ -246,7 +246,7 @@ fn every_pair_meets(layout: Layout) {
         // With more cases than usual, each pair also meets with no others.
         let is_thorough = scaled(1) > 1;
         for attempt in 0..40 {
-            if !unmet.contains(&first) && !(is_thorough && attempt == 0) {
+            if !(unmet.contains(&first) || is_thorough && attempt == 0) {
                 break;
             }
             let (case, setups) = seeded(seeds.next().unwrap(), |dice| {
@@ -259,7 +259,7 @@ fn every_pair_meets(layout: Layout) {
                 Ok(true) if case.features.refusal(layout).is_none() => {
                     unmet.retain(|pair| case.features.count(pair) < 2)
                 }
-                Ok(false) if !(case.features.always_fails() && !case.bad_records.is_empty()) => {}
+                Ok(false) if !case.features.always_fails() || case.bad_records.is_empty() => {}
                 Ok(_) => drop(unmet.remove(&first)),
                 Err(problem) => {
                     failures.push(describe(&case, &problem));

@@ -46,7 +46,7 @@ fn first_control(bytes: &[u8]) -> Option<usize> {
     let is_control = |byte: u8| (byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r');
     let is_clean = |block: &[u8; BLOCK]| block.iter().fold(0, |found, &byte| found | u8::from(is_control(byte))) == 0;
     let mut start = 0;
-    while bytes[start..].first_chunk().is_some_and(|block| is_clean(block)) {
+    while bytes[start..].first_chunk().is_some_and(is_clean) {
         start += BLOCK;
     }
     bytes[start..].iter().position(|&byte| is_control(byte)).map(|at| start + at)
