@@ -31,7 +31,9 @@ pub fn sound(extension: &str, flags: &str, bytes: &[u8], setup: &Setup) -> Optio
     // A row that comes to stand first may look like the mark of another encoding, and so may zeros that have moved.
     let has_new_mark = output.0.iter().take(2).any(|byte| !byte.is_ascii()) && output.0.get(..4) != bytes.get(..4);
     let is_misleading = matches!(extension, "csv" | "txt") && (has_new_mark || bytes.contains(&0));
-    if output.0 != bytes && !is_misleading {
+    // Line ends that move with counted records may come to look like lines of another length.
+    let may_seem_lines = flags.contains("--record-length") && bytes.iter().any(|byte| b"\r\n".contains(byte));
+    if output.0 != bytes && !is_misleading && !may_seem_lines {
         let again = whole.outcome(&job, &[File::new(&inputs[0].name, output.0.clone())]);
         assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
     }
@@ -89,7 +91,12 @@ pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
     let Some(output) = output else {
         let belies_its_mark = input.len() < bytes.len() && str::from_utf8(input).is_err();
         let may_be_utf16 = bytes.contains(&0);
-        assert!(bytes.contains(&b'"') || belies_its_mark || may_be_utf16, "refused for no reason: {shown}");
+        let has_later_mark =
+            bytes.windows(2).skip(1).any(|pair| matches!(pair, [0xef, 0xbb] | [0xff, 0xfe] | [0xfe, 0xff]));
+        assert!(
+            bytes.contains(&b'"') || belies_its_mark || may_be_utf16 || has_later_mark,
+            "refused for no reason: {shown}"
+        );
         return false;
     };
     // The csv crate adds blanks after a closing quote to the value. We pass over them.
