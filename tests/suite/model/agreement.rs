@@ -107,6 +107,10 @@ pub fn with_csv(bytes: &[u8], setup: &Setup) -> bool {
     if (0..input.len()).any(|at| input[at] == b'"' && is_padding(&input[at + 1..])) {
         return true;
     }
+    // It also takes a final Ctrl-Z for part of the last row.
+    if input.trim_ascii_end().ends_with(b"\x1a") {
+        return true;
+    }
     let rows = |bytes: &[u8]| {
         // The csv crate would skip a second byte order mark.
         let bytes = [b"\n", bytes].concat();
