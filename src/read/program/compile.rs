@@ -1,17 +1,15 @@
 //! Turns a plan into a [`Program`].
 
-use std::sync::Arc;
-
-use super::link_fields::link_fields;
+use super::fields::{key_field, link_fields};
 use super::route::RouteBuilder;
-use super::{Field, Mode, Need, Program, Route, Step, Take, Transaction};
+use super::{Field, Mode, Need, Program, Step, Transaction};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::Family;
 use crate::format::csv::DELIMITERS;
-use crate::job::path::{self, Path, Select};
-use crate::job::{Comments, Format, InputSettings, KeyPlan, Plan, TransactionPlan};
-use crate::key::{Encoder, NullTexts};
+use crate::job::path::{self, Path};
+use crate::job::{Comments, Format, InputSettings, Plan, TransactionPlan};
+use crate::key::NullTexts;
 
 /// What a program is for. That of a Complex Sort always extracts its one list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,42 +89,6 @@ fn expect_joinable(plan: &TransactionPlan, purpose: Purpose) -> Result<()> {
         _ => ("be joined across inputs", "sort each input on its own"),
     };
     Err(Error::new(ErrorCode::InvalidCall, format!("{name} has ⟦{setting}⟧, so it cannot {what}")).with_hint(hint))
-}
-
-pub(super) fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'static str) -> Field {
-    let (name, path) = (name.to_owned(), path.clone());
-    let if_several = match path.steps.split_last() {
-        Some((last, [])) if matches!(last.select, Select::Attribute(_)) && !last.any_depth => {
-            "add min, max, sum or count, or write the attribute's prefix"
-        }
-        Some((last, _)) if matches!(last.select, Select::Attribute(_)) => {
-            "add min, max, sum or count, or give the step before the attribute a position such as [1]"
-        }
-        Some(_) => "add min, max, sum or count, or give the step that repeats a position such as [1]",
-        None => "add min, max, sum or count, or choose one, as #1 does of an array",
-    };
-    Field {
-        name,
-        path,
-        optional: false,
-        if_absent,
-        if_several,
-        encoder,
-        take: Take::Value,
-        slot: 0,
-        need: Need::Always,
-        route: Route::default(),
-        spread: 0,
-    }
-}
-
-pub(super) fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
-    let if_absent = if may_be_deeper {
-        "if the records lie deeper, say where with ⟦at⟧; if the field may be absent, mark the key optional"
-    } else {
-        "if it may be absent, mark the key optional"
-    };
-    Field { optional: key.optional, ..field(&key.name, &key.path, Some(key.encoder.clone()), if_absent) }
 }
 
 impl Compiler<'_> {

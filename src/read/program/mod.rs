@@ -2,8 +2,8 @@
 
 mod asides;
 mod compile;
+mod fields;
 mod key_part;
-mod link_fields;
 mod path_rules;
 mod path_test;
 mod route;

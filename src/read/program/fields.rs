@@ -1,12 +1,47 @@
-//! The fields that a Complex Sort reads.
+//! The fields that a run reads: those of keys, and the links of a Complex Sort.
 
 use std::sync::Arc;
 
-use super::Field;
-use super::compile::{field, key_field};
-use crate::job::path::Path;
-use crate::job::{ComplexPlan, LinkField};
+use super::{Field, Need, Route, Take};
+use crate::job::path::{Path, Select};
+use crate::job::{ComplexPlan, KeyPlan, LinkField};
 use crate::key::Encoder;
+
+fn field(name: &str, path: &Path, encoder: Option<Arc<Encoder>>, if_absent: &'static str) -> Field {
+    let (name, path) = (name.to_owned(), path.clone());
+    let if_several = match path.steps.split_last() {
+        Some((last, [])) if matches!(last.select, Select::Attribute(_)) && !last.any_depth => {
+            "add min, max, sum or count, or write the attribute's prefix"
+        }
+        Some((last, _)) if matches!(last.select, Select::Attribute(_)) => {
+            "add min, max, sum or count, or give the step before the attribute a position such as [1]"
+        }
+        Some(_) => "add min, max, sum or count, or give the step that repeats a position such as [1]",
+        None => "add min, max, sum or count, or choose one, as #1 does of an array",
+    };
+    Field {
+        name,
+        path,
+        optional: false,
+        if_absent,
+        if_several,
+        encoder,
+        take: Take::Value,
+        slot: 0,
+        need: Need::Always,
+        route: Route::default(),
+        spread: 0,
+    }
+}
+
+pub(super) fn key_field(key: &KeyPlan, may_be_deeper: bool) -> Field {
+    let if_absent = if may_be_deeper {
+        "if the records lie deeper, say where with ⟦at⟧; if the field may be absent, mark the key optional"
+    } else {
+        "if it may be absent, mark the key optional"
+    };
+    Field { optional: key.optional, ..field(&key.name, &key.path, Some(key.encoder.clone()), if_absent) }
+}
 
 /// The key of a record is its id, its parents, its type if a schema needs that, and the keys among siblings.
 pub(super) fn link_fields(plan: &ComplexPlan, null_texts: &[String]) -> Vec<Field> {
