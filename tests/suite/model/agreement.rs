@@ -35,7 +35,11 @@ pub fn sound(extension: &str, flags: &str, bytes: &[u8], setup: &Setup) -> Optio
     let may_seem_lines = flags.contains("--record-length") && bytes.iter().any(|byte| b"\r\n".contains(byte));
     if output.0 != bytes && !is_misleading && !may_seem_lines {
         let again = whole.outcome(&job, &[File::new(&inputs[0].name, output.0.clone())]);
-        assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
+        // A row that has moved up may be one that makes the start of the data doubtful.
+        let is_of_start = |message: &str| message.contains("could be the header") || message.contains("Markdown fence");
+        if !again.as_ref().is_err_and(|(_, message)| is_of_start(message)) {
+            assert_eq!(again.map(|(again, _)| again), Ok(output.clone()), "a second sort: {flags}\n{inputs:?}");
+        }
     }
     Some(output.0)
 }
