@@ -1,11 +1,13 @@
 //! The streaming calls that sort, check and join.
 
 mod combined;
+#[cfg(all(unix, feature = "cli"))]
 mod derived_fields;
 mod every_object;
 mod fit;
 mod joined;
 mod limits;
+#[cfg(all(unix, feature = "cli"))]
 mod lists;
 mod malformed;
 mod merging;
