@@ -20,12 +20,29 @@ pub(crate) enum Hole {
     Cdata,
 }
 
+impl Hole {
+    /// How many bytes at its end are no part of the value's text.
+    #[inline(always)]
+    pub fn closing_length(self) -> usize {
+        usize::from(self == Self::String)
+    }
+}
+
 /// The values in one token.
+#[derive(Default)]
 pub(crate) struct Outline {
     /// In order, and none of them empty.
     pub holes: Vec<(Range<usize>, Hole)>,
     /// The scanner may look at how the line goes on after the token.
     pub looks_ahead: bool,
+}
+
+impl Outline {
+    /// The outline of this token and the `next` together. The bytes that it looks ahead at are then its own.
+    pub fn then(mut self, next: Self) -> Self {
+        self.holes.extend(next.holes);
+        Self { looks_ahead: next.looks_ahead, ..self }
+    }
 }
 
 /// A scanner whose tokens have outlines.
@@ -34,7 +51,8 @@ pub(crate) trait Outlined {
     fn state_size(&self) -> Option<usize>;
 
     /// The outline of what it has just read from this state, if that is a single token of a common kind.
-    fn outline(&self, bytes: &[u8], token: Range<usize>) -> Option<Outline>;
+    /// `watches_siblings` is what the sink said of that before the token.
+    fn outline(&self, bytes: &[u8], token: Range<usize>, watches_siblings: bool) -> Option<Outline>;
 
     /// The length of the value that `bytes` begin with, if they show that it is sound and needs no decoding.
     fn pass_short(hole: Hole, bytes: &[u8; 32]) -> Option<usize>;

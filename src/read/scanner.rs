@@ -73,15 +73,11 @@ impl Scanner {
         batch.begin(program, &self.open);
         let window = if window.is_last { window } else { Window { bytes: whole_characters(window.bytes), ..window } };
         let scanned = match &mut self.syntax {
-            Syntax::Xml(scanner, matcher) => match cache {
-                Some(cache) => cache.xml.scan((scanner, matcher), program, window, batch),
-                None => matcher.scan(scanner, program, window, 0, batch),
-            },
+            Syntax::Xml(scanner, matcher) => {
+                matcher.fill(scanner, program, window, batch, cache.map(|cache| &mut cache.xml))
+            }
             Syntax::Json(scanner, matcher) => {
-                let scanned = match cache {
-                    Some(cache) => cache.json.scan((scanner, matcher), program, window, batch),
-                    None => matcher.scan(scanner, program, window, 0, batch),
-                };
+                let scanned = matcher.fill(scanner, program, window, batch, cache.map(|cache| &mut cache.json));
                 batch.record_faults = scanner.take_bad_lines();
                 scanned
             }

@@ -18,7 +18,7 @@ impl Outlined for JsonScanner {
         (self.bad_lines.is_empty() && !self.is_in_bad_line).then(|| size_of_val(&self.containers[..]))
     }
 
-    fn outline(&self, bytes: &[u8], token: Range<usize>) -> Option<Outline> {
+    fn outline(&self, bytes: &[u8], token: Range<usize>, _: bool) -> Option<Outline> {
         let (mut at, mut holes) = (token.start, Vec::new());
         while at < token.end {
             let (value, hole) = match bytes[at] {

@@ -1,4 +1,4 @@
-//! The outline of an XML token: the values of attributes may vary, and the text of an element without children.
+//! The outline of an XML token: the values of attributes may vary, and the text before an end tag.
 
 use std::ops::Range;
 
@@ -15,11 +15,12 @@ impl Outlined for XmlScanner {
         (self.depth() > 0 && !self.declaration.is_version_1_1).then_some(size)
     }
 
-    fn outline(&self, bytes: &[u8], token: Range<usize>) -> Option<Outline> {
+    fn outline(&self, bytes: &[u8], token: Range<usize>, watches_siblings: bool) -> Option<Outline> {
         let (text, mut holes) = (lexer::character_data(bytes, token.start).ok()?, Vec::new());
         if !text.of(bytes).iter().all(|&byte| is_blank(byte)) {
             // To a sink it matters whether text between children is blank.
-            (!self.is_watched()).then(|| holes.push((text.start..text.end, Hole::Text)))?;
+            let is_between_children = self.is_watched() && (watches_siblings || bytes[text.end + 1] != b'/');
+            (!is_between_children).then(|| holes.push((text.start..text.end, Hole::Text)))?;
         }
         match bytes[text.end + 1] {
             b'!' if bytes[text.end..].starts_with(CDATA_START) && !self.is_watched() => {

@@ -16,7 +16,7 @@ use crate::key::{LONGEST_VALUE, Padded};
 use crate::machine::prefetch;
 use crate::read::position::Position;
 use crate::read::program::Program;
-pub(in crate::read) use edits::Edit;
+pub(in crate::read) use edits::{Edit, TestedValue};
 pub(crate) use match_stats::{MatchStats, NotedNames};
 pub(crate) use verdict::{Spanning, Verdict};
 
@@ -121,10 +121,23 @@ impl FieldValue {
         self.is_carried.then_some(self.at)
     }
 
+    pub fn origin(&self) -> Origin {
+        if self.is_carried { Origin::Earlier(self.at as usize) } else { Origin::Here(self.at as usize) }
+    }
+
     #[inline(always)]
     pub fn is_first(&self) -> bool {
         self.previous == NO_VALUE
     }
+}
+
+/// Where a value stands in the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// At this offset of the batch.
+    Here(usize),
+    /// In an earlier batch. This is an index into [`Batch::earlier`].
+    Earlier(usize),
 }
 
 /// The XML root has children of different names, so the path `.` names no list.
@@ -152,7 +165,13 @@ pub(crate) struct Batch {
     values: Vec<FieldValue>,
     decoded: Vec<u8>,
     /// The positions of the values that were carried over from earlier batches.
+    ///
+    /// The first are those that the batch before has [`held`](Self::held). The validator fills them in.
     pub earlier: Vec<Position>,
+    /// Where the values stand that the scanner still holds, as it does not know yet whether they count.
+    pub held: Vec<Origin>,
+    /// The values that tests have read, while a token is being learnt.
+    tested: Option<Vec<TestedValue>>,
     /// Roughly the memory that it takes to sort what was found.
     pub weight: usize,
     pub heaviest: usize,
@@ -183,6 +202,8 @@ impl Batch {
             values,
             decoded,
             earlier: Vec::new(),
+            held: Vec::new(),
+            tested: None,
             weight: 0,
             heaviest,
             stats,
@@ -199,6 +220,8 @@ impl Batch {
         self.values.clear();
         self.decoded.clear();
         self.earlier.clear();
+        self.held.clear();
+        self.tested = None;
         self.record_faults.clear();
         for &role in open {
             self.push(role, Start::bare(0), role.transaction().map_or(0, |index| program.fields_of(index).len()));
@@ -261,7 +284,31 @@ impl Batch {
     /// Adds a value to a field of the record that is number `owner` among the open nodes.
     #[inline(always)]
     pub fn add_value(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
-        self.push_value(self.open[owner], slot, found, text, at);
+        self.push_value(self.open[owner], slot, found, text, Origin::Here(at));
+    }
+
+    /// As [`Self::add_value`], for a value that may have been held since an earlier batch.
+    #[inline(always)]
+    pub fn add_value_from(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, origin: Origin) {
+        self.push_value(self.open[owner], slot, found, text, origin);
+    }
+
+    /// Notes a value that the scanner holds at the end of the batch, and makes its `origin` fit for the next.
+    pub fn hold_over(&mut self, origin: &mut Origin) {
+        self.held.push(std::mem::replace(origin, Origin::Earlier(self.held.len())));
+    }
+
+    /// Gives the positions of origins, in a batch that begins at `start`. It is quickest in input order.
+    pub fn locator<'a>(&'a self, bytes: &'a [u8], start: Position) -> impl FnMut(Origin) -> Position {
+        let mut located = (0, start);
+        move |origin| match origin {
+            Origin::Earlier(index) => self.earlier[index],
+            Origin::Here(at) => {
+                let (from, position) = if located.0 <= at { located } else { (0, start) };
+                located = (at, position.after(&bytes[from..at]));
+                located.1
+            }
+        }
     }
 
     /// Puts the values of earlier batches before those that a field of a closed record has.
@@ -274,9 +321,8 @@ impl Batch {
         let place = self.nodes[node].slots as usize + slot;
         let last = std::mem::replace(&mut self.slots[place], NO_VALUE);
         for (found, text, position) in values {
-            self.push_value(node, slot, found, text, self.earlier.len());
+            self.push_value(node, slot, found, text, Origin::Earlier(self.earlier.len()));
             self.earlier.push(position);
-            self.values[self.slots[place] as usize].is_carried = true;
         }
         let later = std::iter::successors(Some(last), |&value| Some(self.values.get(value as usize)?.previous));
         if let Some(first) = later.take_while(|&value| value != NO_VALUE).last() {
@@ -285,7 +331,7 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn push_value(&mut self, node: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
+    fn push_value(&mut self, node: usize, slot: usize, found: Found, text: Text<'_>, origin: Origin) {
         let (found, is_decoded, range) = match text {
             Text::Plain(range) => (found, false, range),
             Text::Decoded(bytes) => (found, true, self.keep(bytes)),
@@ -293,8 +339,9 @@ impl Batch {
         };
         let last = &mut self.slots[self.nodes[node].slots as usize + slot];
         let previous = std::mem::replace(last, self.values.len() as u32);
+        let (Origin::Here(at) | Origin::Earlier(at), is_carried) = (origin, matches!(origin, Origin::Earlier(_)));
         let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
-        self.values.push(FieldValue { found, is_decoded, is_carried: false, at, start, end, previous });
+        self.values.push(FieldValue { found, is_decoded, is_carried, at, start, end, previous });
         // Nested records can all have one value as their key.
         self.weight += size_of::<FieldValue>() + range.len().min(LONGEST_VALUE);
     }

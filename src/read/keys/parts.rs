@@ -25,15 +25,17 @@ impl CarriedValues {
     ///
     /// Past the limit, those that it has are enough to show that.
     pub fn take_from(&mut self, batch: &Batch, bytes: &[u8], start: Position, node: usize, slot: usize) {
-        let mut located = (0, start);
+        let mut locate = batch.locator(bytes, start);
         let values: Vec<_> = batch.values(&batch.nodes[node], slot).collect();
         for value in values.into_iter().rev() {
             if self.weight <= MOST_HELD {
                 let text = batch.text(value, bytes);
                 self.weight += weight(text);
-                let (from, position) = if located.0 <= value.at() { located } else { (0, start) };
-                located = (value.at(), position.after(&bytes[from..value.at()]));
-                self.values.push((value.found, text[..text.len().min(LONGEST_VALUE + 1)].into(), located.1));
+                self.values.push((
+                    value.found,
+                    text[..text.len().min(LONGEST_VALUE + 1)].into(),
+                    locate(value.origin()),
+                ));
             }
         }
     }

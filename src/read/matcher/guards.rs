@@ -1,13 +1,14 @@
 //! Holds values back until it is known whether they count: until a test is decided, or the last child has been seen.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::{Matcher, NO_GUARD, Owner, Pass};
 use crate::error::text::excerpt;
 use crate::error::{ErrorCode, Fault};
 use crate::format::{Name, Text};
 use crate::key::LONGEST_VALUE;
-use crate::read::batch::{Found, HELD_OVERHEAD, MOST_HELD};
+use crate::read::batch::{Batch, Found, HELD_OVERHEAD, MOST_HELD, Origin};
 use crate::read::program::{Evidence, Take, Target};
 
 /// Why a value is unknown after too many were held.
@@ -28,19 +29,50 @@ enum GuardKind {
     FromEnd { step: u32, position: u64, counted: u64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct HeldValue {
     target: Target,
     found: Found,
-    length: u32,
+    text: HeldText,
+    origin: Origin,
     /// Which child it came from, for a position from the end.
     child: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum HeldText {
+    /// Bytes of the batch, which need a copy only if that ends first.
+    Plain(Range<usize>),
+    Copied(Box<[u8]>),
+}
+
+impl HeldText {
+    /// Takes enough to show that a value is too long.
+    fn copy_of(bytes: &[u8]) -> Self {
+        Self::Copied(bytes[..bytes.len().min(LONGEST_VALUE + 1)].into())
+    }
+
+    #[inline]
+    fn as_text(&self) -> Text<'_> {
+        match self {
+            Self::Plain(range) => Text::Plain(range.clone()),
+            Self::Copied(bytes) => Text::Decoded(bytes),
+        }
+    }
+
+    #[inline]
+    fn weight(&self) -> usize {
+        HELD_OVERHEAD
+            + match self {
+                Self::Plain(range) => range.len().min(LONGEST_VALUE + 1),
+                Self::Copied(bytes) => bytes.len(),
+            }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct HeldValues {
     values: VecDeque<HeldValue>,
-    text: VecDeque<u8>,
     /// Their memory, with that of all that was held further out when the guard began.
     weight: usize,
     /// What lost values to the limit.
@@ -65,24 +97,40 @@ impl PartialEq for SpareBuffers {
 
 impl HeldValues {
     #[inline]
-    fn push(&mut self, target: Target, found: Found, bytes: &[u8], child: u64) {
-        let bytes = &bytes[..bytes.len().min(LONGEST_VALUE + 1)];
-        if self.lost.is_empty() && self.weight + HELD_OVERHEAD + bytes.len() <= MOST_HELD {
-            self.weight += HELD_OVERHEAD + bytes.len();
-            self.values.push_back(HeldValue { target, found, length: bytes.len() as u32, child });
-            self.text.extend(bytes);
-        } else if !self.lost.contains(&target) {
-            self.lost.push(target);
+    fn push(&mut self, value: HeldValue) {
+        if self.lost.is_empty() && self.weight + value.text.weight() <= MOST_HELD {
+            self.weight += value.text.weight();
+            self.values.push_back(value);
+        } else if !self.lost.contains(&value.target) {
+            self.lost.push(value.target);
         }
+    }
+
+    /// Takes the first value, if it is of a child up to this one.
+    #[inline]
+    fn take_first(&mut self, child: u64) -> Option<HeldValue> {
+        self.values.pop_front_if(|value| value.child <= child).inspect(|value| self.weight -= value.text.weight())
     }
 
     /// Drops the values of the children up to this one.
     #[inline]
     fn forget(&mut self, child: u64) {
-        while let Some(&HeldValue { length, .. }) = self.values.front().filter(|value| value.child <= child) {
-            self.values.pop_front();
-            self.text.drain(..length as usize);
-            self.weight -= HELD_OVERHEAD + length as usize;
+        while self.take_first(child).is_some() {}
+    }
+}
+
+impl Guard {
+    pub fn holds_values(&self) -> bool {
+        !(self.held.values.is_empty() && self.held.lost.is_empty())
+    }
+
+    /// Makes the values that it holds fit for the next batch. `bytes` are those of the one that ends.
+    pub fn end_batch(&mut self, bytes: &[u8], batch: &mut Batch) {
+        for value in &mut self.held.values {
+            batch.hold_over(&mut value.origin);
+            if let HeldText::Plain(range) = &value.text {
+                value.text = HeldText::copy_of(&bytes[range.clone()]);
+            }
         }
     }
 }
@@ -147,7 +195,6 @@ impl Pass<'_> {
                 GuardKind::FromEnd { .. } => {}
             }
             held.values.clear();
-            held.text.clear();
             held.lost.clear();
             self.state.spare.0.push(held);
         }
@@ -164,64 +211,70 @@ impl Pass<'_> {
 
     /// Hands on the values of one child, and empties what it can of `held`.
     fn release(&mut self, held: &mut HeldValues, child: u64, owner: Owner, at: usize) {
-        let mut text = &*held.text.make_contiguous();
-        for value in held.values.drain(..).take_while(|value| value.child == child) {
-            let (own, rest) = text.split_at(value.length as usize);
+        while let Some(value) = held.take_first(child) {
             if !held.lost.contains(&value.target) {
-                self.deliver(value.target, owner, value.found, Text::Decoded(own), at);
+                self.deliver_from(value.target, owner, value.found, value.text.as_text(), (value.origin, at));
             }
-            text = rest;
         }
         for target in held.lost.drain(..) {
             self.deliver(target, owner, Found::Undecided, Text::Decoded(TOO_MANY), at);
         }
     }
 
-    /// Takes a value through its guards, to the first that holds it, drops it or is its target.
+    /// Takes a value through its guards, to the first that holds it, drops it or is its target. Scanning is at `at`.
     pub(super) fn deliver_guarded(
         &mut self,
         target: Target,
         mut owner: Owner,
         found: Found,
         text: Text<'_>,
-        at: usize,
+        (origin, at): (Origin, usize),
     ) {
-        let (found, bytes) = match &text {
-            Text::Plain(range) => (found, &self.bytes[range.clone()]),
-            Text::Decoded(bytes) => (found, *bytes),
-            Text::Unreadable(reason) => (Found::Unreadable, reason.as_bytes()),
+        let (found, text) = match &text {
+            Text::Unreadable(reason) => (Found::Unreadable, Text::Decoded(reason.as_bytes())),
+            readable => (found, readable.clone()),
         };
         if let Target::Test { test, .. } = target {
             self.batch.stats.tests[test as usize].had_value = true;
         }
         while owner.guard != NO_GUARD {
             let guard = &mut self.state.guards[owner.guard as usize];
-            match (guard.kind, target) {
+            let child = match (guard.kind, target) {
                 (GuardKind::Test { test, .. }, Target::Test { test: wanted, alternative }) if test == wanted => {
-                    return self.add_evidence(owner.guard as usize, alternative, found, bytes, at);
+                    return self.add_evidence(owner.guard as usize, alternative, found, text, at);
                 }
                 (GuardKind::Test { test, evidence, is_final: true }, _) => {
                     if !evidence.passes(&self.program.tests[test as usize]) {
                         return;
                     }
                     owner = guard.owner;
+                    continue;
                 }
-                (GuardKind::Test { .. }, _) => return guard.held.push(target, found, bytes, 0),
-                (GuardKind::FromEnd { counted, .. }, _) => return guard.held.push(target, found, bytes, counted),
-            }
+                (GuardKind::Test { .. }, _) => 0,
+                (GuardKind::FromEnd { counted, .. }, _) => counted,
+            };
+            let text = match text {
+                Text::Plain(range) => HeldText::Plain(range),
+                other => HeldText::copy_of(other.bytes(self.bytes)),
+            };
+            return guard.held.push(HeldValue { target, found, text, origin, child });
         }
-        self.deliver(target, owner, found, Text::Decoded(bytes), at);
+        self.deliver_from(target, owner, found, text, (origin, at));
     }
 
-    fn add_evidence(&mut self, guard: usize, alternative: u8, found: Found, bytes: &[u8], at: usize) {
+    fn add_evidence(&mut self, guard: usize, alternative: u8, found: Found, text: Text<'_>, at: usize) {
         let Guard { kind: GuardKind::Test { test, evidence, is_final: is_final @ false }, owner, held } =
             &mut self.state.guards[guard]
         else {
             return;
         };
         let (index, owner, test) = (*test, *owner, &self.program.tests[*test as usize]);
+        let bytes = text.bytes(self.bytes);
         let (text, is_null) = match found {
-            Found::Text | Found::Number => (Some(bytes), self.program.is_null(bytes)),
+            Found::Text | Found::Number => {
+                self.batch.note_tested(index, &text);
+                (Some(bytes), self.program.is_null(bytes))
+            }
             Found::Null => (None, true),
             Found::Container => (None, false),
             Found::Unreadable if test.take() == Take::Presence => (None, false),
@@ -239,6 +292,8 @@ impl Pass<'_> {
             let mut held = std::mem::take(held);
             self.pass(index, owner, &mut held, at);
             self.state.guards[guard].held = held;
+        } else if *is_final {
+            held.forget(0);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Follows every path and field through the nodes of XML or JSON, and fills a [`Batch`] with what they choose.
 //!
 //! Each open node has *threads*: the steps that are waiting for its children. All that is remembered between tokens is
-//! in [`Matcher`], which holds no offset, so that two scans can be compared to see that they are at the same point.
+//! in [`Matcher`]. Between batches that holds no offset, so that two scans can be compared to see that they are at the same point.
 
 mod cache;
 mod enter;
@@ -131,6 +131,8 @@ pub(crate) struct Matcher {
     spare: SpareBuffers,
     /// Where an element begins on the line of the record that ended last. Between scans it counts from there.
     next_on_line: Option<usize>,
+    /// Where the batch must end, if its last scan could not tell whether a record has.
+    last_known_end: Option<usize>,
     /// For the XML path `.`: the names of the root and of its first child.
     top_names: Vec<Vec<u8>>,
     pub extracted_site: Option<ExtractedSite>,
@@ -138,11 +140,22 @@ pub(crate) struct Matcher {
 
 impl Matcher {
     pub fn new(program: &Program) -> Self {
-        let (outer, threads, captures, text, guards, spare, next_on_line, top_names, extracted_site) =
-            Default::default();
+        let (outer, threads, captures, text, guards, spare) = Default::default();
+        let (next_on_line, last_known_end, top_names, extracted_site) = Default::default();
         let level = Level::new(Shape::Member, [0; 3], false);
-        let mut matcher =
-            Self { level, outer, threads, captures, text, guards, spare, next_on_line, top_names, extracted_site };
+        let mut matcher = Self {
+            level,
+            outer,
+            threads,
+            captures,
+            text,
+            guards,
+            spare,
+            next_on_line,
+            last_known_end,
+            top_names,
+            extracted_site,
+        };
         for transaction in &program.transactions {
             matcher.add_thread(program, transaction.steps.start, Owner { record: 0, guard: NO_GUARD });
         }

@@ -1,5 +1,6 @@
 //! Runs the scanner of XML or JSON with a matcher as its sink.
 
+use super::cache::Automaton;
 use super::{Matcher, Pass, Siblings};
 use crate::format::json::JsonScanner;
 use crate::format::outline::Outlined;
@@ -26,11 +27,37 @@ impl NodeScanner for JsonScanner {
 }
 
 impl Matcher {
-    /// Fills a batch from the offset `start` on. With followers, the batch must just have begun.
+    /// Fills a batch that has just begun.
     ///
     /// A batch cannot end where it is unknown whether a record has ended. If the window does, the scan is done again
     /// as far as that record's last known end.
-    pub fn scan(
+    pub(in crate::read) fn fill<S: NodeScanner>(
+        &mut self,
+        scanner: &mut S,
+        program: &Program,
+        window: Window<'_>,
+        batch: &mut Batch,
+        cache: Option<&mut Automaton<S>>,
+    ) -> Scanned {
+        let before = program.has_followers.then(|| (scanner.clone(), self.clone()));
+        let (length, stop) = match cache {
+            Some(cache) => cache.scan((scanner, self), program, window, batch),
+            None => self.scan(scanner, program, window, 0, batch),
+        }?;
+        if let Some((until, before)) = self.last_known_end.take().zip(before).filter(|_| batch.fault.is_none()) {
+            (*scanner, *self) = before;
+            batch.begin_again(program);
+            return self
+                .fill(scanner, program, Window { until, ..window }, batch, None)
+                .map(|(length, _)| (length, stop));
+        }
+        self.captures.iter_mut().for_each(|capture| capture.end_batch());
+        self.guards.iter_mut().for_each(|guard| guard.end_batch(window.bytes, batch));
+        Ok((length, stop))
+    }
+
+    /// Adds to a batch from the offset `start` on, where an earlier scan of the window has paused.
+    pub(super) fn scan(
         &mut self,
         scanner: &mut impl NodeScanner,
         program: &Program,
@@ -39,19 +66,14 @@ impl Matcher {
         batch: &mut Batch,
     ) -> Scanned {
         self.next_on_line = self.next_on_line.map(|at| start + at);
-        let before = program.has_followers.then(|| (scanner.clone(), self.clone()));
-        let mut pass = Pass { state: self, program, bytes: window.bytes, batch, siblings: Siblings::default() };
+        let mut pass = Pass { state: self, program, bytes: window.bytes, batch, siblings: Siblings::new(start) };
         let (length, stop) = scanner.scan_into(window, start, &mut pass)?;
         match stop {
             Stop::Finished => pass.close_pending(),
             Stop::Starved => pass.expect_decided_by(length),
             Stop::Paused => {}
         }
-        if let Some((until, before)) = pass.hold(length).zip(before).filter(|_| batch.fault.is_none()) {
-            (*scanner, *self) = before;
-            batch.begin_again(program);
-            return self.scan(scanner, program, Window { until, ..window }, 0, batch).map(|(length, _)| (length, stop));
-        }
+        self.last_known_end = pass.hold(length);
         self.next_on_line = self.next_on_line.and_then(|at| at.checked_sub(length));
         Ok((length, stop))
     }

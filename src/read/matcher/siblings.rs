@@ -18,14 +18,21 @@ const LONGEST_UNDECIDED: usize = 16 << 20;
 /// What one scan knows of siblings. It matters only until the scanner may pause, so it can hold offsets.
 #[derive(Default)]
 pub(super) struct Siblings {
-    /// Where the pending record ends. A batch that begins with one begins there.
-    pub pending_end: usize,
+    /// Where the pending record ends. A scan that begins with one begins there.
+    pending_end: usize,
     /// The threads whose test the next child has failed.
     pub failed: Vec<usize>,
     /// Where the next child begins without its comments, if it is at the top of a section.
     pub start_at_top: Option<Start>,
     /// Outermost first.
     undecided: Vec<UndecidedRecord>,
+}
+
+impl Siblings {
+    /// For a scan that begins at `start`.
+    pub fn new(start: usize) -> Self {
+        Self { pending_end: start, ..Self::default() }
+    }
 }
 
 /// A record that follows the one before it instead if it fails its test.
@@ -97,28 +104,30 @@ impl<'a> Pass<'a> {
     }
 
     fn passes_tag_test(&mut self, index: u32, sibling: Sibling<'_>) -> bool {
-        let (program, bytes, stats) = (self.program, self.bytes, &mut self.batch.stats.tests[index as usize]);
+        let (program, bytes, mut had_value) = (self.program, self.bytes, false);
         let (test, mut evidence, mut unreadable) = (&program.tests[index as usize], Evidence::NONE, None);
         for (alternative, field) in (0..).zip(&test.in_tag) {
             let mut add = |text: &[u8]| evidence.add(test, alternative, Some(text), program.is_null(text));
             match (field, sibling.tag) {
                 (TagField::Name, _) => {
-                    stats.had_value = true;
+                    had_value = true;
                     add(own_name(sibling.name).unwrap_or_default());
                 }
                 (TagField::Attribute(_), Some(tag)) => {
                     tag.read_attributes(&|name| field.is_attribute(name), &mut |text| {
-                        stats.had_value = true;
+                        had_value = true;
+                        self.batch.note_tested(index, &text);
                         match text {
-                            Text::Plain(range) => add(&bytes[range]),
-                            Text::Decoded(text) => add(text),
                             Text::Unreadable(reason) => unreadable = Some(reason),
+                            text => add(text.bytes(bytes)),
                         }
                     })
                 }
                 (TagField::Attribute(_), None) => {}
             }
         }
+        let stats = &mut self.batch.stats.tests[index as usize];
+        stats.had_value |= had_value;
         if let Some(tag) = sibling.tag.filter(|_| !stats.had_value) {
             tag.attribute_names().for_each(|name| stats.note(&[b"@", name].concat()));
         }

@@ -1,10 +1,12 @@
 //! Collects the text of fields and tests, and hands it on.
 
+use std::ops::Range;
+
 use super::{NO_GUARD, Owner, Pass};
 use crate::error::text::excerpt;
 use crate::format::{Name, Shape, Text};
 use crate::key::LONGEST_VALUE;
-use crate::read::batch::Found;
+use crate::read::batch::{Found, Origin};
 use crate::read::program::{Own, Route, Take, Target, own_name};
 
 /// The most children of a container that a message names.
@@ -19,11 +21,33 @@ pub(super) struct Capture {
     found: Found,
     /// Where it begins in the matcher's text.
     start: usize,
+    source: TextSource,
     /// The names of a container's children, or why the text is unreadable.
     notes: Vec<String>,
 }
 
+/// Where the text comes from that a captured node itself has had so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum TextSource {
+    Nothing,
+    Plain(Range<usize>),
+    /// From several pieces, from one that was decoded, or from an earlier batch.
+    Other,
+}
+
 impl Capture {
+    /// Whether it has taken in more than the shape of its node.
+    pub fn has_text(&self) -> bool {
+        self.source != TextSource::Nothing || !self.notes.is_empty()
+    }
+
+    /// Forgets the offsets of the batch that ends.
+    pub fn end_batch(&mut self) {
+        if let TextSource::Plain(_) = self.source {
+            self.source = TextSource::Other;
+        }
+    }
+
     /// Whether its text is compared, not only counted.
     pub fn is_exact(&self) -> bool {
         self.take != Take::Presence
@@ -51,7 +75,7 @@ impl Pass<'_> {
             (None, _) => self.state.add_thread(self.program, route.steps.start, owner),
             (Some(Own::Value), _) => self.start_value(target, owner, true),
             (Some(Own::Name), Some(name)) => self.deliver(target, owner, Found::Text, self.name_as_text(name), at),
-            (Some(Own::Mark), _) => self.deliver(target, owner, Found::Null, Text::Plain(0..0), at),
+            (Some(Own::Mark), _) => self.deliver(target, owner, Found::Null, Text::Plain(at..at), at),
             (Some(Own::Name | Own::Position), _) => {}
         }
     }
@@ -81,6 +105,7 @@ impl Pass<'_> {
             take,
             found,
             start: self.state.text.len(),
+            source: TextSource::Nothing,
             notes: Vec::new(),
         });
     }
@@ -109,6 +134,12 @@ impl Pass<'_> {
 
     #[inline]
     pub(super) fn capture_text(&mut self, text: Text<'_>) {
+        for capture in &mut self.state.captures[self.state.level.captures as usize..] {
+            capture.source = match (&capture.source, &text) {
+                (TextSource::Nothing, Text::Plain(range)) => TextSource::Plain(range.clone()),
+                _ => TextSource::Other,
+            };
+        }
         let bytes = match text {
             Text::Plain(range) => &self.bytes[range],
             Text::Decoded(bytes) => bytes,
@@ -142,12 +173,26 @@ impl Pass<'_> {
         let (level, mut text) = (self.state.level, std::mem::take(&mut self.state.text));
         let mut kept = text.len();
         while self.state.captures.len() > level.captures as usize
-            && let Some(Capture { target, owner, found, start, notes, .. }) = self.state.captures.pop()
+            && let Some(Capture { target, owner, found, start, source, notes, .. }) = self.state.captures.pop()
         {
-            match found {
-                Found::Text | Found::Number => self.deliver(target, owner, found, Text::Decoded(&text[start..]), at),
-                _ => self.deliver(target, owner, found, Text::Decoded(notes.join(", ").as_bytes()), at),
-            }
+            let joined_notes;
+            let own = match found {
+                Found::Text | Found::Number => &text[start..],
+                _ => {
+                    joined_notes = notes.join(", ");
+                    joined_notes.as_bytes()
+                }
+            };
+            // A value that points into the input can be learnt by the cache. Children may have added to its text.
+            let value = match (found, source) {
+                (Found::Text | Found::Number, TextSource::Plain(range)) if range.len() == own.len() => {
+                    Text::Plain(range)
+                }
+                (Found::Text | Found::Number, TextSource::Plain(_) | TextSource::Other) => Text::Decoded(own),
+                _ if own.is_empty() => Text::Plain(at..at),
+                _ => Text::Decoded(own),
+            };
+            self.deliver(target, owner, found, value, at);
             kept = start;
         }
         if level.shape != Shape::Attribute && self.state.outer.last().is_some_and(|parent| parent.wants_all_text) {
@@ -159,15 +204,34 @@ impl Pass<'_> {
 
     #[inline(always)]
     pub(super) fn deliver(&mut self, target: Target, owner: Owner, found: Found, text: Text<'_>, at: usize) {
+        self.deliver_from(target, owner, found, text, (Origin::Here(at), at));
+    }
+
+    /// Delivers a value that stands at `origin`, while scanning is at `at`.
+    #[inline(always)]
+    pub(super) fn deliver_from(
+        &mut self,
+        target: Target,
+        owner: Owner,
+        found: Found,
+        text: Text<'_>,
+        (origin, at): (Origin, usize),
+    ) {
         if self.program.has_cuts {
             self.expect_uncut(target, owner, at);
         }
         match target {
             Target::Field(field) if owner.guard == NO_GUARD => {
                 self.batch.stats.fields[field as usize] = true;
-                self.batch.add_value(owner.record as usize, self.program.fields[field as usize].slot, found, text, at);
+                self.batch.add_value_from(
+                    owner.record as usize,
+                    self.program.fields[field as usize].slot,
+                    found,
+                    text,
+                    origin,
+                );
             }
-            _ => self.deliver_guarded(target, owner, found, text, at),
+            _ => self.deliver_guarded(target, owner, found, text, (origin, at)),
         }
     }
 

@@ -89,7 +89,7 @@ impl TableScanner {
             state.part = Part::Data;
             table.known_fields.iter().for_each(|&field| batch.stats.fields[field] = true);
         }
-        match &table.shown.syntax {
+        let scanned = match &table.shown.syntax {
             RowSyntax::Csv(layout) => {
                 let rows = &mut CsvRows::new(bytes, at, layout.syntax, window.is_last);
                 RowPass { table, program, batch, state, rows, decoded: Vec::new() }.scan(at, window)
@@ -104,7 +104,9 @@ impl TableScanner {
                 self.interchange = Some(rows.accepted);
                 scanned
             }
-        }
+        };
+        state.pending.end_batch(batch);
+        scanned
     }
 }
 
@@ -355,7 +357,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
     #[inline(always)]
     fn close_row(&mut self, depth: usize, outer_nodes: usize, end: usize) {
         if !self.state.pending.is_empty() {
-            self.reader().close(depth, end);
+            self.reader().close(depth);
         }
         self.close_nodes(outer_nodes, end);
     }

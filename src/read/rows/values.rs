@@ -11,7 +11,7 @@ use super::table::{FieldSource, Table};
 use crate::format::rows::{Row, Rows};
 use crate::format::{Text, same_bytes};
 use crate::key::{LONGEST_VALUE, Value, ValueKind};
-use crate::read::batch::{Batch, Found};
+use crate::read::batch::{Batch, Found, Origin};
 use crate::read::program::Program;
 
 /// Where the values of a selector go.
@@ -54,7 +54,7 @@ struct Hold {
     /// [`Keep::FromEnd`] or [`Keep::Passing`].
     keep: Keep,
     /// The values of each of the last rows, or under a test of the one row.
-    rows: VecDeque<Vec<Vec<u8>>>,
+    rows: VecDeque<Vec<(Vec<u8>, Origin)>>,
     evidence: Vec<TestedValues>,
     receiver: Receiver,
 }
@@ -70,6 +70,12 @@ impl Pending {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.watches.is_empty() && self.holds.is_empty()
+    }
+
+    /// Hands the places of the values that are held on to the next batch.
+    pub fn end_batch(&mut self, batch: &mut Batch) {
+        let values = self.holds.iter_mut().flat_map(|hold| &mut hold.rows).flatten();
+        values.for_each(|(_, origin)| batch.hold_over(origin));
     }
 }
 
@@ -202,8 +208,8 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
                     pick,
                     #[inline(always)]
                     |part| {
-                        let at = part.start;
-                        add(self.batch, rows, (field, source), owner, rows.text(part, self.decoded), at);
+                        let origin = Origin::Here(part.start);
+                        add(self.batch, rows, (field, source), owner, rows.text(part, self.decoded), origin);
                     },
                 ),
                 None => self.start(source.selector, Receiver::Field { field, owner }, row, depth),
@@ -253,8 +259,8 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         }
     }
 
-    /// Ends the watches and holds of the rows at `depth` and below, which end at `end`.
-    pub fn close(&mut self, depth: usize, end: usize) {
+    /// Ends the watches and holds of the rows at `depth` and below.
+    pub fn close(&mut self, depth: usize) {
         while self.pending.watches.pop_if(|watch| watch.depth >= depth).is_some() {}
         while let Some(mut hold) = self.pending.holds.pop_if(|hold| hold.depth >= depth) {
             let counts = match hold.keep {
@@ -264,8 +270,8 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
             if let (Receiver::Record(owner), false) = (hold.receiver, counts) {
                 self.batch.leave_in_place(self.batch.open[owner]);
             }
-            for value in hold.rows.pop_front().filter(|_| counts).unwrap_or_default() {
-                self.deliver(hold.receiver, Text::Decoded(&value), end);
+            for (value, origin) in hold.rows.pop_front().filter(|_| counts).unwrap_or_default() {
+                self.deliver(hold.receiver, Text::Decoded(&value), origin);
             }
         }
     }
@@ -320,7 +326,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         let receiver = match own.rows.get(step).map(|step| step.keep) {
             None => {
                 let mut decoded = std::mem::take(self.decoded);
-                let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, at);
+                let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, Origin::Here(at));
                 Cells { table, rows, row }.values(&own.target, 0, row.start..row.end, &mut decoded, deliver);
                 *self.decoded = decoded;
                 return;
@@ -334,16 +340,18 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         self.pending.watches.push(Watch { depth, selector, step, seen: 0, receiver });
     }
 
-    fn deliver(&mut self, receiver: Receiver, text: Text<'_>, at: usize) {
+    fn deliver(&mut self, receiver: Receiver, text: Text<'_>, origin: Origin) {
         match receiver {
             Receiver::Field { field, owner } => {
-                add(self.batch, self.rows, (field, &self.table.sources[field]), owner, text, at)
+                add(self.batch, self.rows, (field, &self.table.sources[field]), owner, text, origin)
             }
             Receiver::Record(_) => {}
             Receiver::Held(hold) => {
                 let value = text.bytes(self.rows.bytes());
                 let values = self.pending.holds[hold].rows.back_mut();
-                values.into_iter().for_each(|values| values.push(value[..value.len().min(LONGEST_VALUE + 1)].to_vec()));
+                values
+                    .into_iter()
+                    .for_each(|values| values.push((value[..value.len().min(LONGEST_VALUE + 1)].to_vec(), origin)));
             }
             Receiver::Tested { hold, alternative } => {
                 if let Hold { keep: Keep::Passing(test), evidence, .. } = &mut self.pending.holds[hold] {
@@ -378,7 +386,7 @@ fn add<'a, R: Rows<'a>>(
     (field, source): (usize, &FieldSource),
     owner: usize,
     text: Text<'_>,
-    at: usize,
+    origin: Origin,
 ) {
     batch.stats.fields[field] = true;
     let value = text.bytes(rows.bytes());
@@ -392,9 +400,9 @@ fn add<'a, R: Rows<'a>>(
                 with_point = [&value[..mark], b".", &value[mark + 1..]].concat();
                 Text::Decoded(&with_point)
             };
-            batch.add_value(owner, source.slot, Found::Number, text, at);
+            batch.add_value_from(owner, source.slot, Found::Number, text, origin);
         }
-        _ => batch.add_value(owner, source.slot, Found::Text, text, at),
+        _ => batch.add_value_from(owner, source.slot, Found::Text, text, origin),
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct OpenRecords {
     continued: Vec<OpenNode>,
     /// The nodes that began in it and stay open.
     opened: Vec<OpenNode>,
+    /// The positions of the values that the scanner held at the end of the last batch.
+    held: Vec<Position>,
 }
 
 impl OpenRecords {
@@ -54,6 +56,8 @@ impl OpenRecords {
         batch: &mut Batch,
         keys: &mut Keys,
     ) {
+        std::mem::swap(&mut batch.earlier, &mut self.held);
+        self.held.extend(batch.held.iter().copied().map(batch.locator(bytes, location.position)));
         self.opened.resize_with(keys.opened.len(), OpenNode::default);
         let opened_nodes = &batch.open[batch.open.len() - keys.opened.len()..];
         for ((open, &node), &(number, position)) in self.opened.iter_mut().zip(opened_nodes).zip(&keys.opened) {

@@ -50,10 +50,7 @@ fn compare_reasons(case: &Case, reasons: &[u8]) -> Verdict {
         let cell = |index: usize| row[index].strip_prefix('\'').unwrap_or(&row[index]);
         let is_right = record.faults.iter().any(|(line, fault)| {
             let has_value = fault.value.as_ref().is_none_or(|value| cell(4) == value);
-            fault.is_placed(*line, cell(1).parse().unwrap())
-                && cell(3) == fault.field
-                && has_value
-                && cell(5) == fault.reason
+            cell(1) == line.to_string() && cell(3) == fault.field && has_value && cell(5) == fault.reason
         });
         ensure!(
             is_right && cell(0) == record.file && cell(2) == record.number.to_string(),
@@ -68,7 +65,7 @@ fn judge_error(case: &Case, error: &Error) -> Verdict {
     let is_at_fault = error.place().is_some_and(|place| {
         let records = case.bad_records.iter().filter(|record| place.file == record.file);
         records.flat_map(|record| &record.faults).any(|(line, fault)| {
-            fault.is_placed(*line, place.line as usize) && serde_json::to_value(error.code()).unwrap() == fault.reason
+            place.line == *line as u64 && serde_json::to_value(error.code()).unwrap() == fault.reason
         })
     });
     ensure!(

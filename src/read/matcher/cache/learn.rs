@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Action, Anchor, Automaton, MOST_PIECES, NO_PIECE, PIECE_LENGTH, Piece, READ_AT_ONCE, State};
-use crate::format::outline::Outline;
-use crate::read::batch::{Batch, Edit};
+use super::{Action, Anchor, Automaton, MOST_PIECES, NO_PIECE, PIECE_LENGTH, Piece, READ_AT_ONCE, State, TestOutcome};
+use crate::format::outline::{Hole, Outline};
+use crate::read::batch::{Batch, Edit, TestedValue};
 use crate::read::matcher::Matcher;
 use crate::read::matcher::scan::NodeScanner;
 use crate::read::program::Program;
@@ -41,15 +41,25 @@ impl<S: NodeScanner> Automaton<S> {
         &mut self,
         [from, to]: [usize; 2],
         program: &Program,
-        bytes: &[u8],
-        token: Range<usize>,
-        edits: &[Edit],
+        (bytes, token): (&[u8], Range<usize>),
+        outline: Outline,
+        (edits, tested): (Vec<Edit>, Vec<TestedValue>),
     ) -> Option<()> {
         let rank = Some(self.states[from].tokens.len()).filter(|&rank| rank < MOST_TOKENS)?;
-        let outline = self.states[from].scanner.outline(bytes, token.clone())?;
         let mut token = Token::new(bytes, token, outline)?;
         let actions = edits.iter().map(|edit| token.action(edit, program)).collect::<Option<Vec<_>>>()?;
-        self.take_room(size_of_val(&token.pieces[..]) + size_of_val(&actions[..]))?;
+        let mut outcomes = Vec::new();
+        for TestedValue { test, text } in tested {
+            let text = text?;
+            outcomes
+                .extend(token.hole_of(&text).map(|(piece, _)| (piece, TestOutcome::of(program, test, &bytes[text]))));
+        }
+        self.take_room(size_of_val(&token.pieces[..]) + size_of_val(&actions[..]) + size_of_val(&outcomes[..]))?;
+        for (index, piece) in token.pieces.iter_mut().enumerate() {
+            let first = self.outcomes.len() as u16;
+            self.outcomes.extend(outcomes.iter().filter(|own| own.0 == index).map(|own| own.1));
+            piece.outcomes = first..self.outcomes.len() as u16;
+        }
         token.pieces[0].rank = rank as u16;
         let (last, first_action) = (token.pieces.last_mut()?, self.actions.len() as u16);
         self.actions.extend(actions);
@@ -66,13 +76,21 @@ impl<S: NodeScanner> Automaton<S> {
 }
 
 impl Matcher {
-    /// Roughly the memory of its state, unless that holds text or waits for some.
+    /// Whether it has text that has not reached the batch yet.
+    pub(super) fn holds_values(&self) -> bool {
+        !self.text.is_empty()
+            || self.captures.iter().any(|capture| capture.has_text())
+            || self.guards.iter().any(|guard| guard.holds_values())
+    }
+
+    /// Roughly the memory of its state, unless it holds values.
     fn state_size(&self) -> Option<usize> {
         let bindings = self.extracted_site.iter().flat_map(|site| &site.namespaces);
         let texts = self.top_names.iter().chain(bindings.flat_map(|(prefix, uri)| [prefix, uri]));
-        (self.captures.is_empty() && self.guards.is_empty()).then(|| {
+        (!self.holds_values()).then(|| {
             let texts: usize = texts.map(|text| size_of_val(text) + text.len()).sum();
-            size_of_val(&self.outer[..]) + size_of_val(&self.threads[..]) + texts
+            let waiting = size_of_val(&self.captures[..]) + size_of_val(&self.guards[..]);
+            size_of_val(&self.outer[..]) + size_of_val(&self.threads[..]) + waiting + texts
         })
     }
 }
@@ -120,6 +138,12 @@ impl Token {
         self.starts[piece] + usize::from(self.pieces[piece].length)..self.starts[piece + 1]
     }
 
+    /// The piece whose value is `text`, unless that is a name or a constant.
+    fn hole_of(&self, text: &Range<usize>) -> Option<(usize, Hole)> {
+        let mut holes = self.pieces.iter().enumerate().filter_map(|(index, piece)| Some((index, piece.hole?)));
+        holes.find(|&(piece, hole)| self.hole(piece) == (text.start..text.end + hole.closing_length()))
+    }
+
     /// An offset within a value counts from its end, as that of a closing quote must.
     fn anchor(&self, at: usize) -> Option<Anchor> {
         (self.starts[0]..=*self.starts.last()?).contains(&at).then_some(())?;
@@ -135,26 +159,17 @@ impl Token {
                 Action::Open { role, fields, lead, at, is_lone: start.is_lone }
             }
             Edit::Value { owner, slot, found, ref text, at } => {
-                let hole = (0..self.pieces.len()).find(|&piece| self.hole(piece).contains(&text.start));
+                let hole = self.hole_of(text).map(|(piece, hole)| (piece as u8, hole));
                 let end = match hole {
                     // Even an empty string ends where its hole does.
-                    Some(piece) => {
-                        Anchor { piece: piece as u8 + 1, offset: -((self.hole(piece).end - text.end) as i8) }
-                    }
+                    Some((piece, hole)) => Anchor { piece: piece + 1, offset: -(hole.closing_length() as i8) },
                     None => self.anchor(text.end)?,
                 };
                 let (owner, slot) = (owner.try_into().ok()?, slot.try_into().ok()?);
                 let (text, at) = ([self.anchor(text.start)?, end], self.anchor(at)?);
-                Action::Value {
-                    owner,
-                    slot,
-                    found,
-                    text,
-                    at,
-                    hole: hole.and_then(|piece| Some((piece as u8, self.pieces[piece].hole?))),
-                }
+                Action::Value { owner, slot, found, text, at, hole }
             }
-            Edit::Close { end } => Action::Close { end: self.anchor(end)? },
+            Edit::Close { end, stays } => Action::Close { end: self.anchor(end)?, stays },
         })
     }
 }

@@ -1,10 +1,13 @@
 //! Remembers what tokens did, so that others like them need neither lexing nor matching.
 //!
 //! Records repeat their layout. A scanner and a matcher that are in the same state make the same of the same bytes, and
-//! while no value is tested, also of bytes that differ only in their values. So this is an automaton that is built as
-//! the input is read: its states are copies of scanner and matcher, and each transition is a token that they have read
-//! once, with [holes](Hole) for its values and with the edits that it made to the batch. Every other byte must be the
-//! same again, and every value is checked. Whatever does not fit is left to the scanner, which alone reports faults.
+//! also of bytes that differ only in their values, as long as those fare the same in any test. So this is an automaton
+//! that is built as the input is read: its states are copies of scanner and matcher, and each transition is a token that
+//! they have read once, with [holes](Hole) for its values and with the edits that it made to the batch. Every other byte
+//! must be the same again, and every value is checked. Whatever does not fit is left to the scanner, which alone reports
+//! faults.
+//!
+//! A state holds no value. While the matcher does, as before a test is decided, the scanner's tokens count as one.
 
 mod learn;
 mod replay;
@@ -16,7 +19,7 @@ use std::ops::Range;
 use super::Matcher;
 use super::scan::NodeScanner;
 use crate::format::json::JsonScanner;
-use crate::format::outline::Hole;
+use crate::format::outline::{Hole, Outline};
 use crate::format::xml::XmlScanner;
 use crate::format::{Scanned, Stop, Window};
 use crate::read::batch::{Batch, Found, Role};
@@ -25,6 +28,8 @@ use crate::read::program::Program;
 /// The most bytes in one piece, and the most pieces in one token.
 const PIECE_LENGTH: usize = 32;
 const MOST_PIECES: usize = 64;
+/// A value that is still held after this many of the scanner's tokens is left to the matcher.
+const MOST_JOINED: usize = 48;
 /// Trying a piece reads this many bytes: its own, and the start of its value.
 const READ_AT_ONCE: usize = 96;
 
@@ -49,6 +54,7 @@ pub(in crate::read) struct Automaton<S> {
     /// The pieces of each token stand together.
     pieces: Vec<Piece>,
     actions: Vec<Action>,
+    outcomes: Vec<TestOutcome>,
     /// Roughly the memory of all that.
     size: usize,
     /// How many bytes to leave to the scanner after the next token that cannot be learnt.
@@ -59,7 +65,8 @@ pub(in crate::read) struct Automaton<S> {
 
 impl<S> Default for Automaton<S> {
     fn default() -> Self {
-        Self { states: Vec::new(), pieces: Vec::new(), actions: Vec::new(), size: 0, break_length: 0, replayed: 0 }
+        let (states, pieces, actions, outcomes) = Default::default();
+        Self { states, pieces, actions, outcomes, size: 0, break_length: 0, replayed: 0 }
     }
 }
 
@@ -82,6 +89,8 @@ struct Piece {
     mask: u32,
     length: u8,
     hole: Option<Hole>,
+    /// How the value must fare in tests.
+    outcomes: Range<u16>,
     is_last: bool,
     /// In a token's first piece: its place among the tokens of its state.
     rank: u16,
@@ -89,6 +98,22 @@ struct Piece {
     state: u16,
     likely: [u16; 2],
     actions: Range<u16>,
+}
+
+/// All that a test takes from a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct TestOutcome {
+    test: u32,
+    is_null: bool,
+    is_met: bool,
+}
+
+impl TestOutcome {
+    #[inline(always)]
+    fn of(program: &Program, test: u32, text: &[u8]) -> Self {
+        let is_null = program.is_null(text);
+        Self { test, is_null, is_met: program.tests[test as usize].written.condition.is_met_by(text, is_null) }
+    }
 }
 
 /// An offset, counted from the start of one of a token's pieces, or from its end.
@@ -119,25 +144,27 @@ enum Action {
     },
     Close {
         end: Anchor,
+        stays: bool,
     },
 }
 
 impl<S: NodeScanner> Automaton<S> {
-    /// Does what [`Matcher::scan`] does.
-    pub fn scan(
+    /// Does what [`Matcher::scan`] does from the start of the window.
+    pub(super) fn scan(
         &mut self,
         (scanner, matcher): (&mut S, &mut Matcher),
         program: &Program,
         window: Window<'_>,
         batch: &mut Batch,
     ) -> Scanned {
-        if !program.tests.is_empty() || program.has_followers || program.has_sections {
+        // A record that fails its test may turn out to follow the one before it, which no edit can say.
+        if program.has_followers && program.transactions.iter().any(|transaction| transaction.test.is_some()) {
             return matcher.scan(scanner, program, window, 0, batch);
         }
         let (mut at, mut state) = (0, self.state_of(scanner, matcher, batch));
         loop {
             if let Some(first) = state {
-                let run = self.replay(first, scanner, window, at, batch);
+                let run = self.replay(first, (scanner, program), window, at, batch);
                 if run.state != first {
                     scanner.clone_from(&self.states[run.state].scanner);
                     matcher.clone_from(&self.states[run.state].matcher);
@@ -149,14 +176,24 @@ impl<S: NodeScanner> Automaton<S> {
                 matcher.scan(scanner, program, Window { until: window.until.min(at + length), ..window }, at, batch)
             };
             if let Some(from) = state {
-                let (start, before) = (at, batch.checkpoint());
-                match scan(scanner, matcher, at, 1, batch)? {
-                    (end, Stop::Paused) if end > at => at = end,
-                    stopped => return Ok(stopped),
+                let (start, before, mut outline) = (at, batch.checkpoint(), Some(Outline::default()));
+                for _ in 0..MOST_JOINED {
+                    let (reader, watches_siblings) = (scanner.clone(), matcher.level.watches);
+                    let token = match scan(scanner, matcher, at, 1, batch)? {
+                        (end, Stop::Paused) if end > at => std::mem::replace(&mut at, end)..end,
+                        stopped => return Ok(stopped),
+                    };
+                    outline = outline
+                        .and_then(|own| Some(own.then(reader.outline(window.bytes, token, watches_siblings)?)));
+                    if outline.is_none() || !matcher.holds_values() {
+                        break;
+                    }
                 }
+                let edits = batch.edits_since(before).zip(outline);
                 state = self.state_of(scanner, matcher, batch).filter(|&to| {
-                    let edits = batch.edits_since(&before);
-                    edits.and_then(|edits| self.learn([from, to], program, window.bytes, start..at, &edits)).is_some()
+                    let learn =
+                        |(edits, outline)| self.learn([from, to], program, (window.bytes, start..at), outline, edits);
+                    edits.and_then(learn).is_some()
                 });
                 if state.is_some() {
                     continue;

@@ -1,13 +1,16 @@
 //! Runs the automaton.
 
+use std::ops::Range;
+
 use wide::u8x16;
 
-use super::{Action, Anchor, Automaton, MOST_PIECES, PIECE_LENGTH, Piece, READ_AT_ONCE};
+use super::{Action, Anchor, Automaton, MOST_PIECES, PIECE_LENGTH, Piece, READ_AT_ONCE, TestOutcome};
 use crate::format::outline::Hole;
 use crate::format::{Start, Text, Window};
 use crate::machine::{prefetch, with_avx2};
 use crate::read::batch::Batch;
 use crate::read::matcher::scan::NodeScanner;
+use crate::read::program::Program;
 
 /// A token that is tried in vain costs about as much as replaying this many bytes saves. Some are granted at first.
 const COST_OF_TRY: usize = 6;
@@ -29,6 +32,8 @@ pub(super) struct Run {
 /// Compares tokens with the input.
 struct Comparer<'a, S> {
     scanner: &'a S,
+    program: &'a Program,
+    outcomes: &'a [TestOutcome],
     bytes: &'a [u8],
     /// Where the pieces of the token that was last tried begin, and then where it ends.
     starts: [usize; MOST_PIECES],
@@ -53,19 +58,21 @@ impl<S: NodeScanner> Automaton<S> {
     pub(super) fn replay(
         &mut self,
         state: usize,
-        scanner: &S,
+        (scanner, program): (&S, &Program),
         window: Window<'_>,
         start: usize,
         batch: &mut Batch,
     ) -> Run {
         let entry = usize::from(self.states[state].entry);
         let (pieces, actions, states) = (&mut self.pieces[..], &self.actions[..], &self.states[..]);
+        let outcomes = &self.outcomes[..];
         with_avx2(
             #[inline(always)]
             move || {
                 let (mut at, mut previous, mut gave_up) = (start, entry, false);
                 let (bytes, starts) = (window.bytes, [0; MOST_PIECES]);
-                let mut comparer = Comparer { scanner, bytes, starts, encoded: 0, decoded: Vec::new(), tries: 0 };
+                let mut comparer =
+                    Comparer { scanner, program, outcomes, bytes, starts, encoded: 0, decoded: Vec::new(), tries: 0 };
                 let mut until = if batch.is_full() { 0 } else { window.until };
                 let mut likely = pieces[previous].likely[0];
                 while at < until {
@@ -115,10 +122,14 @@ impl<S: NodeScanner> Comparer<'_, S> {
             let length = usize::from(piece.length) % (2 * PIECE_LENGTH);
             at += length;
             if let Some(hole) = piece.hole {
-                at = match S::pass_short(hole, near[length..].first_chunk()?) {
+                let end = match S::pass_short(hole, near[length..].first_chunk()?) {
                     Some(length) => at + length,
                     None => self.pass_other(hole, count, at)?,
                 };
+                if !piece.outcomes.is_empty() && !self.fares_the_same(piece, count, at..end - hole.closing_length()) {
+                    return None;
+                }
+                at = end;
             }
             count += 1;
             self.starts[count % MOST_PIECES] = at;
@@ -137,6 +148,15 @@ impl<S: NodeScanner> Comparer<'_, S> {
         let (end, is_plain) = passed?;
         self.encoded |= u64::from(!is_plain) << piece;
         Some(end)
+    }
+
+    /// Whether the value of a token's piece number `count` has the outcomes that were learnt.
+    #[inline(never)]
+    fn fares_the_same(&self, piece: &Piece, count: usize, text: Range<usize>) -> bool {
+        let (outcomes, text) =
+            (&self.outcomes[piece.outcomes.start.into()..piece.outcomes.end.into()], &self.bytes[text]);
+        self.encoded >> count & 1 == 0
+            && outcomes.iter().all(|&own| own == TestOutcome::of(self.program, own.test, text))
     }
 
     /// Tries the other `tokens` that may follow the piece `previous`, after the likeliest has failed.
@@ -186,7 +206,12 @@ impl<S: NodeScanner> Comparer<'_, S> {
                     batch.add_value(owner, slot, found, Text::Plain(from..self.offset(to)), at);
                 }
             }
-            Action::Close { end } => batch.close(self.offset(end)),
+            Action::Close { end, stays } => {
+                if stays && let Some(&node) = batch.open.last() {
+                    batch.leave_in_place(node);
+                }
+                batch.close(self.offset(end));
+            }
         }
     }
 }

@@ -19,15 +19,6 @@ pub struct Fault {
     /// `None` where no one value is at fault.
     pub value: Option<String>,
     pub reason: &'static str,
-    /// Only later input shows that the value counts. The library then names the line at which it knows that.
-    pub is_decided_later: bool,
-}
-
-impl Fault {
-    /// Whether `named` is right for this fault on `line`.
-    pub fn is_placed(&self, line: usize, named: usize) -> bool {
-        named == line || (self.is_decided_later && named > line)
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -127,11 +127,7 @@ impl Record {
 
         let mut values = Vec::new();
         for (place, (text, fault)) in cells.into_iter().enumerate() {
-            let is_decided_later = key.has("[-1]")
-                || (key.has(".[test]") && (scheme.sorts_messages || !layout.has_row_types()) && !layout.is_flat());
-            let at_fault = |value, reason| {
-                Some(Fault { field: scheme.field(standing.level, index), value, reason, is_decided_later })
-            };
+            let at_fault = |value, reason| Some(Fault { field: scheme.field(standing.level, index), value, reason });
             match reading.read(text.as_ref().unwrap()) {
                 _ if place > 0 && !key.aggregates() => *fault = at_fault(None, "several-values"),
                 Ok(value) => values.extend(value),

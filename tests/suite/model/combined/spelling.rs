@@ -69,8 +69,7 @@ impl<'a> Style<'a> {
 
     /// Breaks a row or line, in a format that can go on after that.
     pub fn malform(&self, pieces: &mut Vec<Piece>) {
-        let fault =
-            Piece::Fault(Fault { field: String::new(), value: None, reason: "malformed", is_decided_later: false });
+        let fault = Piece::Fault(Fault { field: String::new(), value: None, reason: "malformed" });
         let text = super::document::text(pieces);
         *pieces = match self.scheme.layout {
             Layout::JsonLines => {
