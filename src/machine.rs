@@ -1,9 +1,12 @@
 //! Small tools for threads, vectors and the cache.
 
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use wide::u8x16;
+
+pub(crate) const CACHE_LINE: usize = 64;
 
 /// Asks for the cache line of `items[index]`, if there is such an item, without waiting for it.
 #[inline(always)]
@@ -27,11 +30,11 @@ pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     {
         use std::arch::is_x86_feature_detected as has;
 
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         fn call<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") {
+        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
             #[allow(unsafe_code)]
             // SAFETY: the processor has every feature that `call` is compiled for.
             return unsafe { call(work) };
@@ -47,16 +50,34 @@ pub(crate) fn find_in_32(bytes: &[u8; 32], test: impl Fn(u8x16) -> u8x16) -> u32
     test(u8x16::from_array(halves[0])).to_bitmask() | test(u8x16::from_array(halves[1])).to_bitmask() << 16
 }
 
+/// Appends a `part` of `bytes` that is often short. A copy of a fixed length needs no call.
+#[inline(always)]
+pub(crate) fn append_part(bytes: &[u8], part: Range<usize>, out: &mut Vec<u8>) {
+    match bytes[part.start..].first_chunk::<32>() {
+        Some(padded) if part.len() <= padded.len() => {
+            let end = out.len() + part.len();
+            out.extend_from_slice(padded);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&bytes[part]),
+    }
+}
+
 /// A panic on another thread reaches the caller through that thread's scope, so poison adds nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `work` on up to `threads` threads, this one included. If the system refuses one, the others must do its share.
+/// Calls `work` on up to `threads` threads. If the system refuses one, the others must do its share.
+///
+/// Of several, this thread is none. The allocator would put its buffers next to what it has made for all to read, such
+/// as the program, and each write to one would take the cache line from the others.
 pub(crate) fn on_threads(threads: usize, work: impl Fn() + Sync) {
     thread::scope(|scope| {
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, &work)));
-        work();
+        let wanted = if threads > 1 { threads } else { 0 };
+        if (0..wanted).filter(|_| thread::Builder::new().spawn_scoped(scope, &work).is_ok()).count() == 0 {
+            work();
+        }
     });
 }
 

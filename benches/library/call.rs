@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::io::{Write, stdout};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
@@ -77,7 +78,7 @@ fn outputs<'a>(sorted: Writer<'a>, [errors, reasons, dropped]: [Option<Writer<'a
 pub fn run(command: &str, path: &str, words: &[String]) -> Outcome<()> {
     let flags = flags(words);
     let job = job(command, &flags)?;
-    let bytes = fs::read(path)?;
+    let bytes: Arc<[u8]> = fs::read(path)?.into();
     let paths: HashMap<_, _> = flags.iter().copied().collect();
     let targets = ["errors", "reasons", "dropped"].map(|name| paths.get(name));
     let through_dataset = env::var("BENCH_VIA")? == "dataset";
@@ -89,7 +90,7 @@ pub fn run(command: &str, path: &str, words: &[String]) -> Outcome<()> {
         aside.iter_mut().flatten().chain([&mut sorted]).for_each(Vec::clear);
         let [errors, reasons, dropped] = aside.each_mut().map(|kept| kept.as_mut().map(|kept| kept as Writer));
         let start = Instant::now();
-        let input = Input::reader(path, bytes.as_slice());
+        let input = Input::bytes(path, bytes.clone());
         if through_dataset {
             let mut dataset = Dataset::from_input(&job, input)?;
             dataset.sort()?;

@@ -1,7 +1,7 @@
 //! Paths, bytes and file objects as the crate's inputs and sinks.
 
 use std::fs::{self, Metadata};
-use std::io::{BufWriter, Cursor};
+use std::io::BufWriter;
 use std::path::PathBuf;
 
 use nestsort::{Files, Input, Sink};
@@ -31,7 +31,7 @@ pub enum Source {
 impl Source {
     pub fn into_input(self, caller: &Caller) -> Input<'static> {
         match self {
-            Self::Bytes(bytes, name) => Input::reader(name, Cursor::new(bytes)),
+            Self::Bytes(bytes, name) => Input::bytes(name, bytes),
             Self::Stream(stream) => {
                 let metadata = stream.metadata();
                 metadata.iter().fold(Input::reader(stream.1, caller.file(stream.0)), Input::backed_by)
@@ -76,7 +76,7 @@ pub struct RunFiles {
 impl RunFiles {
     pub fn into_files(self, caller: &Caller) -> Files<'static> {
         let sink = |target: Target| target.into_sink(caller);
-        let mut files = Files::new(self.inputs.into_iter().map(|source| source.into_input(caller)));
+        let mut files = Files::new(self.inputs.into_iter().map(|source| source.into_input(caller))).map_inputs();
         files = self.outputs.into_iter().map(sink).fold(files, Files::output);
         let others = [self.errors, self.reasons, self.dropped, self.report];
         for (target, add) in others.into_iter().zip([Files::errors, Files::reasons, Files::dropped, Files::report]) {

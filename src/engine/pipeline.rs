@@ -27,7 +27,7 @@ use crate::read::Validator;
 use crate::read::batch::LONGEST_BATCH;
 use crate::read::program::Program;
 use crate::read::{CharacterSet, Document, Scanner};
-use crate::write::arrange::SmallListLimits;
+use crate::write::arrange::{SmallListLimits, ViewOfInput};
 
 struct Absorber<'a, 'p> {
     validator: &'a mut Validator<'p>,
@@ -41,6 +41,7 @@ pub(super) struct Pipeline<'a, 'd, 'p> {
     characters: CharacterSet,
     /// `None` if the consumer does not sort.
     small: Option<SmallListLimits>,
+    view: Option<ViewOfInput<'a>>,
     is_last_input: bool,
     threads: usize,
     batch_size: usize,
@@ -72,7 +73,10 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         (validator, consumer): (&'a mut Validator<'p>, &'a mut dyn Consumer),
         is_last_input: bool,
     ) -> Self {
-        let ((head, is_whole), allowance) = (document.head(), &run.store.allowance);
+        let (views, allowance) = (&*run.store.views, &run.store.allowance);
+        let view =
+            document.view.take().filter(|_| consumer.sorts()).and_then(|view| views.add(view, allowance.view_memory));
+        let (head, is_whole) = document.head();
         Self {
             program,
             store: &run.store,
@@ -82,6 +86,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
                 too_many_records: allowance.max_records,
                 leaves_outermost: program.splits(),
             }),
+            view: view.map(|number| ViewOfInput { views, number, start: 0 }),
             is_last_input,
             threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },
             batch_size: run.batch_size,
@@ -96,6 +101,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     /// Returns the scanner at the end of the input, and adds the length of the input to `offset`.
     pub fn run(mut self, offset: &mut u64) -> Result<Scanner> {
         self.chain.get_mut().offset = *offset;
+        self.view = self.view.map(|view| ViewOfInput { start: *offset, ..view });
         on_threads(self.threads, || {
             self.work();
         });
@@ -182,7 +188,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     /// Prepares and absorbs the batch that was scanned at the start of `bytes`.
     fn finish(&self, number: u64, bytes: &[u8], after: AfterBatch, worker: &mut WorkerBuffers<'_>) -> Option<()> {
         self.characters.check(bytes, &mut worker.batch);
-        worker.prepare(bytes, self.small);
+        worker.prepare(bytes, self.small, self.view);
         if worker.batch.is_full() || worker.batch.length >= self.chunk_size.load(Relaxed) / 2 {
             let size = worker.comfortable_length().clamp(self.batch_size.div_ceil(32), self.batch_size);
             self.chunk_size.store(size, Relaxed);

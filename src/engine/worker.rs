@@ -6,7 +6,7 @@ use crate::order::store::Store;
 use crate::read::batch::{Batch, MatchStats};
 use crate::read::program::Program;
 use crate::read::{Keyed, Keys, Scanner, TokenCache, Validator};
-use crate::write::arrange::{Arrangement, OutputOps, SmallListLimits};
+use crate::write::arrange::{Arrangement, OutputOps, SmallListLimits, ViewOfInput};
 use crate::write::assemble::{Assembler, Outlet};
 
 /// How much a batch may weigh for each byte of the batch size.
@@ -90,14 +90,14 @@ impl<'p> WorkerBuffers<'p> {
     }
 
     /// Makes the keys, and with `small` also sorts what is that small and writes the output operations.
-    pub fn prepare(&mut self, bytes: &[u8], small: Option<SmallListLimits>) {
+    pub fn prepare(&mut self, bytes: &[u8], small: Option<SmallListLimits>, view: Option<ViewOfInput<'_>>) {
         let Self { program, batch, keys, arrangement, output_ops, .. } = self;
         keys.fill(program, bytes, batch);
         if let Some(small) = small {
             let sound = batch.fault.iter().map(|fault| fault.at).chain(keys.fault_offset()).min().unwrap_or(usize::MAX);
             let keyed = Keyed { bytes, batch, keys };
             arrangement.fill(program, keyed, small);
-            output_ops.fill(program, keyed, arrangement, sound);
+            output_ops.fill(program, keyed, arrangement, sound, view);
         }
     }
 

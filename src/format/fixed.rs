@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::rows::{Pick, Row, Rows, count_characters, starts_character};
+use super::rows::{Pick, Row, Rows, count_characters, marks_at, next_mark, starts_character};
 use super::{Halt, Text, line_end_length};
 use crate::error::Fault;
+use crate::machine::find_in_32;
 
 /// Where a record ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,8 +93,8 @@ impl<'a> Rows<'a> for FixedRows<'a> {
             return if self.is_last { Ok(None) } else { Err(Halt::Starved) };
         }
         self.at = match self.record_end {
-            RecordEnd::Line => match memchr::memchr2(b'\n', b'\r', &bytes[start..]) {
-                Some(length) => start + length,
+            RecordEnd::Line => match next_mark::<64>(bytes, start..bytes.len(), b"\r\n") {
+                Some(end) => end,
                 None => self.is_last.then_some(bytes.len()).ok_or(Halt::Starved)?,
             },
             RecordEnd::Length(length) | RecordEnd::LengthWithLineEnd(length) => self.counted_end(start, length)?,
@@ -109,29 +110,46 @@ impl<'a> Rows<'a> for FixedRows<'a> {
     #[inline(always)]
     fn pick(&self, _depth: usize, within: Range<usize>, pick: Pick, mut found: impl FnMut(Range<usize>)) {
         let Pick::Characters(from, to) = pick else { return };
-        let row = &self.bytes[within.clone()];
-        if let Some(start) = past_characters(row, from).filter(|&start| start < row.len()) {
-            let end = past_characters(&row[start..], to - from).map_or(row.len(), |length| start + length);
-            found(within.start + start..within.start + end);
+        if let Some(start) = skip_characters(self.bytes, within.clone(), from).filter(|&start| start < within.end) {
+            found(start..skip_characters(self.bytes, start..within.end, to - from).unwrap_or(within.end));
         }
     }
 
     #[inline(always)]
     fn text<'d>(&self, part: Range<usize>, _decoded: &'d mut Vec<u8>) -> Text<'d> {
-        let text = self.bytes[part.clone()].trim_ascii_start();
-        let start = part.end - text.len();
-        // Fields are often mostly padding.
-        let padding = 8 * text.as_rchunks().1.iter().rev().take_while(|&chunk| chunk == b"        ").count();
-        Text::Plain(start..start + text[..text.len() - padding].trim_ascii_end().len())
+        let Range { mut start, mut end } = part;
+        // Fields are often mostly padding, of a length that cannot be guessed.
+        if end - start < 64 {
+            let filled = !marks_at::<64>(self.bytes, start, b" ") & ((1 << (end - start)) - 1);
+            end = start + 64 - filled.leading_zeros() as usize;
+            start = end.min(start + filled.trailing_zeros() as usize);
+        }
+        let text = self.bytes[start..end].trim_ascii_start();
+        Text::Plain(end - text.len()..end - text.len() + text.trim_ascii_end().len())
     }
 }
 
 /// The length of the first `count` characters of UTF-8, if there are so many.
 #[inline(always)]
-pub(crate) fn past_characters(text: &[u8], count: usize) -> Option<usize> {
-    if text.get(..count)?.is_ascii() {
-        return Some(count);
+fn past_characters(text: &[u8], count: usize) -> Option<usize> {
+    skip_characters(text, 0..text.len(), count)
+}
+
+/// The offset after the first `count` characters `within` a range of UTF-8, if there are so many.
+#[inline(always)]
+fn skip_characters(bytes: &[u8], within: Range<usize>, count: usize) -> Option<usize> {
+    let (mut at, mut left) = (within.start, count);
+    // Each character takes a byte at least. The bytes that continue one are made up for in the next round.
+    while left > 0 {
+        let step = left.min(32);
+        (step <= within.end - at).then_some(())?;
+        left -= match bytes[at..].first_chunk() {
+            Some(block) => {
+                step - (find_in_32(block, |bytes| bytes & !(bytes + bytes)) << (32 - step)).count_ones() as usize
+            }
+            None => count_characters(&bytes[at..at + step]) as usize,
+        };
+        at += step;
     }
-    let starts = text.iter().enumerate().filter(|&(_, &byte)| starts_character(byte)).map(|(at, _)| at);
-    starts.chain([text.len()]).nth(count)
+    Some(at + bytes[at..within.end].iter().take_while(|&&byte| !starts_character(byte)).count())
 }

@@ -12,6 +12,7 @@ use super::identity::Identity;
 use super::shrinking::ShrinkCheck;
 use super::stream::{Blocking, StandardStream};
 use super::target::{OutputTarget, standard_stream};
+use super::view::{InputView, SharedBytes};
 use super::{BLOCK, TextEncoding, failed, is_gzip_name};
 use crate::error::text::printable;
 use crate::{Error, ErrorKind, Place, Result};
@@ -24,12 +25,15 @@ pub struct Input<'a> {
     name: String,
     origin: Origin<'a>,
     is_unpacked: bool,
+    /// The length up to which a file is mapped into memory.
+    longest_mapped: usize,
     progress: Option<ReadListener<'a>>,
 }
 
 enum Origin<'a> {
     File(PathBuf),
     Stdin,
+    Bytes(SharedBytes),
     /// With the file behind it, if that is known.
     BoxedReader(BoxedReader<'a>, Option<Identity>),
 }
@@ -40,30 +44,37 @@ pub(crate) struct OpenInput<'a> {
     /// The text in UTF-8, without its byte order mark. Text that claims to be UTF-8 already is not checked.
     pub reader: BoxedReader<'a>,
     pub encoding: TextEncoding,
+    /// The same text, if it is stored just so.
+    pub view: Option<InputView>,
 }
 
 impl<'a> Input<'a> {
+    fn new(name: String, origin: Origin<'a>) -> Self {
+        Self { name, origin, is_unpacked: false, longest_mapped: 0, progress: None }
+    }
+
     /// A file. It is opened only when its turn comes, so any number of inputs need one descriptor.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         let is_stdin = standard_stream(path) == Some(StandardStream::Input);
         let origin = if is_stdin { Origin::Stdin } else { Origin::File(path.to_owned()) };
-        Self { name: path.display().to_string(), origin, is_unpacked: false, progress: None }
+        Self::new(path.display().to_string(), origin)
     }
 
     /// Any reader, which needs no buffer of its own.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self {
-            name: name.into(),
-            origin: Origin::BoxedReader(Box::new(reader), None),
-            is_unpacked: false,
-            progress: None,
-        }
+        Self::new(name.into(), Origin::BoxedReader(Box::new(reader), None))
+    }
+
+    /// Bytes in memory, such as a `Vec<u8>` or an `Arc<[u8]>`. A sort refers to their records where it would have to
+    /// copy those of a [reader](Self::reader), so it is faster and needs less memory.
+    pub fn bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self::new(name.into(), Origin::Bytes(SharedBytes::new(bytes)))
     }
 
     /// Standard input, past the buffer of [`io::stdin`].
     pub fn stdin() -> Self {
-        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin, is_unpacked: false, progress: None }
+        Self::new("<stdin>".to_owned(), Origin::Stdin)
     }
 
     /// Tells which file a [reader](Self::reader) reads, so that [`Files`](crate::Files) can guard that file.
@@ -87,6 +98,11 @@ impl<'a> Input<'a> {
         Self { is_unpacked: true, ..Self::reader(name, bytes) }
     }
 
+    /// Lets a file of up to `longest` bytes be mapped into memory.
+    pub(crate) fn mapped_up_to(self, longest: usize) -> Self {
+        Self { longest_mapped: longest, ..self }
+    }
+
     /// The name as it was given.
     pub fn name(&self) -> &str {
         &self.name
@@ -101,6 +117,7 @@ impl<'a> Input<'a> {
         match &self.origin {
             Origin::File(path) => Identity::at(path),
             Origin::Stdin => Identity::of(&StandardStream::Input.metadata().ok()?),
+            Origin::Bytes(_) => None,
             Origin::BoxedReader(_, identity) => identity.clone(),
         }
     }
@@ -122,20 +139,24 @@ impl<'a> Input<'a> {
 
     /// Opens the input and finds its encoding. `encoding` is the label that the user gave.
     pub(crate) fn open(self, encoding: Option<&str>) -> Result<OpenInput<'a>> {
-        let Self { name, origin, is_unpacked, progress } = self;
+        let Self { name, origin, is_unpacked, longest_mapped, progress } = self;
         let stated = encoding.map(Charset::by_label).transpose().map_err(|error| Error::job(error.marked_text()))?;
         let doing = format!("cannot read {}", printable(&name));
-        let checked = |opened: io::Result<Blocking>| {
-            opened.map(|file| Box::new(ShrinkCheck::new(file, &doing))).map_err(|cause| Error::system(&doing, cause))
+        let from_file = |opened: io::Result<Blocking>| -> Result<(_, BoxedReader)> {
+            let file = opened.map_err(|cause| Error::system(&doing, cause))?;
+            Ok((InputView::of_file(&name, &file.0, longest_mapped), Box::new(ShrinkCheck::new(file, &doing))))
         };
-        let inner: BoxedReader = match origin {
-            Origin::File(path) => checked(File::open(path).map(Blocking))?,
-            Origin::Stdin => checked(StandardStream::Input.open())?,
-            Origin::BoxedReader(reader, _) => reader,
+        let (view, inner) = match origin {
+            Origin::File(path) => from_file(File::open(path).map(Blocking))?,
+            Origin::Stdin => from_file(StandardStream::Input.open())?,
+            Origin::Bytes(bytes) => {
+                (Some(InputView::of_bytes(&name, bytes.clone())), Box::new(Cursor::new(bytes)) as _)
+            }
+            Origin::BoxedReader(reader, _) => (None, reader),
         };
         let raw = StoredBytes { inner: Some(inner), doing: doing.clone(), progress };
-        let mut rest: BoxedReader =
-            if is_gzip_name(Path::new(&name)) && !is_unpacked { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
+        let is_packed = is_gzip_name(Path::new(&name)) && !is_unpacked;
+        let mut rest: BoxedReader = if is_packed { Box::new(GzipReader::new(raw)) } else { Box::new(raw) };
 
         let mut head = Vec::new();
         match rest.by_ref().take(BLOCK as u64).read_to_end(&mut head).map_err(|cause| Error::from_io(doing, cause)) {
@@ -149,7 +170,8 @@ impl<'a> Input<'a> {
         let bytes = Cursor::new(head).chain(rest);
         let reader: BoxedReader =
             if encoding.is_utf8() { Box::new(bytes) } else { Box::new(DecodingReader::new(bytes, encoding.charset)) };
-        Ok(OpenInput { name, reader, encoding })
+        let view = view.filter(|_| !is_packed && encoding.is_utf8()).map(|view| view.after(encoding.bom().len()));
+        Ok(OpenInput { name, reader, encoding, view })
     }
 }
 

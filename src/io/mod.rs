@@ -16,6 +16,8 @@ mod fan_out;
 mod gzip;
 mod identity;
 mod input;
+#[cfg(target_os = "linux")]
+mod mapping;
 mod outputs;
 mod permissions;
 mod shrinking;
@@ -24,6 +26,7 @@ mod stream;
 mod target;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use std::path::Path;
 
@@ -33,6 +36,7 @@ pub(crate) use identity::Identity;
 pub use input::Input;
 pub use outputs::{OutputFile, Outputs};
 pub use sink::Sink;
+pub(crate) use view::InputView;
 
 /// How many bytes are decoded, encoded or buffered at a time.
 const BLOCK: usize = 64 << 10;

@@ -11,7 +11,7 @@ use super::null_texts::NullTexts;
 use super::number::{self, Number};
 use super::pattern::Pattern;
 use super::settings::{self, SettingProblem};
-use super::short::{self, Padded, ShortNumber};
+use super::short::{self, Padded, ShortEncoder, ShortType};
 use super::spec::{Direction, FieldSpec, Invalid, KeyType, Nulls};
 use super::text::{self, TextOrder};
 use super::traits::{Trait, Traits};
@@ -57,9 +57,7 @@ pub(crate) struct Encoder {
     ignored_traits: Traits,
     /// Whether values are matched against texts outside ASCII, which bytes of an unknown encoding might spell.
     matches_characters: bool,
-    /// Whether [short] numbers and texts need no step but the type's.
-    takes_short_numbers: bool,
-    takes_short_texts: bool,
+    short: ShortEncoder,
 }
 
 impl Encoder {
@@ -92,11 +90,13 @@ impl Encoder {
         };
         let mut encoder = Self { pattern, zone, extractor, ..Self::plain(spec, reader, null_texts.clone()) };
         encoder.matches_characters |= text.has_non_ascii;
-        let is_direct = encoder.extractor.is_none() && !encoder.matches_characters;
-        encoder.takes_short_numbers =
-            is_direct && matches!(reader, TypeReader::Auto | TypeReader::Number | TypeReader::Integer);
-        encoder.takes_short_texts =
-            is_direct && matches!(reader, TypeReader::Auto | TypeReader::Text) && text.is_plain();
+        encoder.set_short_type(match reader {
+            TypeReader::Auto => ShortType::Auto { takes_texts: text.is_plain() },
+            TypeReader::Text if text.is_plain() => ShortType::Text,
+            TypeReader::Number => ShortType::Number,
+            TypeReader::Integer => ShortType::Integer,
+            _ => ShortType::None,
+        });
         encoder.text = text;
         encoder.default = encoder.encode_default().map_err(|problem| vec![problem])?;
         Ok(encoder)
@@ -105,12 +105,14 @@ impl Encoder {
     /// An encoder of ids for Complex Sort, whose keys [`split_label`](super::split_label) reads.
     pub(crate) fn label(null_texts: Vec<String>) -> Encoder {
         let spec = FieldSpec { key_type: Some(KeyType::Text), trim: true, ..FieldSpec::default() };
-        Self::plain(spec, TypeReader::Label, NullTexts::new(&null_texts))
+        let mut encoder = Self::plain(spec, TypeReader::Label, NullTexts::new(&null_texts));
+        encoder.set_short_type(ShortType::Label);
+        encoder
     }
 
     /// As [`Self::label`], for a field with any number of values. Its key is one label, whose text is their labels.
     pub(crate) fn labels(null_texts: Vec<String>) -> Encoder {
-        Self { reader: TypeReader::Labels, ..Self::label(null_texts) }
+        Self { reader: TypeReader::Labels, short: ShortEncoder::default(), ..Self::label(null_texts) }
     }
 
     fn plain(spec: FieldSpec, reader: TypeReader, null_texts: NullTexts) -> Self {
@@ -132,10 +134,17 @@ impl Encoder {
             added_traits: if spec.invalid == Invalid::Null { Trait::Valid.into() } else { Traits::NONE },
             ignored_traits: if spec.any_unit { Trait::Unit.into() } else { Traits::NONE },
             matches_characters: null_texts.has_non_ascii,
-            takes_short_numbers: false,
-            takes_short_texts: false,
+            short: ShortEncoder::default(),
             null_texts,
             spec,
+        }
+    }
+
+    /// Lets [short] values take their own way, unless they need more steps than their type's.
+    fn set_short_type(&mut self, short_type: ShortType) {
+        if self.extractor.is_none() && !self.matches_characters && self.spec.aggregate.is_none() {
+            let (flip, decimal, null_lengths) = (self.flip(), self.spec.decimal, self.null_texts.short_lengths());
+            self.short = ShortEncoder { short_type, flip, decimal, null_lengths, traits: self.added_traits };
         }
     }
 
@@ -191,58 +200,13 @@ impl Encoder {
     /// Does what [`Self::encode`] does with a text or number, if that is of the commonest kinds.
     #[inline(always)]
     pub(crate) fn encode_short(&self, value: Padded<'_>, kind: ValueKind, out: &mut Vec<u8>) -> Option<Traits> {
-        let (text, flip) = (value.text(), self.flip());
-        let traits = if self.null_texts.contains(text) {
-            return None;
-        } else if self.takes_short_numbers && value.first() <= b'9' {
-            let number = ShortNumber::read(value)?;
-            let (whole, fraction) = text.split_at(number.point);
-            let (whole, fraction) = (&whole[usize::from(number.negative)..], fraction.get(1..).unwrap_or_default());
-            let mark = number::mark_of(Value { kind, bytes: text }, self.spec.decimal);
-            let traits = number::plain_traits(whole, fraction, mark)?;
-            if self.reader == TypeReader::Integer && !fraction.is_empty() {
-                return None;
-            }
-            number.write(flip, out);
-            self.of_plain_number(text, number.negative, whole.len(), traits)
-        } else if self.takes_short_texts && short::is_bare(value) {
-            let is_auto = self.reader == TypeReader::Auto;
-            if is_auto && !(value.first().is_ascii_alphabetic() && short::is_word(value)) {
-                return None;
-            }
-            short::write_text(value, flip, out);
-            if is_auto { Traits::from(Trait::Text) | Trait::Unexamined } else { Traits::NONE }
-        } else {
-            return None;
-        };
-        Some(self.of_valid(traits))
-    }
-
-    /// Adds what `auto` notes of a plain number to what that shows of the decimal mark.
-    #[inline(always)]
-    fn of_plain_number(&self, text: &[u8], negative: bool, whole_digits: usize, mut traits: Traits) -> Traits {
-        if self.reader == TypeReader::Auto {
-            traits |= Traits::from(Trait::Number) | Trait::Unexamined;
-            if traits.has(Trait::Point) && !negative {
-                traits |= fractions::traits(text, whole_digits);
-            }
-        }
-        traits
+        self.short.encode(value, kind, |text| self.null_texts.contains(text), out)
     }
 
     /// What each byte of an ascending key is xored with.
     #[inline(always)]
     fn flip(&self) -> u8 {
         if self.spec.direction == Direction::Descending { 0xFF } else { 0 }
-    }
-
-    /// Appends the key of a text or number if it is an id that needs no other step, and tells whether it was.
-    #[inline(always)]
-    pub(crate) fn encode_plain_label(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
-        self.reader == TypeReader::Label
-            && !self.matches_characters
-            && !self.null_texts.contains(text)
-            && label::write_plain(text, out)
     }
 
     /// Appends the key of an absent field: a null, or the default, whose traits it gives.
@@ -362,7 +326,9 @@ impl Encoder {
             && let Some((number, whole_digits)) = number::read_plain(value, self.spec.decimal)
         {
             number.decimal.write(out);
-            return Ok(Some(self.of_plain_number(text, number.decimal.negative, whole_digits, number.traits)));
+            let as_version =
+                || if number.decimal.negative { Traits::NONE } else { fractions::traits(text, whole_digits) };
+            return Ok(Some(short::with_auto(self.reader == TypeReader::Auto, number.traits, as_version)));
         }
         match self.reader {
             TypeReader::Auto => match auto::read(value, self.spec.decimal)? {

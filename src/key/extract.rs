@@ -1,7 +1,12 @@
 //! Takes part of a value by a regular expression, in time linear in the value.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use regex_automata::Input;
-use regex_automata::meta::Regex;
+use regex_automata::meta::{Cache, Regex};
+use regex_automata::util::captures::Captures;
+use thread_local::ThreadLocal;
 
 use super::settings::SettingProblem;
 use super::value_error::ValueError;
@@ -11,12 +16,16 @@ use crate::error::text::{printable, quoted};
 const LONGEST_PATTERN: usize = 4096;
 const LARGEST_PROGRAM: usize = 2 << 20;
 
-/// The most groups in a pattern, so that their places fit the stack.
+/// The most groups in a pattern. Finding them takes time and memory for each.
 const MOST_GROUPS: usize = 31;
 
 /// It uses the regex crate's engine directly, which finds groups without allocating.
 #[derive(Clone, Debug)]
-pub(super) struct Extractor(Regex);
+pub(super) struct Extractor {
+    regex: Regex,
+    /// The engine's own pool of these takes a lock on every thread but one.
+    buffers: Arc<ThreadLocal<RefCell<(Cache, Captures)>>>,
+}
 
 impl Extractor {
     pub(super) fn new(pattern: &str) -> Result<Self, SettingProblem> {
@@ -46,7 +55,7 @@ impl Extractor {
         if regex.captures_len() > MOST_GROUPS + 1 {
             return Err(refuse("has more than 31 groups", "write (?:…) for those that are not the value"));
         }
-        Ok(Self(regex))
+        Ok(Self { regex, buffers: Arc::default() })
     }
 
     /// The first group that took part in the first match, or the whole match if the pattern has no group.
@@ -55,13 +64,11 @@ impl Extractor {
         if !text.is_ascii() && str::from_utf8(text).is_err() {
             return Err(ValueError::NeedsEncoding);
         }
-        let (input, groups) = (Input::new(text), self.0.captures_len());
-        if groups == 1 {
-            return self.0.search(&input).map(|found| &text[found.range()]).ok_or(ValueError::NoMatch);
-        }
-        let slots = &mut [None; 2 * (MOST_GROUPS + 1)][..2 * groups];
-        self.0.search_slots(&input, slots).ok_or(ValueError::NoMatch)?;
-        let group = slots[2..].chunks(2).find_map(|ends| Some(ends[0]?.get()..ends[1]?.get()));
-        Ok(&text[group.unwrap_or_default()])
+        let create = || RefCell::new((self.regex.create_cache(), self.regex.create_captures()));
+        let (cache, found) = &mut *self.buffers.get_or(create).borrow_mut();
+        self.regex.search_captures_with(cache, &Input::new(text), found);
+        let whole = found.get_match().ok_or(ValueError::NoMatch)?.range();
+        let group = (1..found.group_len()).find_map(|group| Some(found.get_group(group)?.range()));
+        Ok(&text[if found.group_len() == 1 { whole } else { group.unwrap_or_default() }])
     }
 }

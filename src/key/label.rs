@@ -16,16 +16,6 @@ pub(super) fn write(text: &[u8], out: &mut Vec<u8>) {
     write_whole(if matches!(text, [.., b'.' | b'0', b'0']) { without_zero_fraction(text) } else { text }, out);
 }
 
-/// Writes a short text that has no blanks around it, and tells whether it was one.
-#[inline(always)]
-pub(super) fn write_plain(text: &[u8], out: &mut Vec<u8>) -> bool {
-    let is_plain = matches!(text, [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~']) && text.len() < usize::from(LONG);
-    if is_plain {
-        write(text, out);
-    }
-    is_plain
-}
-
 /// Writes any bytes, of which there must be some.
 #[inline]
 pub(super) fn write_whole(text: &[u8], out: &mut Vec<u8>) {

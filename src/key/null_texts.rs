@@ -22,6 +22,11 @@ impl NullTexts {
         }
     }
 
+    /// A bit for each length below 32 that one of them may have.
+    pub(super) fn short_lengths(&self) -> u32 {
+        self.lengths as u32
+    }
+
     #[inline(always)]
     pub(crate) fn contains(&self, text: &[u8]) -> bool {
         self.lengths >> (text.len() % 64) & 1 != 0 && self.texts.contains(text)

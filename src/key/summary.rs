@@ -49,17 +49,26 @@ fn most_variants(shows: Trait) -> usize {
 
 impl<P: Copy + Ord> Summary<P> {
     /// Takes in a value, and the traits that `encoder` found in it. Values may come in any order.
+    ///
+    /// Returns whether that may have changed what is [settled](Self::settled).
     #[inline(always)]
-    pub(crate) fn observe(&mut self, encoder: &Encoder, value: &[u8], traits: Traits, place: P) {
+    pub(crate) fn observe(&mut self, encoder: &Encoder, value: &[u8], traits: Traits, place: P) -> bool {
         if traits.has(Trait::Fraction) {
             self.fractions.add(traits.detail());
         }
         let has_new_unit = traits.has(Trait::Unit) && traits.detail() != self.settled_unit;
         // A record is keyed before those inside it, although its own values may follow theirs.
         let is_earlier = matches!(self.examples.last(), Some(last) if place < last.place);
-        if !self.settled.contains(traits) || has_new_unit || is_earlier {
+        let is_news = !self.settled.contains(traits) || has_new_unit || is_earlier;
+        if is_news {
             self.examine(encoder, value, traits, place);
         }
+        is_news
+    }
+
+    /// The traits of which a value can show nothing new, if it comes after this place.
+    pub(crate) fn settled(&self) -> (Traits, Option<P>) {
+        (self.settled.without(Traits::from(Trait::Fraction) | Trait::Unit), self.examples.last().map(|last| last.place))
     }
 
     #[inline(never)]

@@ -99,7 +99,7 @@ impl Traits {
     }
 
     /// Whether all traits of `other` are in this set, whatever the detail.
-    pub(super) fn contains(self, other: Self) -> bool {
+    pub(crate) fn contains(self, other: Self) -> bool {
         (other.0 & !self.0) as u32 == 0
     }
 

@@ -92,21 +92,28 @@ impl Affix<'_> {
 
 impl Unit {
     fn named(spelling: &[u8]) -> Option<Self> {
-        let spelling = str::from_utf8(spelling).ok()?;
-        if spelling.len() == 3
-            && let Some(currency) = Currency::from_code(spelling)
-        {
-            return Some(Self(CODES | u32::from(currency.numeric())));
-        }
-        static LISTED: LazyLock<HashMap<&str, Unit>> = LazyLock::new(|| {
-            let units = SPELLINGS.iter().zip(1..);
-            units.flat_map(|((known, _), place)| known.iter().map(move |&known| (known, Unit(place)))).collect()
+        // The crate finds a code by comparing it with each in turn.
+        static KNOWN: LazyLock<HashMap<&[u8], Unit>> = LazyLock::new(|| {
+            let listed = SPELLINGS.iter().zip(1..);
+            let listed =
+                listed.flat_map(|((known, _), place)| known.iter().map(move |known| (known.as_bytes(), Unit(place))));
+            let codes = (0..1000).filter_map(Currency::from_numeric);
+            listed.chain(codes.map(|currency| (currency.code().as_bytes(), Unit::of(currency)))).collect()
         });
-        if let Some(&unit) = LISTED.get(spelling) {
+        if let Some(&unit) = KNOWN.get(spelling) {
             return Some(unit);
+        }
+        let spelling = str::from_utf8(spelling).ok()?;
+        // Two codes can share a number.
+        if let Some(currency) = (spelling.len() == 3).then(|| Currency::from_code(spelling)).flatten() {
+            return Some(Self::of(currency));
         }
         let sign = spelling.parse::<char>().ok().filter(|&sign| is_currency_sign(sign))?;
         Some(Self(SIGNS | u32::from(sign)))
+    }
+
+    fn of(currency: Currency) -> Self {
+        Self(CODES | u32::from(currency.numeric()))
     }
 
     pub(super) fn is_money(self) -> bool {

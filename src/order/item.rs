@@ -1,7 +1,7 @@
 //! A record as the sorter sees it.
 
 use crate::error::Result;
-use crate::order::store::{Destination, Page, Rope, Store};
+use crate::order::store::{Destination, Page, Reference, Rope, Store};
 
 /// A record's bytes.
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,29 @@ pub(crate) enum Body<'a> {
     Bytes(&'a [u8]),
     /// Encoded pages. A large body is stored once, however many lists it passes through.
     Pages(&'a [u8]),
+    /// It is still in its input.
+    Reference(Reference<'a>),
+}
+
+/// Which kind of [`Body`] some stored bytes stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum BodyKind {
+    #[default]
+    Bytes,
+    Pages,
+    Reference,
+}
+
+impl BodyKind {
+    /// Undoes `as u64`.
+    #[inline(always)]
+    pub fn numbered(number: u64) -> Self {
+        match number {
+            0 => Self::Bytes,
+            1 => Self::Pages,
+            _ => Self::Reference,
+        }
+    }
 }
 
 impl<'a> Body<'a> {
@@ -26,6 +49,11 @@ impl<'a> Body<'a> {
         match self {
             Self::Bytes(bytes) => destination.put(bytes),
             Self::Pages(_) => self.pages().try_for_each(|page| destination.put_page(page, store)),
+            Self::Reference(reference) => {
+                let mut bytes = Vec::new();
+                store.views.copy(reference, &mut bytes)?;
+                destination.put(&bytes)
+            }
         }
     }
 
@@ -33,6 +61,7 @@ impl<'a> Body<'a> {
         match self {
             Self::Bytes(bytes) => bytes.len() as u64,
             Self::Pages(_) => self.pages().map(|page| page.len() as u64).sum(),
+            Self::Reference(reference) => reference.length() as u64,
         }
     }
 
@@ -40,19 +69,24 @@ impl<'a> Body<'a> {
         self.pages().for_each(|page| drop(store.release(page)));
     }
 
-    /// The bytes that stand for it in a block, and whether they are encoded pages.
+    /// The bytes that stand for it in a block, and what they are.
     #[inline(always)]
-    pub(super) fn stored(self) -> (&'a [u8], bool) {
+    pub fn stored(self) -> (&'a [u8], BodyKind) {
         match self {
-            Self::Bytes(bytes) => (bytes, false),
-            Self::Pages(bytes) => (bytes, true),
+            Self::Bytes(bytes) => (bytes, BodyKind::Bytes),
+            Self::Pages(bytes) => (bytes, BodyKind::Pages),
+            Self::Reference(reference) => (reference.0, BodyKind::Reference),
         }
     }
 
     /// Undoes [`Self::stored`].
     #[inline(always)]
-    pub(super) fn from_stored(bytes: &'a [u8], is_paged: bool) -> Self {
-        if is_paged { Self::Pages(bytes) } else { Self::Bytes(bytes) }
+    pub fn from_stored(bytes: &'a [u8], kind: BodyKind) -> Self {
+        match kind {
+            BodyKind::Bytes => Self::Bytes(bytes),
+            BodyKind::Pages => Self::Pages(bytes),
+            BodyKind::Reference => Self::Reference(Reference(bytes)),
+        }
     }
 
     fn pages(self) -> impl Iterator<Item = Page> + 'a {

@@ -20,11 +20,11 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::block::{ItemColumns, PAGED};
+use super::block::{ItemColumns, tagged_item};
 use super::item::{Body, Item};
 use super::key_sort::KeySorter;
 use super::run::{Piece, PieceReader, SortedRun};
-use super::store::{Store, TempFile};
+use super::store::{Store, TempFile, Views};
 use crate::error::Result;
 use crate::machine::prefetch;
 
@@ -37,7 +37,7 @@ const HEAVIEST_RANGE: usize = 32 << 20;
 
 /// So many searches take their steps together, so that their waits for memory overlap.
 const SEARCHES_AT_ONCE: usize = 32;
-/// How many items ahead a body is fetched.
+/// How many items ahead a body is fetched. The record that it refers to is fetched half as far ahead.
 const BODIES_AHEAD: usize = 32;
 /// How many slices ahead their keys are.
 const SLICES_AHEAD: usize = 2;
@@ -187,19 +187,25 @@ fn key_range(starts: &[u32], index: u32) -> Range<usize> {
 impl RangeSorter {
     /// Fills `ordered`, and calls `receive` with the items of `range` in order. Returns their weight.
     ///
-    /// Without `WITH_KEYS` the items' keys are left empty, which saves a wait for memory.
+    /// A caller with `views` copies records from there, and needs no keys. Those are left empty, which saves a wait for
+    /// memory.
     #[inline(always)]
-    pub fn sort<const WITH_KEYS: bool>(
+    pub fn sort(
         &mut self,
         mut range: KeyRange,
         ordered: &mut OrderedKeys,
-        mut receive: impl FnMut(Item<'_>),
+        views: Option<&Views>,
+        mut receive: impl FnMut(Item<'_>) -> Result<()>,
     ) -> Result<usize> {
         range.pieces.sort_by_key(|&(run, ..)| run);
         let shares = range.shares()?;
         self.order(&shares, ordered);
         ordered.repeats[0] = range.lower.as_ref().is_some_and(|lower| lower.key == ordered.at(0));
         let bodies: Vec<_> = shares.iter().map(|share| share.columns.bodies).collect();
+        let item = |index: u32, key| {
+            let Located { tag, share, start, end } = self.located[index as usize];
+            tagged_item(tag, key, &bodies[share as usize][start as usize..end as usize])
+        };
         for (place, &index) in ordered.order.iter().enumerate() {
             prefetch(&self.located, ordered.order.get(place + 2 * BODIES_AHEAD).map_or(0, |&later| later as usize));
             if let Some(&ahead) = ordered.order.get(place + BODIES_AHEAD) {
@@ -208,10 +214,12 @@ impl RangeSorter {
                     .into_iter()
                     .for_each(|at| prefetch(bodies[share as usize], at as usize));
             }
-            let Located { tag, share, start, end } = self.located[index as usize];
-            let body = Body::from_stored(&bodies[share as usize][start as usize..end as usize], tag & PAGED != 0);
-            let key = if WITH_KEYS { &ordered.keys[key_range(&ordered.starts, index)] } else { &[] };
-            receive(Item { key, ordinal: tag & !PAGED, body });
+            if let Some((views, &soon)) = views.zip(ordered.order.get(place + BODIES_AHEAD / 2))
+                && let Body::Reference(reference) = item(soon, &[]).body
+            {
+                views.prefetch(reference);
+            }
+            receive(item(index, if views.is_none() { &ordered.keys[key_range(&ordered.starts, index)] } else { &[] }))?;
         }
         Ok(shares.iter().map(|share| share.columns.weight(share.items.clone())).sum())
     }

@@ -6,10 +6,10 @@ use std::thread::{self, JoinHandle};
 
 use super::block::BlockBuilder;
 use super::in_order::{TaskQueue, in_order};
-use super::item::{Body, Item};
+use super::item::{Body, BodyKind, Item};
 use super::key_range::{KeyRange, KeyRanges, OrderedKeys, RangeSorter};
 use super::run::{SortedRun, SpilledRun, staggered};
-use super::store::{Page, Store};
+use super::store::{Page, Store, Views};
 use crate::error::Result;
 use crate::machine::lock;
 use crate::monitor::Phase;
@@ -39,6 +39,7 @@ struct Shared {
     /// For the ranges that are yet to be merged.
     separator: Mutex<Vec<u8>>,
     usual_weight: usize,
+    views: Arc<Views>,
 }
 
 impl Shared {
@@ -52,19 +53,30 @@ impl Shared {
         text.clear();
         starts.clear();
         starts.push(0);
-        *weight = sorter.sort::<false>(range, keys, |item| {
-            let (body, is_paged) = item.body.stored();
-            if is_paged {
-                paged.push(ordinals.len());
-            }
-            match separator[..] {
-                [byte] => text.push(byte),
-                _ => text.extend_from_slice(separator),
-            }
-            text.extend_from_slice(body);
-            starts.push(text.len() as u32);
-            ordinals.push(item.ordinal);
-        })?;
+        let views = &*self.views;
+        *weight = sorter.sort(
+            range,
+            keys,
+            Some(views),
+            #[inline(always)]
+            |item| {
+                match separator[..] {
+                    [byte] => text.push(byte),
+                    _ => text.extend_from_slice(separator),
+                }
+                match item.body {
+                    Body::Bytes(bytes) => text.extend_from_slice(bytes),
+                    Body::Reference(reference) => views.copy(reference, text)?,
+                    Body::Pages(pages) => {
+                        paged.push(ordinals.len());
+                        text.extend_from_slice(pages);
+                    }
+                }
+                starts.push(text.len() as u32);
+                ordinals.push(item.ordinal);
+                Ok(())
+            },
+        )?;
         paged.reverse();
         if *weight > 2 * self.usual_weight {
             *sorter = RangeSorter::default();
@@ -98,7 +110,8 @@ impl<'s> Merge<'s> {
     pub(super) fn new(runs: Vec<SortedRun>, store: &'s Store, sharers: usize) -> Result<Self> {
         let ranges = KeyRanges::new(runs, store, sharers)?;
         let (threads, usual_weight) = (ranges.threads, ranges.weight);
-        let shared = Shared { queue: TaskQueue::new(ranges, threads), separator: Mutex::default(), usual_weight };
+        let (queue, views) = (TaskQueue::new(ranges, threads), store.views.clone());
+        let shared = Shared { queue, separator: Mutex::default(), usual_weight, views };
         let (helpers, sorter, range) = Default::default();
         Ok(Self { store, shared: Arc::new(shared), unstarted_helpers: threads - 1, helpers, sorter, range, at: 0 })
     }
@@ -111,10 +124,9 @@ impl<'s> Merge<'s> {
         }
         let (range, at) = (&mut self.range, self.at);
         self.at += 1;
-        let is_paged = range.paged.pop_if(|place| *place == at).is_some();
+        let kind = range.paged.pop_if(|place| *place == at).map_or(BodyKind::Bytes, |_| BodyKind::Pages);
         let body = &range.text[range.starts[at] as usize + range.separator.len()..range.starts[at + 1] as usize];
-        let item =
-            Item { key: range.keys.at(at), ordinal: range.ordinals[at], body: Body::from_stored(body, is_paged) };
+        let item = Item { key: range.keys.at(at), ordinal: range.ordinals[at], body: Body::from_stored(body, kind) };
         Ok(Some((item, range.keys.repeats[at])))
     }
 
@@ -224,19 +236,19 @@ struct PageWriter {
 impl PageWriter {
     fn write(&mut self, range: KeyRange, store: &Store, page_weight: usize) -> Result<Vec<WrittenPage>> {
         let Self { sorter, keys, block, pages } = self;
-        let (mut written, mut outcome) = (Vec::new(), Ok(()));
+        let mut written = Vec::new();
         let mut wanted = staggered(page_weight, store.started_ranges.fetch_add(1, Relaxed)).max(1);
-        sorter.sort::<true>(range, keys, |item| {
-            if block.weight() >= wanted && outcome.is_ok() {
+        sorter.sort(range, keys, None, |item| {
+            if block.weight() >= wanted {
                 pages.add(block);
                 wanted = page_weight;
                 if pages.bytes.len() >= LONGEST_WRITE {
-                    outcome = pages.write(store, &mut written);
+                    pages.write(store, &mut written)?;
                 }
             }
             block.push_item(item);
+            Ok(())
         })?;
-        outcome?;
         pages.add(block);
         pages.write(store, &mut written).map(|()| written)
     }

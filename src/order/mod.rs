@@ -1,7 +1,7 @@
 //! Orders one list of records by their key bytes: in memory, or as runs and a merge.
 //!
 //! In: records with keys, one by one or in sorted blocks. Out: the same records in order of key, and equal keys in the
-//! order of their arrival. It may use `error` and `machine`.
+//! order of their arrival. It may use `io`, `error` and `machine`.
 //!
 //! A [`Sorter`] keeps sorted *runs*, in memory or on disk. A [`Merge`] cuts all runs at the same *fences* into ranges of
 //! keys, each of which any thread can put in order on its own.
@@ -22,7 +22,7 @@ mod vector_sort;
 
 pub(crate) use block::{Block, BlockBuilder};
 pub(crate) use in_order::in_order;
-pub(crate) use item::{Body, Item};
+pub(crate) use item::{Body, BodyKind, Item};
 pub(crate) use key_sort::{KeySorter, MOST_RANKED, ranks};
 pub(crate) use merge::Merge;
 pub(crate) use sorter::Sorter;

@@ -7,7 +7,7 @@ use crate::error::text::printable;
 use crate::error::{Error, ErrorCode, ErrorKind, Fault, Result};
 use crate::format::json::Dialect;
 use crate::format::{is_blank, line_end_length, unread_format};
-use crate::io::{Input, TextEncoding};
+use crate::io::{Input, InputView, TextEncoding};
 use crate::job::{Format, InputSettings};
 
 /// How much is read before anything is decided, and how far that may grow.
@@ -17,6 +17,8 @@ const LONGEST_HEAD: usize = 16 << 20;
 pub(crate) struct Document<'a> {
     pub name: String,
     pub encoding: TextEncoding,
+    /// Where what is read can be read again, until a run takes this.
+    pub view: Option<InputView>,
     pub format: Format,
     pub dialect: Dialect,
     /// The first line end, or LF. It is empty if records have a stated length.
@@ -46,6 +48,7 @@ impl<'a> Document<'a> {
         let mut document = Self {
             name: source.name,
             encoding: source.encoding,
+            view: source.view,
             format: Format::Csv,
             dialect: Dialect::Document,
             line_end: b"\n",

@@ -71,7 +71,7 @@ impl Call<'_> {
         let shows_bar = self.console.is_for_people() && !written().any(streams::is_terminal);
         let bar = ProgressBar::start(self.inputs, &monitor, shows_bar);
 
-        let mut files = Files::new(self.inputs.iter().map(|path| bar.input(path)));
+        let mut files = Files::new(self.inputs.iter().map(|path| bar.input(path))).map_inputs();
         files = outputs.iter().copied().map(sink).fold(files, Files::output);
         for (path, add) in others.into_iter().zip([Files::errors, Files::reasons, Files::dropped, Files::report]) {
             files = path.map(sink).into_iter().fold(files, add);

@@ -57,6 +57,8 @@ impl Shares {
             compress: resources.compress_temp.unwrap_or(false),
             folder: resources.temp_dir.clone(),
             threads,
+            // The links of a Complex Sort may need several times the size of their input.
+            view_memory: budget / if plan.complex.is_some() { 6 } else { 2 },
         };
         Self { allowance, threads, batch_size: plan.batch_size.unwrap_or(batch_size) }
     }

@@ -10,7 +10,7 @@ use super::envelope::Envelopes;
 use super::separators::{Separators, wrapped};
 use crate::error::Fault;
 use crate::error::text::quoted;
-use crate::format::rows::{Marks, Pick, Row, Rows, Standing, Symbol, check_trail_bytes, may_be_trail_byte};
+use crate::format::rows::{Pick, Row, Rows, Standing, Symbol, check_trail_bytes, may_be_trail_byte, next_mark};
 use crate::format::{Halt, Text};
 
 /// How many bytes are checked for UTF-8 at once, which is much quicker than segment by segment.
@@ -40,7 +40,7 @@ impl Interchange {
 
 #[derive(Clone)]
 pub(crate) struct Segments<'a> {
-    marks: Marks<'a>,
+    bytes: &'a [u8],
     is_last: bool,
     /// The end of the last segment.
     at: usize,
@@ -60,7 +60,7 @@ pub(crate) struct Segments<'a> {
 impl<'a> Segments<'a> {
     pub fn new(bytes: &'a [u8], state: Interchange, is_last: bool) -> Self {
         Self {
-            marks: Marks::new(bytes, 0, [state.separators.terminator.first(); 2]),
+            bytes,
             is_last,
             at: 0,
             state,
@@ -73,13 +73,9 @@ impl<'a> Segments<'a> {
         }
     }
 
-    fn seek(&mut self, at: usize) {
-        self.marks = Marks::new(self.marks.bytes, at, [self.state.separators.terminator.first(); 2]);
-    }
-
     #[inline(always)]
     fn read(&mut self, start: usize) -> Result<usize, Halt> {
-        let (bytes, standard, envelopes) = (self.marks.bytes, self.state.standard, self.state.envelopes);
+        let (bytes, standard, envelopes) = (self.bytes, self.state.standard, self.state.envelopes);
         let declared_end = if envelopes.are_closed() { self.begin_afresh(start)? } else { None };
         self.tag_end = if declared_end.is_some() { start + 3 } else { self.end_of_tag(start)? };
         let tag = &bytes[start..self.tag_end];
@@ -101,18 +97,17 @@ impl<'a> Segments<'a> {
 
     /// Takes on the separators of the segment at `start`. Returns where its terminator is, if it declares them.
     fn begin_afresh(&mut self, start: usize) -> Result<Option<usize>, Halt> {
-        let (separators, end) = self.state.separators.renewed(self.state.standard, self.marks.bytes, start)?;
+        let (separators, end) = self.state.separators.renewed(self.state.standard, self.bytes, start)?;
         if separators != self.state.separators {
             self.state.separators = separators;
             self.doubtful_bytes = self.state.doubtful_bytes();
-            self.seek(start);
         }
         Ok(end)
     }
 
     #[inline(always)]
     fn end_of_tag(&self, start: usize) -> Result<usize, Halt> {
-        let (bytes, element) = (self.marks.bytes, self.state.separators.element);
+        let (bytes, element) = (self.bytes, self.state.separators.element);
         if let Some(&[first, second, third]) = bytes[start..].first_chunk()
             && is_in_tag(first) & is_in_tag(second)
         {
@@ -127,7 +122,7 @@ impl<'a> Segments<'a> {
     /// As [`Self::end_of_tag`], where no element follows the tag.
     #[cold]
     fn end_of_unusual_tag(&self, start: usize) -> Result<usize, Halt> {
-        let (bytes, Separators { terminator, element, component, .. }) = (self.marks.bytes, self.state.separators);
+        let (bytes, Separators { terminator, element, component, .. }) = (self.bytes, self.state.separators);
         for end in start..=start + 3 {
             let byte = *bytes.get(end).ok_or(Halt::Starved)?;
             let is_break = matches!(byte, b'\r' | b'\n');
@@ -146,12 +141,10 @@ impl<'a> Segments<'a> {
     }
 
     #[inline(always)]
-    fn find_terminator(&mut self, start: usize) -> Result<usize, Halt> {
-        let (bytes, separators) = (self.marks.bytes, &self.state.separators);
-        while let Some(at) = self.marks.next() {
-            if at < start {
-                continue;
-            }
+    fn find_terminator(&self, start: usize) -> Result<usize, Halt> {
+        let (bytes, separators, mut from) = (self.bytes, &self.state.separators, start);
+        while let Some(at) = next_mark::<32>(bytes, from..bytes.len(), &[separators.terminator.first(), b'\r', b'\n']) {
+            from = at + 1;
             if matches!(bytes[at], b'\r' | b'\n') {
                 return if separators.terminator.is_line_break() { Ok(at) } else { Err(wrapped(at).into()) };
             }
@@ -167,12 +160,12 @@ impl<'a> Segments<'a> {
 
     /// The end of a segment whose element `number` counts the bytes of the next, which may hold any separator.
     #[cold]
-    fn end_of_binary(&mut self, number: usize) -> Result<usize, Halt> {
-        let (bytes, separators) = (self.marks.bytes, self.state.separators);
+    fn end_of_binary(&self, number: usize) -> Result<usize, Halt> {
+        let (bytes, separators) = (self.bytes, self.state.separators);
         let mut count = self.tag_end..self.tag_end;
         for _ in 0..number {
             let start = count.end + separators.element.length();
-            count = start..separators.find(separators.element, bytes, start);
+            count = start..separators.find(separators.element, bytes, start..bytes.len());
             if count.end == bytes.len() {
                 return Err(Halt::Starved);
             }
@@ -180,10 +173,7 @@ impl<'a> Segments<'a> {
         let length = str::from_utf8(&bytes[count.clone()]).ok().and_then(|digits| digits.parse::<u32>().ok());
         match length.map(|length| count.end + separators.element.length() + length as usize) {
             Some(end) if end >= bytes.len() => Err(Halt::Starved),
-            Some(end) if separators.terminator.is_at(bytes, end) => {
-                self.seek(end);
-                Ok(end)
-            }
+            Some(end) if separators.terminator.is_at(bytes, end) => Ok(end),
             _ => Err(Fault::malformed(count.start, "this is not the length of the binary data that follows").into()),
         }
     }
@@ -191,12 +181,12 @@ impl<'a> Segments<'a> {
     /// Calls `found` with the index and range of the parts of `within` between separators, or with only one of them.
     #[inline(always)]
     fn split(&self, within: Range<usize>, separator: Symbol, pick: Pick, mut found: impl FnMut(usize, Range<usize>)) {
-        let (text, mut start) = (&self.marks.bytes[..within.end], within.start);
+        let mut start = within.start;
         for index in 0.. {
-            if start > text.len() {
+            if start > within.end {
                 return;
             }
-            let end = self.state.separators.find(separator, text, start);
+            let end = self.state.separators.find(separator, self.bytes, start..within.end);
             if pick == Pick::Each || pick == Pick::Nth(index) {
                 found(index, start..end);
                 if pick != Pick::Each {
@@ -211,11 +201,17 @@ impl<'a> Segments<'a> {
     #[inline(always)]
     pub fn each_element(&self, pick: Pick, mut found: impl FnMut(usize, usize, Range<usize>)) {
         let separators @ Separators { element, repetition, .. } = &self.state.separators;
-        let first = separators.find(*element, &self.marks.bytes[..self.content_end], self.tag_end) + element.length();
-        self.split(first..self.content_end, *element, pick, |index, whole| match repetition {
-            Some(repetition) => self.split(whole, *repetition, Pick::Each, |nth, part| found(index, nth, part)),
-            None => found(index, 0, whole),
-        });
+        let first = separators.find(*element, self.bytes, self.tag_end..self.content_end) + element.length();
+        self.split(
+            first..self.content_end,
+            *element,
+            pick,
+            #[inline(always)]
+            |index, whole| match repetition {
+                Some(repetition) => self.split(whole, *repetition, Pick::Each, |nth, part| found(index, nth, part)),
+                None => found(index, 0, whole),
+            },
+        );
     }
 
     #[cold]
@@ -247,12 +243,12 @@ impl<'a> Rows<'a> for Segments<'a> {
 
     #[inline(always)]
     fn bytes(&self) -> &'a [u8] {
-        self.marks.bytes
+        self.bytes
     }
 
     #[inline(always)]
     fn next(&mut self) -> Result<Option<Row>, Halt> {
-        let (bytes, lead) = (self.marks.bytes, self.at);
+        let (bytes, lead) = (self.bytes, self.at);
         let start =
             lead + bytes[lead..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r' | b' ' | b'\t' | 0)).count();
         if start == bytes.len() {
@@ -276,35 +272,44 @@ impl<'a> Rows<'a> for Segments<'a> {
 
     #[inline(always)]
     fn check(&self, row: Row) -> Result<(), Fault> {
-        let is_binary = || matches!(&self.marks.bytes[row.start..self.tag_end], b"BIN" | b"BDS");
+        let is_binary = || matches!(&self.bytes[row.start..self.tag_end], b"BIN" | b"BDS");
         if self.doubtful_bytes.is_empty() || row.end <= self.utf8_end.get() || is_binary() {
             return Ok(());
         }
-        let ahead = &self.marks.bytes[row.start..self.marks.bytes.len().min(row.start + UTF8_LOOKAHEAD)];
+        let ahead = &self.bytes[row.start..self.bytes.len().min(row.start + UTF8_LOOKAHEAD)];
         let valid = simdutf8::compat::from_utf8(ahead).map_or_else(|error| error.valid_up_to(), str::len);
         self.utf8_end.set(row.start + valid);
-        check_trail_bytes(self.marks.bytes, row.start..row.end, &self.doubtful_bytes)
+        check_trail_bytes(self.bytes, row.start..row.end, &self.doubtful_bytes)
     }
 
     /// Each repetition of an element is a value of its own.
     #[inline(always)]
     fn pick(&self, depth: usize, within: Range<usize>, pick: Pick, mut found: impl FnMut(Range<usize>)) {
         if depth == 0 {
-            self.each_element(pick, |_, _, part| found(part));
+            self.each_element(
+                pick,
+                #[inline(always)]
+                |_, _, part| found(part),
+            );
         } else {
-            self.split(within, self.state.separators.component, pick, |_, part| found(part));
+            self.split(
+                within,
+                self.state.separators.component,
+                pick,
+                #[inline(always)]
+                |_, part| found(part),
+            );
         }
     }
 
     #[inline(always)]
     fn text<'d>(&self, part: Range<usize>, decoded: &'d mut Vec<u8>) -> Text<'d> {
-        let text = &self.marks.bytes[part.clone()];
-        let is_used = |own: &Symbol| text.iter().fold(false, |is_used, &byte| is_used | (byte == own.first()));
+        let is_used = |own: &Symbol| next_mark::<16>(self.bytes, part.clone(), &[own.first()]).is_some();
         let Some(release) = self.state.separators.release.filter(is_used) else {
             return Text::Plain(part);
         };
         decoded.clear();
-        let mut at = 0;
+        let (text, mut at) = (&self.bytes[part], 0);
         while at < text.len() {
             at += if release.is_at(text, at) { release.length() } else { 0 };
             decoded.extend(text.get(at));

@@ -4,9 +4,11 @@
 //! terminator follows that. From version 00402, element 11 is the repetition separator. EDIFACT may list them in `UNA`:
 //! component, element, decimal mark, release character, repetition (from syntax version 4), terminator.
 
+use std::ops::Range;
+
 use super::Standard;
 use crate::error::Fault;
-use crate::format::rows::Symbol;
+use crate::format::rows::{Symbol, next_mark};
 use crate::format::{Format, Halt};
 
 /// An `ISA` has 106 characters. This leaves room for senders that pad it wrongly.
@@ -66,21 +68,17 @@ impl Separators {
         self.repetition = self.repetition.or(usual).filter(|_| version == b"4");
     }
 
-    /// The offset of the next `separator` in `text` from `at` on that is not released, or else the end of `text`.
+    /// The offset of the first `separator` in a range of `bytes` that is not released, or else the end of the range.
     #[inline(always)]
-    pub fn find(&self, separator: Symbol, text: &[u8], mut at: usize) -> usize {
-        let (own, release) = (separator.first(), self.release.unwrap_or(separator));
-        while let Some(&byte) = text.get(at) {
-            if (byte == own) | (byte == release.first()) {
-                if separator.is_at(text, at) {
-                    break;
-                } else if release.is_at(text, at) {
-                    at += release.length();
-                }
+    pub fn find(&self, separator: Symbol, bytes: &[u8], Range { mut start, end }: Range<usize>) -> usize {
+        let release = self.release.unwrap_or(separator);
+        while let Some(at) = next_mark::<16>(bytes, start..end, &[separator.first(), release.first()]) {
+            if separator.is_at(&bytes[..end], at) {
+                return at;
             }
-            at += 1;
+            start = at + 1 + if release.is_at(bytes, at) { release.length() } else { 0 };
         }
-        at.min(text.len())
+        end
     }
 
     /// Whether the character after `text` is released. Release characters release each other in pairs.

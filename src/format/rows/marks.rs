@@ -1,44 +1,42 @@
-//! Finds the bytes that can end a row or a cell, 64 at a time.
+//! Finds *marks*, the bytes that can end a row or a cell, many at a time.
+
+use std::ops::Range;
 
 use wide::u8x16;
 
-/// The offsets of line breaks and of two more bytes, in order.
-#[derive(Clone)]
-pub(in crate::format) struct Marks<'a> {
-    pub bytes: &'a [u8],
-    sought: [u8; 2],
-    block: usize,
-    /// A bit for each mark of the block that has not been taken.
-    waiting: u64,
+/// A bit for each of the `WIDTH` bytes from `at` on that is one of those `sought`.
+#[inline(always)]
+pub(in crate::format) fn marks_at<const WIDTH: usize>(bytes: &[u8], at: usize, sought: &[u8]) -> u64 {
+    let Some(block) = bytes[at..].first_chunk::<WIDTH>() else { return marks_near_end(&bytes[at..], sought) };
+    let mut marks = 0;
+    for (index, &chunk) in block.as_chunks().0.iter().enumerate() {
+        let mut found = u8x16::splat(0);
+        for &mark in sought {
+            found |= u8x16::from_array(chunk).simd_eq(u8x16::splat(mark));
+        }
+        marks |= u64::from(found.to_bitmask()) << (16 * index);
+    }
+    marks
 }
 
-impl<'a> Marks<'a> {
-    pub fn new(bytes: &'a [u8], from: usize, sought: [u8; 2]) -> Self {
-        let mut marks = Self { bytes, sought, block: from, waiting: 0 };
-        marks.waiting = marks.find(&bytes[from..]);
-        marks
-    }
+#[cold]
+fn marks_near_end(rest: &[u8], sought: &[u8]) -> u64 {
+    rest.iter().rev().fold(0, |found, byte| found << 1 | u64::from(sought.contains(byte)))
+}
 
-    #[inline(always)]
-    pub fn next(&mut self) -> Option<usize> {
-        while self.waiting == 0 {
-            self.block += 64;
-            self.waiting = self.find(self.bytes.get(self.block..).filter(|rest| !rest.is_empty())?);
+/// The offset of the first byte `within` a range that is one of those `sought`. `WIDTH` is how far that usually is.
+#[inline(always)]
+pub(in crate::format) fn next_mark<const WIDTH: usize>(
+    bytes: &[u8],
+    within: Range<usize>,
+    sought: &[u8],
+) -> Option<usize> {
+    let mut at = within.start;
+    while at < within.end {
+        match marks_at::<WIDTH>(bytes, at, sought) {
+            0 => at += WIDTH,
+            marks => return Some(at + marks.trailing_zeros() as usize).filter(|&mark| mark < within.end),
         }
-        let at = self.block + self.waiting.trailing_zeros() as usize;
-        self.waiting &= self.waiting - 1;
-        Some(at)
     }
-
-    #[inline(always)]
-    fn find(&self, rest: &[u8]) -> u64 {
-        let marks = [self.sought[0], self.sought[1], b'\n', b'\r'];
-        let Some(block) = rest.first_chunk::<64>() else {
-            return rest.iter().rev().fold(0, |found, byte| found << 1 | u64::from(marks.contains(byte)));
-        };
-        block.as_chunks().0.iter().rev().fold(0, |found, &chunk| {
-            let [first, second, third, fourth] = marks.map(|mark| u8x16::from_array(chunk).simd_eq(u8x16::splat(mark)));
-            found << 16 | u64::from((first | second | third | fourth).to_bitmask())
-        })
-    }
+    None
 }

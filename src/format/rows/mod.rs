@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Halt, Text};
 use crate::error::{ErrorCode, Fault};
-pub(super) use marks::Marks;
+pub(super) use marks::{marks_at, next_mark};
 pub(crate) use symbol::Symbol;
 
 /// DOS ends a text file with this.

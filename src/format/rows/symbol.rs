@@ -40,7 +40,13 @@ impl Symbol {
     /// Whether it stands at `at`.
     #[inline(always)]
     pub fn is_at(self, text: &[u8], at: usize) -> bool {
-        text.get(at) == Some(&self.bytes[0]) && (self.length == 1 || text[at..].starts_with(self.as_bytes()))
+        text.get(at) == Some(&self.first()) && (self.length == 1 || self.begins(&text[at..]))
+    }
+
+    /// Apart from [`Self::is_at`], so that a symbol of one byte can stay in a register there.
+    #[inline(never)]
+    fn begins(self, text: &[u8]) -> bool {
+        text.starts_with(self.as_bytes())
     }
 
     pub fn is_line_break(self) -> bool {

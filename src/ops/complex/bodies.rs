@@ -3,14 +3,14 @@
 //! A chunk keeps the text between its records, so the line of any record can be counted when it is needed.
 //!
 //! ```text
-//! a page    for each of its chunks: length | records | is paged | line | column, as u64 each; then its bytes
+//! a page    for each of its chunks: length | records | kind of body | line | column, as u64 each; then its bytes
 //! ```
 
 use super::column::BATCH;
 use crate::error::{Error, Result};
 use crate::monitor::Phase;
-use crate::order::Body;
 use crate::order::store::{KeptBytes, Page, Store};
+use crate::order::{Body, BodyKind};
 use crate::read::Position;
 use crate::write::arrange::{ChunkText, RecordChunk};
 
@@ -28,6 +28,8 @@ pub(super) struct Bodies<'s> {
     /// For every [`DIRECTORY_STEP`]th record, its resident chunk.
     directory: Vec<u32>,
     resident_bytes: usize,
+    /// About the length of the records that resident chunks only refer to.
+    referred_bytes: usize,
     is_spilling: bool,
     /// Each with the number of its first record.
     pages: Vec<(u64, Page)>,
@@ -39,7 +41,7 @@ pub(super) struct Bodies<'s> {
 struct ResidentChunk {
     first: u64,
     count: usize,
-    is_paged: bool,
+    kind: BodyKind,
     origin: Position,
     bytes: KeptBytes,
 }
@@ -57,7 +59,7 @@ pub(super) struct StoredChunk<'a> {
 impl ResidentChunk {
     #[inline(always)]
     fn stored(&self) -> StoredChunk<'_> {
-        let text = ChunkText { bytes: &self.bytes, count: self.count, is_paged: self.is_paged };
+        let text = ChunkText { bytes: &self.bytes, count: self.count, kind: self.kind };
         StoredChunk { first: self.first, origin: self.origin, text }
     }
 }
@@ -65,18 +67,31 @@ impl ResidentChunk {
 impl<'s> Bodies<'s> {
     pub fn new(store: &'s Store) -> Self {
         let (resident, directory, pages, tail) = Default::default();
-        Self { store, resident, directory, resident_bytes: 0, is_spilling: false, pages, tail, count: 0 }
+        Self {
+            store,
+            resident,
+            directory,
+            resident_bytes: 0,
+            referred_bytes: 0,
+            is_spilling: false,
+            pages,
+            tail,
+            count: 0,
+        }
     }
 
     pub fn push(&mut self, chunk: RecordChunk) -> Result<()> {
-        let (count, RecordChunk { bytes, is_paged, origin, .. }) = (chunk.key_ends.len(), chunk);
-        let chunk = ResidentChunk { first: self.count, count, is_paged, origin, bytes };
+        let (count, RecordChunk { bytes, kind, origin, .. }) = (chunk.key_ends.len(), chunk);
+        let chunk = ResidentChunk { first: self.count, count, kind, origin, bytes };
         self.count += count as u64;
         if self.is_spilling {
             return self.write(&chunk);
         }
         self.directory.resize(self.count.div_ceil(DIRECTORY_STEP) as usize, self.resident.len() as u32);
         self.resident_bytes += chunk.bytes.len() + 2 * size_of::<ResidentChunk>();
+        if kind == BodyKind::Reference {
+            self.referred_bytes += chunk.stored().text.between(0, count - 1, &self.store.views).len();
+        }
         self.resident.push(chunk);
         Ok(())
     }
@@ -108,11 +123,11 @@ impl<'s> Bodies<'s> {
     }
 
     fn write(&mut self, chunk: &ResidentChunk) -> Result<()> {
-        let (ResidentChunk { count, is_paged, origin, bytes, .. }, (first, page)) = (chunk, &mut self.tail);
+        let (ResidentChunk { count, kind, origin, bytes, .. }, (first, page)) = (chunk, &mut self.tail);
         if page.is_empty() {
             *first = chunk.first;
         }
-        let header = [bytes.len() as u64, *count as u64, u64::from(*is_paged), origin.line, origin.column];
+        let header = [bytes.len() as u64, *count as u64, *kind as u64, origin.line, origin.column];
         page.extend_from_slice(header.map(u64::to_le_bytes).as_flattened());
         page.extend_from_slice(bytes);
         if page.len() >= PAGE_SIZE { self.finish() } else { Ok(()) }
@@ -126,7 +141,7 @@ impl<'s> Bodies<'s> {
 
     /// The mean length of resident records.
     pub fn usual_length(&self) -> usize {
-        self.resident_bytes / self.count.max(1) as usize
+        (self.resident_bytes + self.referred_bytes) / self.count.max(1) as usize
     }
 
     /// The bodies of resident records. They are fetched in batches, so that the cache misses overlap.
@@ -140,7 +155,7 @@ impl<'s> Bodies<'s> {
             }
             let mut bodies = [Body::Bytes(&[]); BATCH / 4];
             for (body, (text, index)) in bodies.iter_mut().zip(&places[..records.len()]) {
-                *body = text.warmed_body(*index);
+                *body = text.warmed_body(*index, &self.store.views);
             }
             bodies.into_iter().take(records.len())
         })
@@ -164,9 +179,12 @@ impl<'s> Bodies<'s> {
 pub(super) fn chunks_of(mut page: &[u8], mut first: u64) -> impl Iterator<Item = StoredChunk<'_>> {
     std::iter::from_fn(move || {
         let header = page.split_off(..8 * HEADER_WORDS)?.as_chunks().0;
-        let [length, count, is_paged, line, column] = std::array::from_fn(|word| u64::from_le_bytes(header[word]));
-        let text =
-            ChunkText { bytes: page.split_off(..length as usize)?, count: count as usize, is_paged: is_paged == 1 };
+        let [length, count, kind, line, column] = std::array::from_fn(|word| u64::from_le_bytes(header[word]));
+        let text = ChunkText {
+            bytes: page.split_off(..length as usize)?,
+            count: count as usize,
+            kind: BodyKind::numbered(kind),
+        };
         first += count;
         Some(StoredChunk { first: first - count, origin: Position { line, column }, text })
     })
@@ -197,8 +215,11 @@ impl Positions<'_> {
         };
         let known = self.last.filter(|(last, _)| (chunk.first..=record).contains(last));
         let (from, position) = known.unwrap_or((chunk.first, chunk.origin));
-        let position =
-            position.after(chunk.text.between((from - chunk.first) as usize, (record - chunk.first) as usize));
+        let position = position.after(chunk.text.between(
+            (from - chunk.first) as usize,
+            (record - chunk.first) as usize,
+            &store.views,
+        ));
         self.last = Some((record, position));
         Ok(position)
     }

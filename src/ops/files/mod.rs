@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::io::{FanOut, Input, Outputs, Sink};
 use crate::job::Job;
 use crate::monitor::Phase;
+use crate::order::store::Allowance;
 use crate::report::Report;
 
 /// The inputs and outputs of one run. This is what the `nestsort` program does with the files that it is given.
@@ -42,6 +43,7 @@ pub struct Files<'a> {
     inputs: Vec<Input<'a>>,
     outputs: Vec<Sink<'a>>,
     is_in_place: bool,
+    maps_inputs: bool,
     errors: Option<Sink<'a>>,
     reasons: Option<Sink<'a>>,
     dropped: Option<Sink<'a>>,
@@ -89,6 +91,15 @@ impl<'a> Files<'a> {
         Self { is_in_place: true, ..self }
     }
 
+    /// Lets the run map large inputs into memory on Linux, so that it need not copy their records. That is about a
+    /// third faster. It is done only if every output is a regular file, and while the inputs fit the memory budget.
+    ///
+    /// A record that has changed by the time it is written is an error, and so is a file that has shrunk. To survive
+    /// that, the first mapping installs a handler for `SIGBUS`, which passes on every signal that is not its own.
+    pub fn map_inputs(self) -> Self {
+        Self { maps_inputs: true, ..self }
+    }
+
     /// Sets bad or unmatched records aside here, where they would otherwise stop the run.
     pub fn errors(self, sink: Sink<'a>) -> Self {
         Self { errors: Some(sink), ..self }
@@ -115,7 +126,7 @@ impl<'a> Files<'a> {
     ///
     /// Those of the sort, and:
     /// - [`InvalidCall`](crate::ErrorCode::InvalidCall) if the files clash with each other or with those of the job;
-    /// - [`InputChanged`](crate::ErrorCode::InputChanged) if an input that is to be replaced has changed;
+    /// - [`InputChanged`](crate::ErrorCode::InputChanged) if an input that is to be replaced, or is mapped, has changed;
     /// - [`Io`](crate::ErrorCode::Io) if an output cannot be delivered.
     ///
     /// No file has changed then, unless the message names it.
@@ -160,8 +171,13 @@ impl<'a> Files<'a> {
     }
 
     /// Opens every output before it reads, so that a long run cannot end at a misspelt folder.
-    fn deliver(self, job: &Job, operation: Operation, outlives_reader: bool) -> Result<Outcome> {
-        let mut outputs = Outputs::with_threads(Run::new(job).threads);
+    fn deliver(mut self, job: &Job, operation: Operation, outlives_reader: bool) -> Result<Outcome> {
+        let Allowance { threads, view_memory, .. } = Run::new(job).store.allowance;
+        // Whoever reads a pipe may write over the input as soon as the first bytes arrive.
+        if self.maps_inputs && self.sinks().all(|sink| !sink.is_stream() || sink.identity().is_some()) {
+            self.inputs = self.inputs.into_iter().map(|input| input.mapped_up_to(view_memory)).collect();
+        }
+        let mut outputs = Outputs::with_threads(threads);
         self.inputs.iter().filter_map(Input::identity).for_each(|input| outputs.guard_input(input));
         let mut sorted = outputs.open(self.outputs, outlives_reader)?;
         let mut open = |sink: Option<Sink<'a>>, outlives| sink.map(|sink| outputs.open([sink], outlives)).transpose();

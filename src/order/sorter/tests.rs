@@ -3,6 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::order::Body;
+use crate::order::BodyKind;
 use crate::order::store::Allowance;
 
 fn keys() -> impl Strategy<Value = Vec<Vec<u8>>> {
@@ -18,7 +19,7 @@ fn assert_sorts(sorter: Sorter<'_>, keys: &[Vec<u8>], sharers: usize) {
     for (key, ordinal) in expected {
         let (item, repeats) = merge.next().unwrap().unwrap();
         assert_eq!((item.key, item.ordinal, repeats), (&key[..], ordinal, before.replace(key) == Some(key)));
-        assert_eq!(item.body.stored(), (&key[..], false));
+        assert_eq!(item.body.stored(), (&key[..], BodyKind::Bytes));
     }
     assert!(merge.next().unwrap().is_none() && merge.next().unwrap().is_none());
 }
@@ -89,7 +90,13 @@ fn stretches_hold_only_what_can_be_written_as_it_lies() {
     let store = Store::new(Allowance::small());
     let mut sorter = Sorter::new(&store);
     for (ordinal, (key, body)) in (0..).zip([(b"a", b"1"), (b"b", b"2"), (b"b", b"3"), (b"c", b"4"), (b"d", b"5")]) {
-        sorter.push(Item { key, ordinal, body: Body::from_stored(body, key == b"d") }).unwrap();
+        sorter
+            .push(Item {
+                key,
+                ordinal,
+                body: Body::from_stored(body, if key == b"d" { BodyKind::Pages } else { BodyKind::Bytes }),
+            })
+            .unwrap();
     }
     let mut merge = sorter.finish(1).unwrap();
     merge.expect_separator(b", ");
@@ -100,7 +107,7 @@ fn stretches_hold_only_what_can_be_written_as_it_lies() {
     assert_eq!(stretch(b", ", 9, true), b", 2");
     assert_eq!(stretch(b", ", 9, true), b"");
     assert_eq!(stretch(b", ", 9, false), b", 3, 4");
-    assert_eq!(merge.next().unwrap().unwrap().0.body.stored(), (&b"5"[..], true));
+    assert_eq!(merge.next().unwrap().unwrap().0.body.stored(), (&b"5"[..], BodyKind::Pages));
 }
 
 proptest! {

@@ -2,6 +2,7 @@
 
 mod free_space;
 mod kept;
+mod reference;
 mod rope;
 mod slab;
 mod temp_file;
@@ -15,6 +16,7 @@ use crate::error::Result;
 use crate::machine::lock;
 use crate::monitor::{Monitor, Phase};
 pub(crate) use kept::KeptBytes;
+pub(crate) use reference::{Reference, Referrer, Views};
 pub(crate) use rope::{Destination, Rope, RopeReader};
 use slab::SlabPool;
 pub(crate) use slab::Slabs;
@@ -35,6 +37,8 @@ pub(crate) struct Allowance {
     pub folder: Option<PathBuf>,
     /// How many threads merge and collect records.
     pub threads: usize,
+    /// How much of the budget the views of files may take. They cannot be spilled.
+    pub view_memory: usize,
 }
 
 /// The memory for merging that even the smallest budget gets.
@@ -66,8 +70,17 @@ impl Allowance {
     /// A megabyte in small pages on one thread, without other limits.
     #[cfg(test)]
     pub fn small() -> Self {
-        let (max_records, fan_in) = (usize::MAX, usize::MAX);
-        Self { budget: 1 << 20, page_size: 16 << 10, max_records, fan_in, compress: false, folder: None, threads: 1 }
+        let (max_records, fan_in, view_memory) = (usize::MAX, usize::MAX, 0);
+        Self {
+            budget: 1 << 20,
+            page_size: 16 << 10,
+            max_records,
+            fan_in,
+            compress: false,
+            folder: None,
+            threads: 1,
+            view_memory,
+        }
     }
 }
 
@@ -111,6 +124,7 @@ pub(crate) struct Store {
     pub monitor: Monitor,
     resident: Mutex<Resident>,
     pub(super) file: Arc<TempFile>,
+    pub views: Arc<Views>,
     /// Memory that sorters and unfinished pages hold, as last reported.
     held_elsewhere: AtomicUsize,
     slabs: Arc<SlabPool>,
@@ -126,7 +140,12 @@ impl Drop for Store {
     fn drop(&mut self) {
         if self.monitor.is_cancelled() {
             let file = std::mem::replace(&mut self.file, Arc::new(TempFile::new(None, false)));
-            let remains = (file, std::mem::take(&mut self.slabs), std::mem::take(&mut self.resident));
+            let remains = (
+                file,
+                std::mem::take(&mut self.views),
+                std::mem::take(&mut self.slabs),
+                std::mem::take(&mut self.resident),
+            );
             drop(std::thread::Builder::new().spawn(move || drop(remains)));
         }
     }
@@ -139,6 +158,7 @@ impl Store {
             allowance,
             monitor: Monitor::new(),
             resident: Mutex::default(),
+            views: Arc::default(),
             held_elsewhere: AtomicUsize::new(0),
             slabs: Arc::default(),
             listed_runs: AtomicUsize::new(0),
@@ -170,7 +190,7 @@ impl Store {
 
     /// What that memory leaves of the budget, unless it is over.
     fn room_beside(&self, held_elsewhere: usize) -> Option<usize> {
-        self.allowance.budget.checked_sub(held_elsewhere.saturating_add(self.slabs.idle()))
+        self.allowance.budget.checked_sub(held_elsewhere.saturating_add(self.slabs.idle() + self.views.held()))
     }
 
     /// Takes the content of `bytes`, which must not be empty, as a page.

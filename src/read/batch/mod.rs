@@ -28,6 +28,7 @@ pub(crate) const MOST_HELD: usize = 8 << 20;
 pub(crate) const HELD_OVERHEAD: usize = 64;
 
 const NO_VALUE: u32 = u32::MAX;
+const FEW_FIELDS: usize = 4;
 
 /// The transaction of a record, or the lack of one that marks a list parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -259,7 +260,13 @@ impl Batch {
         let (lead, start, slots) = (start.lead as u32, start.at as u32, self.slots.len() as u32);
         self.open.push(self.nodes.len());
         self.nodes.push(Node { role, lead, start, end: start, after: 0, slots, is_closed: false, is_lone, verdict });
-        (0..field_count).for_each(|_| self.slots.push(NO_VALUE));
+        if field_count <= FEW_FIELDS {
+            // A copy of a fixed length needs no loop.
+            self.slots.extend_from_slice(&[NO_VALUE; FEW_FIELDS]);
+            self.slots.truncate(slots as usize + field_count);
+        } else {
+            self.slots.resize(slots as usize + field_count, NO_VALUE);
+        }
         self.weight += 80 + 8 * field_count;
     }
 
@@ -284,13 +291,19 @@ impl Batch {
     /// Adds a value to a field of the record that is number `owner` among the open nodes.
     #[inline(always)]
     pub fn add_value(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
-        self.push_value(self.open[owner], slot, found, text, Origin::Here(at));
+        self.add_value_from(owner, slot, found, text, Origin::Here(at));
     }
 
     /// As [`Self::add_value`], for a value that may have been held since an earlier batch.
     #[inline(always)]
     pub fn add_value_from(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, origin: Origin) {
-        self.push_value(self.open[owner], slot, found, text, origin);
+        self.add_to_slot(self.first_slot(owner) + slot, found, text, origin);
+    }
+
+    /// Where among all slots those of the record begin that is number `owner` among the open nodes.
+    #[inline(always)]
+    pub fn first_slot(&self, owner: usize) -> usize {
+        self.nodes[self.open[owner]].slots as usize
     }
 
     /// Notes a value that the scanner holds at the end of the batch, and makes its `origin` fit for the next.
@@ -321,7 +334,7 @@ impl Batch {
         let place = self.nodes[node].slots as usize + slot;
         let last = std::mem::replace(&mut self.slots[place], NO_VALUE);
         for (found, text, position) in values {
-            self.push_value(node, slot, found, text, Origin::Earlier(self.earlier.len()));
+            self.add_to_slot(place, found, text, Origin::Earlier(self.earlier.len()));
             self.earlier.push(position);
         }
         let later = std::iter::successors(Some(last), |&value| Some(self.values.get(value as usize)?.previous));
@@ -330,14 +343,15 @@ impl Batch {
         }
     }
 
+    /// Adds a value to a slot, which counts among [all](Self::first_slot).
     #[inline(always)]
-    fn push_value(&mut self, node: usize, slot: usize, found: Found, text: Text<'_>, origin: Origin) {
+    pub fn add_to_slot(&mut self, slot: usize, found: Found, text: Text<'_>, origin: Origin) {
         let (found, is_decoded, range) = match text {
             Text::Plain(range) => (found, false, range),
             Text::Decoded(bytes) => (found, true, self.keep(bytes)),
             Text::Unreadable(reason) => (Found::Unreadable, true, self.keep(reason.as_bytes())),
         };
-        let last = &mut self.slots[self.nodes[node].slots as usize + slot];
+        let last = &mut self.slots[slot];
         let previous = std::mem::replace(last, self.values.len() as u32);
         let (Origin::Here(at) | Origin::Earlier(at), is_carried) = (origin, matches!(origin, Origin::Earlier(_)));
         let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
@@ -416,11 +430,13 @@ impl Batch {
         }
     }
 
-    /// The text of a value with the bytes after it, if it is short.
+    /// The one value of a field, if that is a short text or number which stands in `bytes` as it is.
     #[inline(always)]
-    pub fn padded<'a>(&'a self, value: &FieldValue, bytes: &'a [u8]) -> Option<Padded<'a>> {
-        let source = if value.is_decoded { &self.decoded } else { bytes };
-        Padded::new(source.get(value.start as usize..)?, (value.end - value.start) as usize)
+    pub fn short_value<'a>(&self, record: &Node, slot: usize, bytes: &'a [u8]) -> Option<(&FieldValue, Padded<'a>)> {
+        let value = self.values.get(*self.slots.get(record.slots as usize + slot)? as usize)?;
+        let is_plain = value.is_first() && matches!(value.found, Found::Text | Found::Number) && !value.is_decoded;
+        Some((value, Padded::new(bytes.get(value.start as usize..)?, (value.end - value.start) as usize)?))
+            .filter(|_| is_plain)
     }
 
     /// The text of a value. `bytes` are those that were scanned.

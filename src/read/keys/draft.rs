@@ -40,7 +40,7 @@ impl PartValues {
 
 impl ValueReader<'_> {
     /// Appends the key of a field's only value. After a fault, which is noted, that is the key of a null.
-    #[inline(never)]
+    #[inline]
     pub fn encode(&mut self, node: usize, field: usize, encoder: &Encoder, value: &FieldValue, out: &mut Vec<u8>) {
         if !self.read(Site::of(value, node, field), encoder, value, |value| encoder.encode(value, out)) {
             encoder.encode_null(out);

@@ -57,6 +57,12 @@ impl Findings {
         self.waiting.clear();
     }
 
+    /// Whether a value need not be [observed](Self::observe).
+    #[inline(always)]
+    pub fn is_settled(&self, field: usize, traits: Traits, at: usize) -> bool {
+        self.outermost.is_none() && self.summaries[Spanning::WHOLE].is_settled(field, traits, at)
+    }
+
     /// Notes a value that was taken, or the default that stood in for none.
     #[inline(always)]
     pub fn observe(&mut self, site: Site, traits: Traits, value: Option<&FieldValue>, text: &[u8]) {

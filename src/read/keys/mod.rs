@@ -168,7 +168,7 @@ impl Keys {
                     transaction,
                     &mut self.arena,
                     #[inline(always)]
-                    |part, out| reader.write_part(index, part, &mut self.draft, out),
+                    |part, out| reader.write_part((index, node), part, &mut self.draft, out),
                 );
             }
             self.bounds.push(self.arena.len());
@@ -202,15 +202,16 @@ pub(in crate::read) fn write_key(
 ) {
     let transaction = &program.transactions[transaction];
     let (plan, mut trailer) = (&transaction.plan, Trailer::default());
-    let has_trailer = plan.unique || plan.limits_groups();
+    if !(plan.unique || plan.limits_groups()) {
+        for part in &transaction.parts {
+            write_part(part, out);
+        }
+        return;
+    }
     for part in &transaction.parts {
         let start = out.len();
         write_part(part, out);
-        if has_trailer {
-            trailer.add_part(out.len() - start, part.encoder.is_null(&out[start..]), part.slot < plan.group_keys);
-        }
+        trailer.add_part(out.len() - start, part.encoder.is_null(&out[start..]), part.slot < plan.group_keys);
     }
-    if has_trailer {
-        trailer.write(plan.limits_groups(), out);
-    }
+    trailer.write(plan.limits_groups(), out);
 }

@@ -3,7 +3,7 @@
 use super::{PartValues, Site, ValueReader};
 use crate::error::{Error, ErrorCode};
 use crate::format::Text;
-use crate::key::{Encoder, LONGEST_VALUE, Value, ValueKind};
+use crate::key::{Encoder, LONGEST_VALUE, Traits, Value, ValueKind};
 use crate::read::Position;
 use crate::read::batch::{Batch, FieldValue, Found, HELD_OVERHEAD, MOST_HELD, Node};
 use crate::read::program::{KeyPart, PartSource, Program};
@@ -81,7 +81,37 @@ impl KeyPart {
 impl ValueReader<'_> {
     /// Appends a part of the key of a record whose values are all in the batch. `draft` is empty, and stays so.
     #[inline(always)]
-    pub fn write_part(&mut self, node: usize, part: &KeyPart, draft: &mut PartValues, out: &mut Vec<u8>) {
+    pub fn write_part(
+        &mut self,
+        (node, record): (usize, &Node),
+        part: &KeyPart,
+        draft: &mut PartValues,
+        out: &mut Vec<u8>,
+    ) {
+        if !(matches!(part.source, PartSource::Field) && self.write_short((node, record), part, part.slot, out)) {
+            self.write_other(node, part, draft, out);
+        }
+    }
+
+    /// Appends the key of a short and plain value, and tells whether the slot has such a one.
+    #[inline(always)]
+    fn write_short(&mut self, (node, record): (usize, &Node), part: &KeyPart, slot: usize, out: &mut Vec<u8>) -> bool {
+        let Some((value, padded)) = self.batch.short_value(record, slot, self.bytes) else { return false };
+        let kind = if value.found == Found::Number { ValueKind::JsonNumber } else { ValueKind::Text };
+        let Some(traits) = part.encoder.encode_short(padded, kind, out) else { return false };
+        if !self.findings.is_settled(part.field, traits, value.at()) {
+            self.observe(Site::of(value, node, part.field), traits, value);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn observe(&mut self, site: Site, traits: Traits, value: &FieldValue) {
+        self.findings.observe(site, traits, Some(value), self.batch.text(value, self.bytes));
+    }
+
+    #[inline(never)]
+    fn write_other(&mut self, node: usize, part: &KeyPart, draft: &mut PartValues, out: &mut Vec<u8>) {
         match part.source {
             PartSource::Field => self.write_slot(node, part, part.slot, draft, out),
             PartSource::Position => {
@@ -95,23 +125,7 @@ impl ValueReader<'_> {
     fn write_slot(&mut self, node: usize, part: &KeyPart, slot: usize, draft: &mut PartValues, out: &mut Vec<u8>) {
         match self.batch.values(&self.batch.nodes[node], slot).next() {
             Some(value) if value.is_first() && !part.encoder.takes_several() => {
-                let kind = if value.found == Found::Number { ValueKind::JsonNumber } else { ValueKind::Text };
-                if matches!(value.found, Found::Text | Found::Number) {
-                    if let Some(padded) = self.batch.padded(value, self.bytes)
-                        && let Some(traits) = part.encoder.encode_short(padded, kind, out)
-                    {
-                        return self.findings.observe(
-                            Site::of(value, node, part.field),
-                            traits,
-                            Some(value),
-                            padded.text(),
-                        );
-                    }
-                    if part.encoder.encode_plain_label(self.batch.text(value, self.bytes), out) {
-                        return;
-                    }
-                }
-                self.encode(node, part.field, &part.encoder, value, out);
+                self.encode(node, part.field, &part.encoder, value, out)
             }
             _ => {
                 self.add(node, part, slot, draft);
@@ -148,7 +162,10 @@ impl ValueReader<'_> {
         if slot.is_none() && !self.findings.lacked.contains(&part.field) {
             self.findings.lacked.push(part.field);
         }
-        self.write_slot(node, part, slot.unwrap_or(part.slot), draft, out);
+        let slot = slot.unwrap_or(part.slot);
+        if !self.write_short((node, &batch.nodes[node]), part, slot, out) {
+            self.write_slot(node, part, slot, draft, out);
+        }
         if let Some(mark) = sign.and_then(|sign| values(sign).next()) {
             if mark.found == Found::Undecided {
                 self.refuse(Site::of(mark, node, part.field), mark);

@@ -14,8 +14,9 @@ use crate::format::edi::{Interchange, Segments};
 use crate::format::fixed::FixedRows;
 use crate::format::rows::{LONGEST_GAP, Row, Rows, Standing, before_ctrl_z};
 use crate::format::{Halt, Scanned, Start, Stop, Window};
+use crate::machine::with_avx2;
 use crate::read::batch::Batch;
-use crate::read::program::Program;
+use crate::read::program::{Program, Transaction};
 
 #[derive(Clone)]
 pub(in crate::read) struct TableScanner {
@@ -119,7 +120,17 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
             count if count > 0 && self.state.part != Part::End => Footer::find(self.rows.clone(), at, count),
             _ => Footer { start: usize::MAX, presumed_end: None },
         };
-        match self.scan_data(&mut at, footer.start, window.until) {
+        let scanned = match self.table.plain {
+            Some(transaction) => with_avx2(
+                #[inline(always)]
+                || self.scan_data(Some(transaction), &mut at, footer.start, window.until),
+            ),
+            None => with_avx2(
+                #[inline(always)]
+                || self.scan_data(None, &mut at, footer.start, window.until),
+            ),
+        };
+        match scanned {
             Ok(Stop::Paused) => {
                 if self.table.footer > 0 && at < window.until {
                     self.state.above_footer = footer.start - at;
@@ -143,9 +154,14 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
     }
 
     /// Moves `at` past each row that is done, up to the `footer`. Returns [`Stop::Finished`] if no more rows are above that.
+    ///
+    /// `plain` is the table's. Each case gets a loop of its own.
     #[inline(always)]
-    fn scan_data(&mut self, at: &mut usize, footer: usize, until: usize) -> Result<Stop, Halt> {
-        let (table, mut name) = (self.table, Vec::new());
+    fn scan_data(&mut self, plain: Option<usize>, at: &mut usize, footer: usize, until: usize) -> Result<Stop, Halt> {
+        let (table, mut name, steps) = (self.table, Vec::new(), &self.batch.stats.steps);
+        let is_unmatched =
+            |own: &Transaction| own.steps.clone().next_back().is_some_and(|last| !steps[last].has_chosen);
+        let notes_types = plain.is_none() && self.program.transactions.iter().any(is_unmatched);
         while let Some(row) = self.rows.next()?.filter(|row| row.lead < footer) {
             let must_pause = *at >= until || self.batch.is_full();
             if self.rows.is_blank(row) {
@@ -163,7 +179,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
                 if table.types[ROOT].has_sections {
                     self.close_all(*at);
                 }
-            } else if let Some(transaction) = table.plain {
+            } else if let Some(transaction) = plain.filter(|_| !R::HAS_MESSAGES) {
                 if must_pause {
                     return Ok(Stop::Paused);
                 }
@@ -172,7 +188,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
                 self.reader().read_record(transaction, row, 1);
                 self.check_width(true);
                 self.batch.close(row.end);
-            } else if !self.nest(row, *at, must_pause, &mut name)? {
+            } else if !self.nest(row, *at, (must_pause, notes_types), &mut name)? {
                 return Ok(Stop::Paused);
             }
             *at = row.end;
@@ -214,7 +230,13 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
     /// Puts a row under the open row that it belongs to, and returns true. The rows that it ends are closed at `end`
     /// even if it `must_pause`, which makes the state at a pause the same before all records of one list.
     #[inline(always)]
-    fn nest(&mut self, row: Row, end: usize, must_pause: bool, name: &mut Vec<u8>) -> Result<bool, Halt> {
+    fn nest(
+        &mut self,
+        row: Row,
+        end: usize,
+        (must_pause, notes_types): (bool, bool),
+        name: &mut Vec<u8>,
+    ) -> Result<bool, Halt> {
         let (table, program, rows) = (self.table, self.program, &*self.rows);
         self.check(row)?;
         let name = match table.type_pick {
@@ -242,7 +264,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
         if R::HAS_MESSAGES && parent >= MESSAGE {
             self.check_contiguous(row, name, placement, sibling)?;
         }
-        if standing != Standing::Envelope {
+        if notes_types && standing != Standing::Envelope {
             self.note_type(above.row_type, row_type, name);
         }
         for (bit, &test) in row_type.map_or(&[][..], |own| &table.types[own].program_tests).iter().enumerate() {
@@ -326,7 +348,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
     }
 
     /// Notes which paths a row of type `own` under one of type `parent` matches, so that a misspelt one can be told.
-    #[inline(always)]
+    #[inline(never)]
     fn note_type(&mut self, parent: usize, own: Option<usize>, name: &[u8]) {
         let (program, types, stats) = (self.program, &self.table.types, &mut self.batch.stats);
         for &sibling in &types[parent].children {

@@ -37,6 +37,27 @@ pub(super) enum RowPart {
     Nothing,
 }
 
+/// A cell, and in EDI perhaps a component of that.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PlainPicks {
+    pub cell: Pick,
+    pub component: Option<Pick>,
+}
+
+impl RowPart {
+    /// Its picks, if each step has only one, and keeps all that it finds.
+    #[inline(always)]
+    pub fn plain_picks(&self) -> Option<PlainPicks> {
+        let only =
+            |step: &CellStep| if let ([pick], Keep::All) = (&step.picks[..], step.keep) { Some(*pick) } else { None };
+        match if let Self::Cells(steps) = self { &steps[..] } else { &[] } {
+            [cell] => Some(PlainPicks { cell: only(cell)?, component: None }),
+            [cell, component] => Some(PlainPicks { cell: only(cell)?, component: Some(only(component)?) }),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct CellStep {
     /// The name of a column. It has picks once the header is known.
@@ -98,15 +119,10 @@ impl Selectors {
         rows.is_empty() && start_test.is_none_or(|test| self.tests[test].is_local)
     }
 
-    /// The one pick that is all there is to a selector.
-    pub fn plain_pick(&self, selector: usize) -> Option<Pick> {
-        match &self.all[selector] {
-            Selector { start_test: None, rows, target: RowPart::Cells(steps), .. } if rows.is_empty() => {
-                let [CellStep { picks, keep: Keep::All, .. }] = &steps[..] else { return None };
-                if let [pick] = picks[..] { Some(pick) } else { None }
-            }
-            _ => None,
-        }
+    /// The picks of a selector that has nothing else, and stays in its row.
+    pub fn plain_picks(&self, selector: usize) -> Option<PlainPicks> {
+        let own = &self.all[selector];
+        own.target.plain_picks().filter(|_| own.start_test.is_none() && own.rows.is_empty())
     }
 
     /// `depth` is 0 for a path that starts at a row, and 1 for one that starts at a cell.

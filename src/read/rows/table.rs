@@ -3,7 +3,7 @@
 use super::columns;
 use super::row_format::RowFormat;
 use super::row_types::{ROOT, RowTypes};
-use super::selector::Selectors;
+use super::selector::{PlainPicks, Selectors};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, ErrorKind, Fault, Result};
 use crate::format::csv::Layout;
@@ -39,11 +39,12 @@ pub(in crate::read) struct InputLayout {
 }
 
 /// Where the values of a field are.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct FieldSource {
+    pub field: usize,
     pub selector: usize,
     /// Set if the selector is no more than that.
-    pub pick: Option<Pick>,
+    pub picks: Option<PlainPicks>,
     pub slot: usize,
     /// Its key reads numbers, and leaves their decimal mark to the input.
     pub is_numeric: bool,
@@ -61,7 +62,7 @@ pub(in crate::read) struct Table {
     pub(super) selectors: Selectors,
     /// One for each field of the program, and for each transaction the fields whose values are read.
     pub(super) sources: Vec<FieldSource>,
-    pub(super) read_fields: Vec<Vec<usize>>,
+    pub(super) read_fields: Vec<Vec<FieldSource>>,
     /// The fields that exist whatever the rows hold.
     pub(super) known_fields: Vec<usize>,
     /// The transaction of every row, if rows neither nest nor take tests.
@@ -144,13 +145,17 @@ impl Table {
             test.is_known = test.alternatives.iter().any(|&own| columns::is_known(&selectors.all[own], header));
         }
         columns::expect_tested(&selectors)?;
-        let bind = |(field, &selector): (&Field, &usize)| FieldSource {
+        let bind = |(index, (field, &selector)): (usize, (&Field, &usize))| FieldSource {
+            field: index,
             selector,
-            pick: selectors.plain_pick(selector),
+            picks: selectors.plain_picks(selector),
             slot: field.slot,
             is_numeric: field.encoder.as_deref().is_some_and(takes_decimal_mark),
         };
-        let read_of = |fields: std::ops::Range<usize>| fields.filter(|&own| is_read(&program.fields[own])).collect();
+        let sources: Vec<_> = program.fields.iter().zip(&field_selectors).enumerate().map(bind).collect();
+        let read_of = |fields: std::ops::Range<usize>| {
+            sources[fields].iter().copied().filter(|source| is_read(&program.fields[source.field])).collect()
+        };
         let is_known = |&field: &usize| {
             // A test for a value that no row has leaves the field with nothing.
             let selector = &selectors.all[field_selectors[field]];
@@ -169,13 +174,13 @@ impl Table {
             width: layout.and_then(Layout::width).unwrap_or(usize::MAX),
             footer: settings.footer.filter(|_| !matches!(shown.syntax, RowSyntax::Edi(_))).unwrap_or(0),
             type_pick,
-            sources: program.fields.iter().zip(&field_selectors).map(bind).collect(),
             read_fields: program.transactions.iter().map(|transaction| read_of(transaction.fields.clone())).collect(),
             known_fields: (0..program.fields.len()).filter(is_known).collect(),
             plain: only_type.filter(|own| own.tests.is_empty()).map(|own| own.candidates[0].transaction),
             refuses_total: only_type.is_some() && is_sorted && settings.footer.is_none(),
             refuses_marks: !shown.has_byte_order_mark || program.mode.extracted().is_some(),
             nulls: Encoder::label(settings.null.clone()),
+            sources,
             shown,
             types,
             selectors,

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::selector::{CellStep, Keep, RowPart};
+use super::selector::{CellStep, Keep, PlainPicks, RowPart};
 use super::table::{FieldSource, Table};
 use crate::format::rows::{Row, Rows};
 use crate::format::{Text, same_bytes};
@@ -198,23 +198,36 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     /// Reads the fields of the innermost open record, which is `row` and is open at `depth`.
     #[inline(always)]
     pub fn read_record(&mut self, transaction: usize, row: Row, depth: usize) {
-        let (table, rows, owner) = (self.table, self.rows, self.batch.open.len() - 1);
-        for &field in &table.read_fields[transaction] {
-            let source = &table.sources[field];
-            match source.pick {
-                Some(pick) => rows.pick(
-                    0,
-                    row.start..row.end,
-                    pick,
-                    #[inline(always)]
-                    |part| {
-                        let origin = Origin::Here(part.start);
-                        add(self.batch, rows, (field, source), owner, rows.text(part, self.decoded), origin);
-                    },
-                ),
-                None => self.start(source.selector, Receiver::Field { field, owner }, row, depth),
+        let (table, owner) = (self.table, self.batch.open.len() - 1);
+        let first_slot = self.batch.first_slot(owner);
+        for source in &table.read_fields[transaction] {
+            match source.picks {
+                Some(picks) => self.read_cells(picks, row, source, first_slot),
+                None => self.start(source.selector, Receiver::Field { field: source.field, owner }, row, depth),
             }
         }
+    }
+
+    /// Gives the parts of `row` that `picks` find to a field. Its record's slots begin at `first_slot`.
+    #[inline(always)]
+    fn read_cells(&mut self, picks: PlainPicks, row: Row, source: &FieldSource, first_slot: usize) {
+        let (rows, batch, decoded) = (self.rows, &mut *self.batch, &mut *self.decoded);
+        rows.pick(
+            0,
+            row.start..row.end,
+            picks.cell,
+            #[inline(always)]
+            |cell| match picks.component.filter(|_| R::HAS_MESSAGES) {
+                Some(component) => rows.pick(
+                    1,
+                    cell,
+                    component,
+                    #[inline(always)]
+                    |part| add_part(batch, rows, (source, first_slot), part, decoded),
+                ),
+                None => add_part(batch, rows, (source, first_slot), cell, decoded),
+            },
+        );
     }
 
     /// Makes the innermost open record, which is `row`, stay in place unless the rows below it pass `test`.
@@ -224,44 +237,58 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
 
     /// Shows a row of type `name`, which opens at `depth`, to the watches above it. A row that the job does not place
     /// could belong to any open row, so all of them see it.
+    #[inline(always)]
     pub fn show(&mut self, row: Row, name: &[u8], depth: usize, is_placed: bool) {
         for index in 0..self.pending.watches.len() {
-            let watch = &mut self.pending.watches[index];
-            let step = &self.table.selectors.all[watch.selector].rows[watch.step];
+            let (table, watch) = (self.table, &self.pending.watches[index]);
+            let step = &table.selectors.all[watch.selector].rows[watch.step];
             if watch.depth + 1 != depth && is_placed && !step.any_depth {
                 continue;
             }
             let is_match = step.name.as_ref().is_none_or(|own| same_bytes(own, name));
-            if let (true, Keep::Position(wanted)) = (is_match, step.keep) {
-                watch.seen = watch.seen.min(wanted) + 1;
-            }
-            let watch = *watch;
             if let Receiver::Field { field, .. } = watch.receiver
                 && !self.batch.stats.fields[field]
             {
                 self.note_step(field, watch.step, name, is_match);
             }
-            let receiver = match (step.keep, watch.receiver) {
-                _ if !is_match => None,
-                (Keep::Position(wanted), receiver) => (watch.seen == wanted).then_some(receiver),
-                (Keep::Passing(test), receiver) => self.guard(test, receiver, row, depth),
-                (Keep::FromEnd(count), Receiver::Held(hold)) => {
-                    let rows = &mut self.pending.holds[hold].rows;
-                    rows.drain(..usize::from(rows.len() == count));
-                    rows.push_back(Vec::new());
-                    Some(watch.receiver)
-                }
-                (Keep::All | Keep::FromEnd(_), receiver) => Some(receiver),
-            };
-            if let Some(receiver) = receiver {
-                self.follow(watch.selector, watch.step + 1, receiver, row, depth);
+            if is_match && let Some(receiver) = self.keep(index, step.keep, row, depth) {
+                let Watch { selector, step, .. } = self.pending.watches[index];
+                self.follow(selector, step + 1, receiver, row, depth);
             }
         }
     }
 
+    /// Counts a row that a watch has found. Returns where its values go, unless it is not kept.
+    #[inline(always)]
+    fn keep(&mut self, watch: usize, keep: Keep, row: Row, depth: usize) -> Option<Receiver> {
+        let watch = &mut self.pending.watches[watch];
+        match (keep, watch.receiver) {
+            (Keep::Position(wanted), receiver) => {
+                watch.seen = watch.seen.min(wanted) + 1;
+                (watch.seen == wanted).then_some(receiver)
+            }
+            (Keep::Passing(test), receiver) => self.guard(test, receiver, row, depth),
+            (Keep::FromEnd(count), Receiver::Held(hold)) => {
+                let rows = &mut self.pending.holds[hold].rows;
+                rows.drain(..usize::from(rows.len() == count));
+                rows.push_back(Vec::new());
+                Some(watch.receiver)
+            }
+            (Keep::All | Keep::FromEnd(_), receiver) => Some(receiver),
+        }
+    }
+
     /// Ends the watches and holds of the rows at `depth` and below.
+    #[inline(always)]
     pub fn close(&mut self, depth: usize) {
-        while self.pending.watches.pop_if(|watch| watch.depth >= depth).is_some() {}
+        let watches = &mut self.pending.watches;
+        watches.truncate(watches.iter().rposition(|watch| watch.depth < depth).map_or(0, |last| last + 1));
+        if !self.pending.holds.is_empty() {
+            self.release(depth);
+        }
+    }
+
+    fn release(&mut self, depth: usize) {
         while let Some(mut hold) = self.pending.holds.pop_if(|hold| hold.depth >= depth) {
             let counts = match hold.keep {
                 Keep::Passing(test) => self.decide(test, TestedValues::deciding(hold.evidence.into_iter())),
@@ -276,6 +303,7 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         }
     }
 
+    #[inline(always)]
     fn start(&mut self, selector: usize, receiver: Receiver, row: Row, depth: usize) {
         let receiver = match self.table.selectors.all[selector].start_test {
             Some(test) => self.guard(test, receiver, row, depth),
@@ -320,17 +348,12 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     }
 
     /// Goes on with a selector whose steps before `step` have led to `row`.
+    #[inline(always)]
     fn follow(&mut self, selector: usize, step: usize, receiver: Receiver, row: Row, depth: usize) {
-        let (table, rows) = (self.table, self.rows);
+        let table = self.table;
         let own = &table.selectors.all[selector];
         let receiver = match own.rows.get(step).map(|step| step.keep) {
-            None => {
-                let mut decoded = std::mem::take(self.decoded);
-                let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, Origin::Here(at));
-                Cells { table, rows, row }.values(&own.target, 0, row.start..row.end, &mut decoded, deliver);
-                *self.decoded = decoded;
-                return;
-            }
+            None => return self.read_target(&own.target, receiver, row),
             Some(keep @ Keep::FromEnd(_)) => {
                 self.pending.holds.push(Hold { depth, keep, rows: VecDeque::new(), evidence: Vec::new(), receiver });
                 Receiver::Held(self.pending.holds.len() - 1)
@@ -340,10 +363,22 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         self.pending.watches.push(Watch { depth, selector, step, seen: 0, receiver });
     }
 
+    fn read_target(&mut self, target: &RowPart, receiver: Receiver, row: Row) {
+        let (table, rows) = (self.table, self.rows);
+        if let (Receiver::Field { field, owner }, Some(picks)) = (receiver, target.plain_picks()) {
+            return self.read_cells(picks, row, &table.sources[field], self.batch.first_slot(owner));
+        }
+        let mut decoded = std::mem::take(self.decoded);
+        let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, Origin::Here(at));
+        Cells { table, rows, row }.values(target, 0, row.start..row.end, &mut decoded, deliver);
+        *self.decoded = decoded;
+    }
+
     fn deliver(&mut self, receiver: Receiver, text: Text<'_>, origin: Origin) {
         match receiver {
             Receiver::Field { field, owner } => {
-                add(self.batch, self.rows, (field, &self.table.sources[field]), owner, text, origin)
+                let first_slot = self.batch.first_slot(owner);
+                add(self.batch, self.rows, (&self.table.sources[field], first_slot), text, origin)
             }
             Receiver::Record(_) => {}
             Receiver::Held(hold) => {
@@ -378,19 +413,33 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     }
 }
 
-/// Adds a value to a field of the record that is number `owner` among the open nodes.
+#[inline(always)]
+fn add_part<'a>(
+    batch: &mut Batch,
+    rows: &impl Rows<'a>,
+    field: (&FieldSource, usize),
+    part: Range<usize>,
+    decoded: &mut Vec<u8>,
+) {
+    let origin = Origin::Here(part.start);
+    add(batch, rows, field, rows.text(part, decoded), origin);
+}
+
+/// Adds a value to a field of the record whose slots begin at `first_slot`.
 #[inline(always)]
 fn add<'a, R: Rows<'a>>(
     batch: &mut Batch,
     rows: &R,
-    (field, source): (usize, &FieldSource),
-    owner: usize,
+    (source, first_slot): (&FieldSource, usize),
     text: Text<'_>,
     origin: Origin,
 ) {
-    batch.stats.fields[field] = true;
+    batch.stats.fields[source.field] = true;
+    if !(R::HAS_MESSAGES && source.is_numeric) {
+        return batch.add_to_slot(first_slot + source.slot, Found::Text, text, origin);
+    }
     let value = text.bytes(rows.bytes());
-    match (R::HAS_MESSAGES && source.is_numeric).then(|| decimal_mark(value)).flatten() {
+    match decimal_mark(value) {
         // As a number of JSON, it has only one reading.
         Some(mark) if rows.is_decimal_mark(value[mark]) => {
             let with_point;
@@ -400,9 +449,9 @@ fn add<'a, R: Rows<'a>>(
                 with_point = [&value[..mark], b".", &value[mark + 1..]].concat();
                 Text::Decoded(&with_point)
             };
-            batch.add_value_from(owner, source.slot, Found::Number, text, origin);
+            batch.add_to_slot(first_slot + source.slot, Found::Number, text, origin);
         }
-        _ => batch.add_value_from(owner, source.slot, Found::Text, text, origin),
+        _ => batch.add_to_slot(first_slot + source.slot, Found::Text, text, origin),
     }
 }
 

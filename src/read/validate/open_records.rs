@@ -89,7 +89,7 @@ impl OpenRecords {
                     match part.source {
                         PartSource::Field => reader.finish(node, part.field, &part.encoder, draft, out),
                         PartSource::Position => write_position(&part.encoder, open.offset, out),
-                        PartSource::Several { .. } => reader.write_part(node, part, draft, out),
+                        PartSource::Several { .. } => reader.write_part((node, &batch.nodes[node]), part, draft, out),
                     }
                 });
                 open.drafts.clear();

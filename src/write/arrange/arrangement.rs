@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::Cut;
-use crate::machine::prefetch;
+use crate::machine::{append_part, prefetch};
 use crate::order::{KeySorter, MOST_RANKED, ranks};
 use crate::read::batch::{Batch, Verdict};
 use crate::read::program::Program;
 use crate::read::{Keyed, Keys};
 
 const EMPTIED: u32 = u32::MAX;
-const SHORT_PART: usize = 32;
 
 /// The records of a node with more bytes than this are probably not in the cache. Only a dataset settles one.
 const LARGEST_CACHED: usize = 1 << 20;
@@ -178,17 +177,7 @@ impl Arrangement {
     /// Appends the bytes of a settled node, with all inside it in order.
     #[inline(always)]
     pub fn write(&self, bytes: &[u8], batch: &Batch, index: usize, out: &mut Vec<u8>) {
-        self.write_parts(bytes, batch, index, &mut |part: Range<usize>| match bytes[part.start..]
-            .first_chunk::<SHORT_PART>()
-        {
-            // A copy of a fixed length needs no call.
-            Some(padded) if part.len() <= SHORT_PART => {
-                let end = out.len() + part.len();
-                out.extend_from_slice(padded);
-                out.truncate(end);
-            }
-            _ => out.extend_from_slice(&bytes[part]),
-        });
+        self.write_parts(bytes, batch, index, &mut |part| append_part(bytes, part, out));
     }
 
     /// Gives `put` where those bytes are, part by part. It recurses once for each level of nodes, of which there are 2,000 at most.

@@ -1,10 +1,11 @@
 //! Consecutive records of a list that is extracted in input order, as they are handed over.
 //!
-//! Unless lists inside them are sorted, they are not taken apart:
+//! Unless lists inside them are sorted, they are not taken apart. They are referred to where that can be done, and else
 //! the text from the first to the last is copied at once.
 //!
 //! ```text
 //! bytes    start: u32 | end: u32, from the text's start, for each record; then the text
+//!          or a reference for each record
 //! ```
 
 use std::borrow::Cow;
@@ -12,8 +13,8 @@ use std::borrow::Cow;
 use super::Arrangement;
 use crate::error::Reason;
 use crate::machine::prefetch;
-use crate::order::Body;
-use crate::order::store::{KeptBytes, Slabs};
+use crate::order::store::{KeptBytes, Reference, Referrer, Slabs, Views};
+use crate::order::{Body, BodyKind};
 use crate::read::{Keyed, Position};
 
 const SPAN: usize = 8;
@@ -28,8 +29,8 @@ pub(crate) struct RecordChunk {
     /// The records that are bad, by their index here.
     pub bad: Vec<(usize, Reason)>,
     pub bytes: KeptBytes,
-    /// It is one large record, and the text is the handles of its pages.
-    pub is_paged: bool,
+    /// Of all its records. One in pages is alone in its chunk.
+    pub kind: BodyKind,
     /// Where the first record begins.
     pub origin: Position,
 }
@@ -47,7 +48,7 @@ impl RecordChunk {
         arrangement: &Arrangement,
         records: &[u32],
         origin: Position,
-        slabs: &mut Slabs,
+        (slabs, referrer): (&mut Slabs, &dyn Fn() -> Option<Referrer>),
     ) -> Self {
         let (nodes, keys) = (&keyed.batch.nodes, keyed.keys);
         let (first, last) = (records[0] as usize, records[records.len() - 1] as usize);
@@ -55,9 +56,18 @@ impl RecordChunk {
         let records = || records.iter().map(|&record| record as usize);
         let (spans, key_ends, own_keys, text): (Vec<_>, Vec<_>, _, Cow<'_, [u8]>);
         if nodes[last].after() - first == records().len() {
-            spans = records().map(|at| span(nodes[at].start() - start, nodes[at].end() - start)).collect();
             key_ends = records().map(|record| (keys.range(record).end - key_start) as u32).collect();
             own_keys = keys.arena[key_start..keys.range(last).end].to_vec();
+            let ranges = || records().map(|at| nodes[at].start()..nodes[at].end());
+            // A few short records among longer ones do no harm.
+            let suit = Reference::suits((nodes[last].end() - start) / ranges().len(), 0)
+                && ranges().all(|range| Reference::can_span(range.len()));
+            if let Some(referrer) = suit.then(referrer).flatten() {
+                let references: Vec<_> = ranges().map(|range| referrer.refer(keyed.bytes, range)).collect();
+                let bytes = slabs.keep(&[references.as_flattened()]);
+                return Self { keys: own_keys, key_ends, bad: Vec::new(), bytes, kind: BodyKind::Reference, origin };
+            }
+            spans = ranges().map(|range| span(range.start - start, range.end - start)).collect();
             text = keyed.bytes[start..nodes[last].end()].into();
         } else {
             // Other nodes lie among them, whose keys are left out and whose lists are sorted.
@@ -75,24 +85,24 @@ impl RecordChunk {
             (own_keys, text) = (joined_keys, arranged.into());
         }
         let bytes = slabs.keep(&[spans.as_flattened(), &text]);
-        Self { keys: own_keys, key_ends, bad: Vec::new(), bytes, is_paged: false, origin }
+        Self { keys: own_keys, key_ends, bad: Vec::new(), bytes, kind: BodyKind::Bytes, origin }
     }
 
     /// The chunk of one record that was put together from several batches.
     pub fn of_one(key: &[u8], body: Body<'_>, defect: Option<Reason>, origin: Position) -> Self {
-        let (Body::Bytes(text) | Body::Pages(text)) = body;
+        let (text, kind) = body.stored();
         Self {
             keys: key.to_vec(),
             key_ends: vec![key.len() as u32],
             bad: defect.map(|reason| (0, reason)).into_iter().collect(),
             bytes: Slabs::default().keep(&[&span(0, text.len()), text]),
-            is_paged: matches!(body, Body::Pages(_)),
+            kind,
             origin,
         }
     }
 
     pub fn text(&self) -> ChunkText<'_> {
-        ChunkText { bytes: &self.bytes, count: self.key_ends.len(), is_paged: self.is_paged }
+        ChunkText { bytes: &self.bytes, count: self.key_ends.len(), kind: self.kind }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
@@ -111,37 +121,52 @@ fn span(start: usize, end: usize) -> [u8; SPAN] {
 pub(crate) struct ChunkText<'a> {
     pub bytes: &'a [u8],
     pub count: usize,
-    pub is_paged: bool,
+    pub kind: BodyKind,
 }
 
 impl<'a> ChunkText<'a> {
     #[inline(always)]
     pub fn body(self, index: usize) -> Body<'a> {
         let (start, end) = self.bounds(index);
-        if self.is_paged { Body::Pages(&self.bytes[start..end]) } else { Body::Bytes(&self.bytes[start..end]) }
+        Body::from_stored(&self.bytes[start..end], self.kind)
     }
 
     /// The text from the start of one record to that of another.
-    pub fn between(self, from: usize, to: usize) -> &'a [u8] {
-        &self.bytes[self.bounds(from).0..self.bounds(to).0]
+    pub fn between(self, from: usize, to: usize, views: &'a Views) -> &'a [u8] {
+        match (self.body(from), self.body(to)) {
+            (Body::Reference(from), Body::Reference(to)) => views.between(from, to),
+            _ => &self.bytes[self.bounds(from).0..self.bounds(to).0],
+        }
     }
 
     #[inline(always)]
     pub fn warm_bounds(self, index: usize) {
-        prefetch(self.bytes, SPAN * index);
+        if self.kind == BodyKind::Reference {
+            let (start, end) = self.bounds(index);
+            [start, end - 1].into_iter().for_each(|at| prefetch(self.bytes, at));
+        } else {
+            prefetch(self.bytes, SPAN * index);
+        }
     }
 
     /// As [`Self::body`], and asks for it to be brought into the cache.
     #[inline(always)]
-    pub fn warmed_body(self, index: usize) -> Body<'a> {
-        let (start, end) = self.bounds(index);
-        prefetch(self.bytes, start);
-        prefetch(self.bytes, end.wrapping_sub(1));
-        self.body(index)
+    pub fn warmed_body(self, index: usize, views: &Views) -> Body<'a> {
+        let body = self.body(index);
+        match body {
+            Body::Reference(reference) => views.prefetch(reference),
+            Body::Bytes(bytes) | Body::Pages(bytes) => {
+                [0, bytes.len().wrapping_sub(1)].into_iter().for_each(|at| prefetch(bytes, at))
+            }
+        }
+        body
     }
 
     #[inline(always)]
     fn bounds(self, index: usize) -> (usize, usize) {
+        if self.kind == BodyKind::Reference {
+            return (Reference::PLAIN_LENGTH * index, Reference::PLAIN_LENGTH * (index + 1));
+        }
         let (span, text) = (u64::from_le_bytes(self.bytes.as_chunks().0[index]), SPAN * self.count);
         (text + span as u32 as usize, text + (span >> 32) as usize)
     }

@@ -11,4 +11,4 @@ mod ops;
 pub(crate) use arrangement::{Arrangement, Changes, SmallListLimits};
 pub(crate) use chunk::{ChunkText, RecordChunk};
 pub(crate) use cut::Cut;
-pub(crate) use ops::{OutputOp, OutputOps, Places};
+pub(crate) use ops::{OutputOp, OutputOps, Places, ViewOfInput};

@@ -1,12 +1,13 @@
 //! A batch as a few operations: text, places, and sorted blocks of the records that fill them.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::arrangement::{kept_in_order, lists};
 use super::{Arrangement, Cut, RecordChunk};
 use crate::format::same_bytes;
 use crate::machine::prefetch;
-use crate::order::store::{Slabs, Store};
+use crate::order::store::{Reference, Referrer, Slabs, Store, Views};
 use crate::order::{Block, BlockBuilder, KeySorter};
 use crate::read::Keyed;
 use crate::read::Position;
@@ -15,6 +16,9 @@ use crate::read::program::Program;
 
 /// Text up to this length is copied next to its neighbours, to save an operation.
 const LONGEST_COPIED: usize = 1024;
+
+/// So many records of a block show whether it is worth referring to them.
+const SAMPLED_RECORDS: usize = 32;
 
 /// Places that follow each other.
 #[derive(Clone, Copy, Debug)]
@@ -73,12 +77,23 @@ pub(crate) struct OutputOps {
     slabs: Slabs,
 }
 
+/// The view that an input has in a store.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewOfInput<'s> {
+    pub views: &'s Views,
+    pub number: usize,
+    /// The [offset](crate::read::batch::Batch::offset) at which the input begins.
+    pub start: u64,
+}
+
 /// Writes the operations of one batch.
 struct OutputOpsBuilder<'a> {
     output_ops: &'a mut OutputOps,
     program: &'a Program,
     keyed: Keyed<'a>,
     arrangement: &'a Arrangement,
+    /// Asking for it makes the batch's part of the view count against the budget.
+    referrer: &'a dyn Fn() -> Option<Referrer>,
     /// The bytes before this are accounted for.
     at: usize,
     /// The last offset whose position within the batch was needed.
@@ -91,11 +106,31 @@ impl OutputOps {
     }
 
     /// Lists the operations for the records that end by the offset `sound`, which is past all unless there is a fault.
-    pub fn fill(&mut self, program: &Program, keyed: Keyed<'_>, arrangement: &Arrangement, sound: usize) {
+    pub fn fill(
+        &mut self,
+        program: &Program,
+        keyed: Keyed<'_>,
+        arrangement: &Arrangement,
+        sound: usize,
+        view: Option<ViewOfInput<'_>>,
+    ) {
         self.ops.clear();
         self.made.clear();
-        OutputOpsBuilder { output_ops: self, program, keyed, arrangement, at: 0, located: Default::default() }
-            .write(sound);
+        let referrer = LazyCell::new(|| {
+            let ViewOfInput { views, number, start } = view?;
+            let start = usize::try_from(keyed.batch.offset - start).ok()?;
+            views.referrer(number, start..start + keyed.batch.length)
+        });
+        OutputOpsBuilder {
+            output_ops: self,
+            program,
+            keyed,
+            arrangement,
+            referrer: &|| *referrer,
+            at: 0,
+            located: Default::default(),
+        }
+        .write(sound);
     }
 }
 
@@ -233,7 +268,13 @@ impl OutputOpsBuilder<'_> {
                     let bad = records.iter().enumerate().filter(|&(_, &record)| keys.has_bad_records && is_bad(record));
                     let bad = bad.map(|(index, &record)| (index, record as usize)).collect();
                     ops.push(OutputOp::Chunk {
-                        chunk: RecordChunk::of_nodes(self.keyed, arrangement, records, self.located.1, slabs),
+                        chunk: RecordChunk::of_nodes(
+                            self.keyed,
+                            arrangement,
+                            records,
+                            self.located.1,
+                            (slabs, self.referrer),
+                        ),
                         bad,
                     });
                 }
@@ -244,13 +285,37 @@ impl OutputOpsBuilder<'_> {
                 if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
             kept.clear();
             kept.extend(kept_in_order(order, cut, keys, list).map(|ordinal| (list[ordinal], ordinal as u32)));
+            let suits = |index: usize| {
+                let node = &batch.nodes[index];
+                Reference::suits(node.end() - node.start(), 2 * (node.after() - index - 1))
+            };
+            // A list that ends soon is in memory only briefly, while a view stays there.
+            let is_long = batch.nodes[list[list.len() - 1] as usize].end() - batch.nodes[list[0] as usize].lead()
+                > batch.length / 2;
+            let sample = kept.iter().take(SAMPLED_RECORDS);
+            let gains =
+                is_long && 2 * sample.clone().filter(|&&(index, _)| suits(index as usize)).count() > sample.len();
+            let referrer = gains.then(self.referrer).flatten();
             for (place, &(index, ordinal)) in kept.iter().enumerate() {
                 let ahead = |distance: usize| kept.get(place + distance).map_or(0, |&(index, _)| index as usize);
                 prefetch(&batch.nodes, ahead(16));
                 let soon = &batch.nodes[ahead(8)];
                 [soon.start(), soon.end()].into_iter().for_each(|at| prefetch(bytes, at));
-                let index = index as usize;
-                block.push(keys.of(index), ordinal.into(), |out| arrangement.write(bytes, batch, index, out));
+                let (index, key) = (index as usize, (&keys.arena[..], keys.range(index as usize)));
+                let Some(referrer) = referrer.filter(|_| suits(index)) else {
+                    block.push_reference(key, ordinal.into(), 0, |out| arrangement.write(bytes, batch, index, out));
+                    continue;
+                };
+                let node = &batch.nodes[index];
+                let (start, end) = (node.start(), node.end());
+                block.push_reference(key, ordinal.into(), end - start, |out| {
+                    out.extend_from_slice(&referrer.refer(bytes, start..end));
+                    if node.after() > index + 1 {
+                        let add =
+                            &mut |part: Range<usize>| Reference::add_part(part.start - start..part.end - start, out);
+                        arrangement.write_parts(bytes, batch, index, add);
+                    }
+                });
             }
             ops.push(OutputOp::Records { transaction, block: block.finish_in(slabs), count: list.len() as u64 });
         }

@@ -116,15 +116,22 @@ pub(crate) fn write_by_rank<'b, I: Iterator<Item = Body<'b>>>(
         text.clear();
         *rest = task.clone();
         for body in bodies(task) {
-            let Body::Bytes(bytes) = body else { break };
-            if text.len() + separator.len() + bytes.len() > 2 * size {
+            let length = match body {
+                Body::Bytes(bytes) => bytes.len(),
+                Body::Reference(reference) => reference.original_length(),
+                Body::Pages(_) => break,
+            };
+            if text.len() + separator.len() + length > 2 * size {
                 break;
             }
             match separator {
                 &[byte] => text.push(byte),
                 _ => text.extend_from_slice(separator),
             }
-            text.extend_from_slice(bytes);
+            match body {
+                Body::Reference(reference) => store.views.copy(reference, text)?,
+                _ => text.extend_from_slice(body.stored().0),
+            }
             rest.start += 1;
         }
         Ok(())

@@ -22,9 +22,13 @@ struct Written {
 
 /// Runs a job with all three outputs.
 fn run(job: &Job, input: &str) -> (nestsort::Result<Report>, Written) {
+    run_on(job, named(input))
+}
+
+fn run_on(job: &Job, input: Input<'_>) -> (nestsort::Result<Report>, Written) {
     let (mut sorted, mut errors, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
     let outputs = ComplexOutputs { sorted: &mut sorted, errors: Some(&mut errors), reasons: Some(&mut reasons) };
-    let outcome = nestsort::complex(job, named(input), outputs);
+    let outcome = nestsort::complex(job, input, outputs);
     let [sorted, errors, reasons] = [sorted, errors, reasons].map(|bytes| String::from_utf8(bytes).unwrap());
     (outcome, Written { sorted, errors, reasons })
 }
@@ -37,7 +41,7 @@ fn run_strictly(job: &Job, input: &str) -> nestsort::Result<String> {
 }
 
 fn named(input: &str) -> Input<'_> {
-    Input::reader("in", input.as_bytes())
+    Input::bytes("in", input.to_owned())
 }
 
 fn in_memory(threads: usize) -> Resources {

@@ -1,9 +1,9 @@
 //! Shapes that overflow a recursive walk, or take one pass for each level.
 
-use nestsort::{ComplexSettings, Format};
+use nestsort::{ComplexSettings, Format, Input};
 
 use crate::complex::model::{Naming, Outcome, Row, Table};
-use crate::complex::{in_memory, past, run, within};
+use crate::complex::{in_memory, past, run_on, within};
 
 const COUNT: usize = 15_000;
 
@@ -32,7 +32,8 @@ fn assert_shape(
     for (resources, spills) in
         [(in_memory(3), false), (within(1_200_000), true), (within(1 << 18), true), (past(2000), true)]
     {
-        let (report, written) = run(&table.job(ComplexSettings::default(), resources.clone()), &input);
+        let job = table.job(ComplexSettings::default(), resources.clone());
+        let (report, written) = run_on(&job, Input::reader("in", input.as_bytes()));
         assert_eq!(report.unwrap().spilled_runs > 0, spills, "{resources:?}");
         assert!(written == expected, "{resources:?}");
     }

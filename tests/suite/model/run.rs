@@ -85,7 +85,10 @@ impl Setup {
     }
 
     pub fn input<'a>(&self, file: &'a File) -> Input<'a> {
-        Input::reader(&file.name, Trickle { rest: &file.bytes.0, size: self.read_size.unwrap_or(usize::MAX) })
+        match self.read_size {
+            Some(size) => Input::reader(&file.name, Trickle { rest: &file.bytes.0, size }),
+            None => Input::bytes(&file.name, file.bytes.0.clone()),
+        }
     }
 
     pub fn sort(&self, job: &JobBuilder, files: &[File]) -> Result<(Bytes, Report)> {

@@ -10,6 +10,8 @@ mod limits;
 #[cfg(all(unix, feature = "cli"))]
 mod lists;
 mod malformed;
+#[cfg(target_os = "linux")]
+mod mapped_files;
 mod merging;
 mod places;
 mod properties;

@@ -1,6 +1,6 @@
 //! Bad records that are set aside, groups, and the output for dropped records.
 
-use nestsort::{Dataset, ErrorCode, Reason, SortOutputs};
+use nestsort::{Dataset, ErrorCode, InputSettings, Job, Reason, SortOutputs};
 
 use crate::model::run::{File, Setup, files, job, shown};
 
@@ -190,4 +190,24 @@ fn a_fault_before_a_malformed_line_still_stops_the_run() {
 fn an_output_without_records_cannot_be_malformed_xml() {
     let error = run(&Setup::default(), "--by .", &files("xml", &["<r>]]<i>1</i>></r>"]), false, true).unwrap_err();
     assert_eq!((error.code(), error.hint()), (ErrorCode::Malformed, Some("write this > as &gt;")));
+}
+
+#[test]
+fn a_value_that_waits_for_later_input_is_named_on_its_own_line() {
+    let typed = InputSettings { type_column: Some(1), ..Default::default() };
+    let rows = Job::builder().input(typed).at("H").by("D[-1]/#2(number)").at("H/D").at("H/L");
+    let nested = |key: &str| Job::builder().at("r/o").by(key);
+    let xml = "<r>\n<o><p>\n<v>n/a</v>\n<n>x</n>\n</p>\n<q/>\n</o>\n<o/></r>";
+    let json = "{\"r\":{\"o\":[{\n\"p\":[{\n\"v\":\"n/a\",\n\"n\":\"x\"\n}\n]\n},{}]}}";
+    let mut cases = vec![(rows, "in.csv", "H,1\nD,1\nD,n/a\nL,1\nL,2\nH,2\n")];
+    for key in ["p[-1]/v(number)", "p[n=x]/v(number)", "p[n!=y]/v|q(number)"] {
+        cases.extend([(nested(key), "in.xml", xml), (nested(key), "in.json", json)]);
+    }
+    for (job, name, input) in cases {
+        for batch_size in 1..=input.len() {
+            let setup = Setup::batches(batch_size, 2);
+            let error = setup.sort(&job, &[File::new(name, input)]).unwrap_err();
+            assert_eq!((error.code(), error.place().unwrap().line), (ErrorCode::InvalidValue, 3), "{error}");
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::TokenCache;
 use crate::format::{Stop, Window};
-use crate::read::batch::Batch;
+use crate::read::batch::{Batch, Found, Origin, Verdict};
 use crate::read::program::{Program, Purpose};
 use crate::read::{Document, Scanner};
 use crate::{Input, Job, JobBuilder};
@@ -39,7 +39,7 @@ fn scanned(job: &Job, name: &str, bytes: &[u8], step: usize, mut cache: Option<&
     let program = Program::new(job.plan(), document.format, Purpose::Sort).unwrap();
     let mut scanner = Scanner::new(&mut document, &program, job.input()).unwrap();
     let (mut batch, mut start, mut told) = (Batch::new(&program, usize::MAX), 0, String::new());
-    let mut fields = vec![String::new(); program.fields.len()];
+    let (mut fields, mut held) = (vec![String::new(); program.fields.len()], Vec::new());
     loop {
         let window = Window { bytes: &bytes[start..], until: step, is_last: true };
         let stop = scanner.scan_cached(&program, window, &mut batch, cache.as_deref_mut());
@@ -48,20 +48,29 @@ fn scanned(job: &Job, name: &str, bytes: &[u8], step: usize, mut cache: Option<&
         }
         // Batches may end in other places, so each event is told with its offset in the document.
         let mut events: Vec<_> = batch.record_faults.iter().map(|&at| (at, "bad line".to_owned())).collect();
+        let offset = |origin| match origin {
+            Origin::Here(at) => start + at,
+            Origin::Earlier(index) => held[index],
+        };
         for (index, node) in batch.nodes.iter().enumerate() {
             if index >= batch.continued {
-                events.push((node.start(), format!("{:?} {} {}", node.role, start + node.lead(), node.is_lone)));
+                events.push((node.start(), format!("{} {}", start + node.lead(), node.is_lone)));
             }
-            events.extend(node.is_closed.then(|| (node.end(), format!("end of {:?}", node.role))));
+            // The role of a record that fails its test depends on whether it spans batches.
+            let role = Some(node.role).filter(|_| node.verdict != Verdict::Stay);
+            events.extend(node.is_closed.then(|| (node.end(), format!("end of {role:?}"))));
             for field in node.role.transaction().into_iter().flat_map(|own| program.transactions[own].fields.clone()) {
                 let values: Vec<_> = batch.values(node, program.fields[field].slot).collect();
                 for value in values.into_iter().rev() {
-                    write!(fields[field], "{:?} {} ", value.found, batch.text(value, window.bytes).escape_ascii())
+                    // A null has no text that counts.
+                    let text = if value.found == Found::Null { b"" } else { batch.text(value, window.bytes) };
+                    write!(fields[field], "{:?} {} at {} ", value.found, text.escape_ascii(), offset(value.origin()))
                         .unwrap();
                 }
             }
         }
         events.iter().for_each(|(at, event)| writeln!(told, "{:06} {event}", start + at).unwrap());
+        held = batch.held.iter().copied().map(offset).collect();
         start += batch.length;
         if stop == Stop::Finished {
             let mut lines: Vec<_> = told.lines().collect();
@@ -103,6 +112,40 @@ fn xml_is_scanned_the_same() {
         assert_same("in.xml", Job::builder().at("r/o").by("k;@id").at("r/o/l").by("@n;#name"), layout);
         assert_same("in.xml", Job::builder().at("//l").by("@n"), layout);
     }
+}
+
+#[test]
+fn xml_with_tests_followers_and_sections_is_scanned_the_same() {
+    let record = "«\n  |\n\n  ||\n  <!-- above -->\n  |\r\n \r\n»<o«| t='a'| t='b'| t=''| t='&#97;'»>\
+        <p«| n='x'| n='y'| n=' '»>«1|| |a&lt;|2\r\n|<i>3</i>4|<![CDATA[5]]>»</p>«<p n='x'>6</p>||<p xsi:nil='1'/>|\n»\
+        <q><v>«7|8|»</v><n>«x|y| x |&#120;|»</n></q>«|<q><n>x</n><v>9</v></q>|<q/>»\
+        <k>«keep|none||a text that is longer than one vector of bytes»</k></o>\
+        «|\n  <f>note</f>|<f/><g/>|text|\n  <!-- between -->\n  <f/>»";
+    let layout = ["<r>", record, "\n</r>"];
+    let at = |path: &str| Job::builder().at(path);
+    for key in ["p[@n]", "p[@n=x](text)", "p[-1]", "p[2]", "p(count)", "q[n=x]/v", "q[n!=x]/v;q[-2]/n", ".[k!=none]/p"]
+    {
+        assert_same("in.xml", at("r/o").by(key), layout);
+    }
+    assert_same("in.xml", at("r/o").by("q/v(number,negative-if=[k=none])"), layout);
+    for path in ["r/o[@t=a]", "r/o[@t]", "r/o[k=keep]", "r/o[k!=none]", "r/*[#name=o]"] {
+        assert_same("in.xml", at(path).by("k"), layout);
+    }
+    assert_same("in.xml", at("r/o").by("k").with("f|g"), layout);
+    assert_same("in.xml", at("r/o[@t!=b]").by("k").with("*").sections(), layout);
+    assert_same("in.xml", at("r/o").by("k").sections(), layout);
+}
+
+#[test]
+fn json_with_tests_and_positions_is_scanned_the_same() {
+    let record = r#"{"t":[{"v":«1|"a"|""|"\n"|{}»,"n":«"x"|"y"|""|"\u0078"|null|7»}«|,{"n":"x","v":2}|,3|,{"v":4},[]»],
+        "l":[«1,2|"a"|""||null,"\t",[5]|{"a":1}»],"k":«"keep"|"none"|""|0|null|["none"]»}«,|,\n|,\n\n»"#;
+    let at = |path: &str| Job::builder().at(path);
+    for key in ["t[n=x]/v", "t[n]/v", "t[n!=7]/v", "t[-1]/v", "l[-2];l[1]", "l(min)", "l(count)", ".[k=keep]/l"] {
+        assert_same("in.json", at(".").by(key), ["[", record, "{}]"]);
+    }
+    assert_same("in.json", at(".[k!=none]").by("l(max)"), ["[", record, "{}]"]);
+    assert_same("in.json", at(".").by("k").sections().at("l").by("."), ["[", record, "{}]"]);
 }
 
 #[test]
