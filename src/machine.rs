@@ -8,6 +8,9 @@ use wide::u8x16;
 
 pub(crate) const CACHE_LINE: usize = 64;
 
+/// How many stretches [`prefetch_all`] should be given.
+pub(crate) const BURST: usize = 64;
+
 /// Asks for the cache line of `items[index]`, if there is such an item, without waiting for it.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
@@ -20,6 +23,23 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (items, index);
+}
+
+/// Asks for scattered stretches of bytes.
+///
+/// A prefetch holds up all that follows it until its address is translated. Only in a loop as tight as this do many
+/// translations overlap, which makes it three times as fast as fetching ahead during other work.
+#[inline(always)]
+pub(crate) fn prefetch_all(stretches: &[&[u8]]) {
+    /// The processor fetches the rest of a longer stretch by itself.
+    const LONGEST: usize = 1024;
+    stretches.iter().for_each(|bytes| prefetch(bytes, 0));
+    for bytes in stretches {
+        let last = bytes.len().min(LONGEST).saturating_sub(1);
+        // Most rows take two or three lines, and a loop would often guess wrong.
+        [last.min(CACHE_LINE), last].into_iter().for_each(|at| prefetch(bytes, at));
+        (2..last.div_ceil(CACHE_LINE)).for_each(|line| prefetch(bytes, line * CACHE_LINE));
+    }
 }
 
 /// Calls `work` as compiled for AVX2 and BMI2, if the processor has them. Only what is inlined into it gains, so mark the

@@ -96,7 +96,10 @@ pub(super) fn write<'a>(
     }
     template.put(&text[at..])?;
     let node_of = &content.list();
-    let bodies = |records: &'a [u32]| records.iter().map(move |&record| Body::Bytes(content.bytes_of(node_of(record))));
+    let bodies = |records: &[u32], found: &mut Vec<Body<'a>>| {
+        found.clear();
+        found.extend(records.iter().map(|&record| Body::Bytes(content.bytes_of(node_of(record)))));
+    };
     let surroundings = Surroundings::new(template, content.syntax, encoding, job.monitor());
     write_resident(records, bodies, text.len() / content.batch.nodes.len().max(1), surroundings, writer, &run.store)
 }

@@ -77,6 +77,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
         let view =
             document.view.take().filter(|_| consumer.sorts()).and_then(|view| views.add(view, allowance.view_memory));
         let (head, is_whole) = document.head();
+        let threads = if is_whole && head.len() <= run.batch_size { 1 } else { run.threads };
         Self {
             program,
             store: &run.store,
@@ -88,9 +89,10 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
             }),
             view: view.map(|number| ViewOfInput { views, number, start: 0 }),
             is_last_input,
-            threads: if is_whole && head.len() <= run.batch_size { 1 } else { run.threads },
+            threads,
             batch_size: run.batch_size,
-            chunk_size: AtomicUsize::new(run.batch_size),
+            // The first chunks are scanned in turn, as no pattern is known yet.
+            chunk_size: AtomicUsize::new(run.batch_size.div_ceil(if threads > 1 { 8 } else { 1 })),
             pattern: Mutex::new(None),
             feed: Mutex::new(Feed::new(document)),
             chain: Turns::new(Chain::new(scanner)),

@@ -160,13 +160,17 @@ impl<'a> ItemColumns<'a> {
         (end.0 - start.0) + (end.1 - start.1) + referred + ITEM_WEIGHT * items.len()
     }
 
-    /// Starts to fetch the entries and the keys of the first `items`. The processor follows longer stretches by itself.
+    /// Starts to fetch the entries, keys and references of the first `items`. The processor follows longer stretches by itself.
     #[inline]
     pub fn prefetch_keys(&self, items: Range<usize>) {
         const MOST_LINES: usize = 32;
-        let keys = self.starts(items.start).0..self.starts(items.end).0;
-        items.step_by(CACHE_LINE / ENTRY).take(MOST_LINES).for_each(|item| self.prefetch_entry(item));
-        keys.step_by(CACHE_LINE).take(MOST_LINES).for_each(|at| prefetch(self.keys, at));
+        let (start, end) = (self.starts(items.start), self.starts(items.end));
+        items.clone().step_by(CACHE_LINE / ENTRY).take(MOST_LINES).for_each(|item| self.prefetch_entry(item));
+        (start.0..end.0).step_by(CACHE_LINE).take(MOST_LINES).for_each(|at| prefetch(self.keys, at));
+        if !self.referred.is_empty() {
+            items.step_by(CACHE_LINE / 4).take(MOST_LINES).for_each(|item| prefetch(self.referred, item));
+            (start.1..end.1).step_by(CACHE_LINE).take(MOST_LINES).for_each(|at| prefetch(self.bodies, at));
+        }
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! A record as the sorter sees it.
 
 use crate::error::Result;
-use crate::order::store::{Destination, Page, Reference, Rope, Store};
+use crate::machine::{BURST, prefetch_all};
+use crate::order::store::{Destination, Page, Reference, Rope, Store, Views};
 
 /// A record's bytes.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +56,34 @@ impl<'a> Body<'a> {
                 destination.put(&bytes)
             }
         }
+    }
+
+    /// Appends `separator` and its bytes to `text`. Of one in pages, those are only the handles.
+    #[inline(always)]
+    pub fn append_after(self, separator: &[u8], views: &Views, text: &mut Vec<u8>) -> Result<()> {
+        match *separator {
+            [byte] => text.push(byte),
+            _ => text.extend_from_slice(separator),
+        }
+        match self {
+            Self::Bytes(bytes) | Self::Pages(bytes) => text.extend_from_slice(bytes),
+            Self::Reference(reference) => views.copy(reference, text)?,
+        }
+        Ok(())
+    }
+
+    /// Starts to fetch the bytes of up to [`BURST`] bodies. Those of references are fetched only from `views`.
+    #[inline(always)]
+    pub fn prefetch(bodies: impl Iterator<Item = Self>, views: Option<&'a Views>) {
+        let (mut stretches, mut count) = ([&[][..]; BURST], 0);
+        for (stretch, body) in stretches.iter_mut().zip(bodies) {
+            *stretch = match (body, views) {
+                (Self::Reference(reference), Some(views)) => views.unchecked(reference),
+                _ => body.stored().0,
+            };
+            count += 1;
+        }
+        prefetch_all(&stretches[..count]);
     }
 
     pub fn length(self) -> u64 {

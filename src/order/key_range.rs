@@ -26,7 +26,7 @@ use super::key_sort::KeySorter;
 use super::run::{Piece, PieceReader, SortedRun};
 use super::store::{Store, TempFile, Views};
 use crate::error::Result;
-use crate::machine::prefetch;
+use crate::machine::{BURST, prefetch};
 
 /// A range of this weight fits a processor's cache.
 const USUAL_RANGE: usize = 1 << 20;
@@ -37,8 +37,6 @@ const HEAVIEST_RANGE: usize = 32 << 20;
 
 /// So many searches take their steps together, so that their waits for memory overlap.
 const SEARCHES_AT_ONCE: usize = 32;
-/// How many items ahead a body is fetched. The record that it refers to is fetched half as far ahead.
-const BODIES_AHEAD: usize = 32;
 /// How many slices ahead their keys are.
 const SLICES_AHEAD: usize = 2;
 
@@ -202,24 +200,17 @@ impl RangeSorter {
         self.order(&shares, ordered);
         ordered.repeats[0] = range.lower.as_ref().is_some_and(|lower| lower.key == ordered.at(0));
         let bodies: Vec<_> = shares.iter().map(|share| share.columns.bodies).collect();
-        let item = |index: u32, key| {
-            let Located { tag, share, start, end } = self.located[index as usize];
-            tagged_item(tag, key, &bodies[share as usize][start as usize..end as usize])
-        };
-        for (place, &index) in ordered.order.iter().enumerate() {
-            prefetch(&self.located, ordered.order.get(place + 2 * BODIES_AHEAD).map_or(0, |&later| later as usize));
-            if let Some(&ahead) = ordered.order.get(place + BODIES_AHEAD) {
-                let Located { share, start, end, .. } = self.located[ahead as usize];
-                [start, end.min(start + 64), end]
-                    .into_iter()
-                    .for_each(|at| prefetch(bodies[share as usize], at as usize));
+        let mut items = Vec::with_capacity(BURST);
+        for indexes in ordered.order.chunks(BURST) {
+            items.extend(indexes.iter().map(|&index| {
+                let Located { tag, share, start, end } = self.located[index as usize];
+                let key = if views.is_none() { &ordered.keys[key_range(&ordered.starts, index)] } else { &[] };
+                tagged_item(tag, key, &bodies[share as usize][start as usize..end as usize])
+            }));
+            Body::prefetch(items.iter().map(|item| item.body), views);
+            for item in items.drain(..) {
+                receive(item)?;
             }
-            if let Some((views, &soon)) = views.zip(ordered.order.get(place + BODIES_AHEAD / 2))
-                && let Body::Reference(reference) = item(soon, &[]).body
-            {
-                views.prefetch(reference);
-            }
-            receive(item(index, if views.is_none() { &ordered.keys[key_range(&ordered.starts, index)] } else { &[] }))?;
         }
         Ok(shares.iter().map(|share| share.columns.weight(share.items.clone())).sum())
     }

@@ -60,18 +60,10 @@ impl Shared {
             Some(views),
             #[inline(always)]
             |item| {
-                match separator[..] {
-                    [byte] => text.push(byte),
-                    _ => text.extend_from_slice(separator),
+                if let Body::Pages(_) = item.body {
+                    paged.push(ordinals.len());
                 }
-                match item.body {
-                    Body::Bytes(bytes) => text.extend_from_slice(bytes),
-                    Body::Reference(reference) => views.copy(reference, text)?,
-                    Body::Pages(pages) => {
-                        paged.push(ordinals.len());
-                        text.extend_from_slice(pages);
-                    }
-                }
+                item.body.append_after(separator, views, text)?;
                 starts.push(text.len() as u32);
                 ordinals.push(item.ordinal);
                 Ok(())

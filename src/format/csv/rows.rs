@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::regular::{RegularRows, RegularSyntax, RowLimits};
 use super::totals::is_total;
 use crate::error::{ErrorCode, Fault};
 use crate::format::rows::{LONGEST_GAP, Pick, Row, Rows, Symbol, check_trail_bytes, marks_at, next_mark};
@@ -208,6 +209,16 @@ impl<'a> Rows<'a> for CsvRows<'a> {
         self.bounds.push(end + self.delimiter.length());
         self.at = end;
         Ok(Some(Row { lead, start, end }))
+    }
+
+    #[inline(always)]
+    fn regular_rows(&mut self, limits: &RowLimits, found: &mut RegularRows) {
+        let CsvSyntax { has_quotes, may_split_characters: is_only_ascii, .. } = self.syntax;
+        if self.delimiter.length() == 1 {
+            let syntax = RegularSyntax { delimiter: self.short_delimiter, has_quotes, is_only_ascii };
+            found.split(self.bytes, self.at, syntax, limits);
+            self.at = found.rows().next_back().map_or(self.at, |last| last.end);
+        }
     }
 
     /// A blank row has nothing but blanks and delimiters.

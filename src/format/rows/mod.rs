@@ -5,6 +5,7 @@ mod symbol;
 
 use std::ops::Range;
 
+use super::csv::{RegularRows, RowLimits};
 use super::{Halt, Text};
 use crate::error::{ErrorCode, Fault};
 pub(super) use marks::{marks_at, next_mark};
@@ -53,6 +54,10 @@ pub(crate) trait Rows<'a>: Clone {
 
     /// The next row, or `None` at the end of the input.
     fn next(&mut self) -> Result<Option<Row>, Halt>;
+
+    /// After a row, goes past as many more as can be split at once and need no check. Only CSV finds any.
+    #[inline(always)]
+    fn regular_rows(&mut self, _limits: &RowLimits, _found: &mut RegularRows) {}
 
     fn is_blank(&self, row: Row) -> bool;
 

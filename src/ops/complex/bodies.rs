@@ -6,8 +6,8 @@
 //! a page    for each of its chunks: length | records | kind of body | line | column, as u64 each; then its bytes
 //! ```
 
-use super::column::BATCH;
 use crate::error::{Error, Result};
+use crate::machine::{BURST, prefetch_all};
 use crate::monitor::Phase;
 use crate::order::store::{KeptBytes, Page, Store};
 use crate::order::{Body, BodyKind};
@@ -144,30 +144,30 @@ impl<'s> Bodies<'s> {
         (self.resident_bytes + self.referred_bytes) / self.count.max(1) as usize
     }
 
-    /// The bodies of resident records. They are fetched in batches, so that the cache misses overlap.
-    pub fn of<'a>(&'a self, records: &'a [u32]) -> impl Iterator<Item = Body<'a>> {
-        records.chunks(BATCH / 4).flat_map(|records| {
-            let mut places = [(ChunkText::default(), 0); BATCH / 4];
-            for (place, &record) in places.iter_mut().zip(records) {
-                let StoredChunk { first, text, .. } = self.resident_chunk(record.into());
-                *place = (text, (u64::from(record) - first) as usize);
-                text.warm_bounds(place.1);
-            }
-            let mut bodies = [Body::Bytes(&[]); BATCH / 4];
-            for (body, (text, index)) in bodies.iter_mut().zip(&places[..records.len()]) {
-                *body = text.warmed_body(*index, &self.store.views);
-            }
-            bodies.into_iter().take(records.len())
-        })
+    /// Replaces `bodies` by those of up to [`BURST`] resident records.
+    #[inline(always)]
+    pub fn find<'a>(&'a self, records: &[u32], bodies: &mut Vec<Body<'a>>) {
+        let (mut places, mut entries) = ([(0, 0); BURST], [&[][..]; BURST]);
+        for ((place, entry), &record) in places.iter_mut().zip(&mut entries).zip(records) {
+            let chunk = self.resident_index(record.into());
+            let StoredChunk { first, text, .. } = self.resident[chunk].stored();
+            *place = (chunk, (u64::from(record) - first) as usize);
+            *entry = text.entry(place.1);
+        }
+        prefetch_all(&entries[..records.len()]);
+        bodies.clear();
+        bodies.extend(
+            places[..records.len()].iter().map(|&(chunk, index)| self.resident[chunk].stored().text.body(index)),
+        );
     }
 
     #[inline(always)]
-    fn resident_chunk(&self, record: u64) -> StoredChunk<'_> {
+    fn resident_index(&self, record: u64) -> usize {
         let mut index = self.directory[(record / DIRECTORY_STEP) as usize] as usize;
         while record - self.resident[index].first >= self.resident[index].count as u64 {
             index += 1;
         }
-        self.resident[index].stored()
+        index
     }
 
     pub fn positions(&self) -> Positions<'_> {
@@ -211,7 +211,7 @@ impl Positions<'_> {
             let chunks = chunks_of(&self.page.1, pages[index].0).take_while(|chunk| chunk.first <= record);
             chunks.last().ok_or_else(|| Error::defect("a stored record is missing"))?
         } else {
-            self.bodies.resident_chunk(record)
+            self.bodies.resident[self.bodies.resident_index(record)].stored()
         };
         let known = self.last.filter(|(last, _)| (chunk.first..=record).contains(last));
         let (from, position) = known.unwrap_or((chunk.first, chunk.origin));

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::huge_pages;
 use crate::error::Result;
 use crate::machine::prefetch;
 use crate::order::store::{Page, Store};
@@ -45,20 +44,6 @@ impl Column {
         let mut start = 0;
         for &end in ends {
             self.push(|out| out.extend_from_slice(&bytes[std::mem::replace(&mut start, end as usize)..end as usize]));
-        }
-    }
-
-    /// Once it is large, takes address space for up to `most` bytes, so that it can grow in huge pages without moving.
-    pub(super) fn expect_up_to(&mut self, most: usize) {
-        let most = most.min(1 << 30);
-        if self.bytes.len() >= huge_pages::SMALLEST / 2
-            && self.bytes.capacity() < most
-            && most >= 8 * huge_pages::SMALLEST
-        {
-            let _ = self.bytes.try_reserve_exact(most - self.bytes.len());
-            let _ = self.bounds.try_reserve_exact(most / 32);
-            huge_pages::advise(&mut self.bytes);
-            huge_pages::advise(&mut self.bounds);
         }
     }
 

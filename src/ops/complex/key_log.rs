@@ -24,9 +24,7 @@ impl<'s> KeyLog<'s> {
     /// Appends the keys that `write` does.
     pub fn append(&mut self, write: impl FnOnce(&mut Column)) -> Result<()> {
         write(&mut self.recent);
-        if !self.is_spilling {
-            self.recent.expect_up_to(self.store.allowance.budget);
-        } else if self.recent.held() >= PAGE_SIZE {
+        if self.is_spilling && self.recent.held() >= PAGE_SIZE {
             self.write_pages()?;
         }
         Ok(())

@@ -11,7 +11,6 @@ mod column;
 mod external;
 mod fate;
 mod graph_size;
-mod huge_pages;
 mod key_log;
 mod link;
 mod memory;

@@ -1,7 +1,6 @@
 //! The records in their new order, and their way into a file.
 
 use std::io::Write;
-use std::ops::Range;
 
 use super::bodies::{Bodies, chunks_of};
 use super::fate::Fate;
@@ -12,7 +11,7 @@ use super::unmatched::Unmatched;
 use crate::error::{Error, Result};
 use crate::order::store::{Destination, Page, Store};
 use crate::order::{Body, Item, Merge};
-use crate::write::assemble::{Surroundings, write_by_rank};
+use crate::write::assemble::{Surroundings, write_records};
 
 /// The matched records in their new order, then the unmatched in input order.
 pub(super) enum Ordered<'a> {
@@ -51,7 +50,7 @@ impl<'a> Ordered<'a> {
                 *written += records.len();
                 write_resident(
                     records,
-                    |records| bodies.of(records),
+                    |records, found| bodies.find(records, found),
                     bodies.usual_length(),
                     surroundings,
                     writer,
@@ -64,21 +63,21 @@ impl<'a> Ordered<'a> {
     }
 }
 
-/// Writes a whole file with these `records`, whose `bodies` are in memory, on all threads.
-pub(crate) fn write_resident<'a, I: Iterator<Item = Body<'a>>>(
-    records: &'a [u32],
-    bodies: impl Fn(&'a [u32]) -> I + Sync,
+/// Writes a whole file with these `records`, which are in memory, on all threads.
+///
+/// `find` replaces the content of a list by the bodies of a few records.
+pub(crate) fn write_resident<'a>(
+    records: &[u32],
+    find: impl Fn(&[u32], &mut Vec<Body<'a>>) + Sync,
     usual_length: usize,
     surroundings: Surroundings<'_>,
     writer: &mut (dyn Write + Send),
     store: &Store,
 ) -> Result<()> {
-    let (count, mut place) = (records.len() as u64, 0);
-    let bodies = |ranks: Range<u64>| bodies(&records[ranks.start as usize..ranks.end as usize]);
+    let (count, mut rest) = (records.len() as u64, records);
     surroundings.write_many(writer, count, |separator, wanted, output| {
-        let taken = wanted.min(count - place);
-        place += taken;
-        write_by_rank(output, store, (place - taken..place, separator), usual_length, bodies).map(|()| taken)
+        let taken = rest.split_off(..wanted.min(rest.len() as u64) as usize).unwrap_or_default();
+        write_records(output, store, (taken, separator), usual_length, &find).map(|()| taken.len() as u64)
     })
 }
 

@@ -4,7 +4,6 @@ use super::bodies::Bodies;
 use super::external::SpilledFates;
 use super::fate::{BadId, Cause, Fate};
 use super::graph_size::GraphSize;
-use super::huge_pages;
 use super::key_log::KeyLog;
 use super::link::write_key;
 use super::memory::{Forest, Linker, MOST_RECORDS, WORKING_BYTES};
@@ -114,7 +113,7 @@ impl<'s> Linked<'s> {
             Self::Resident(forest) => forest.into_parts(),
             Self::Spilled(fates) => return Ok(Fates::Spilled(fates)),
         };
-        let (mut ranks, mut pace) = (huge_pages::zeroed(order.len() + unmatched.len()), Pace::new(&store.monitor));
+        let (mut ranks, mut pace) = (vec![0; order.len() + unmatched.len()], Pace::new(&store.monitor));
         for (record, rank) in order.into_iter().zip(0..) {
             ranks[record as usize] = rank;
             pace.advance(1)?;

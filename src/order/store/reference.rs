@@ -21,13 +21,11 @@ use foldhash::quality::FixedState;
 use crate::error::text::printable;
 use crate::error::{Error, ErrorCode, Result};
 use crate::io::InputView;
-use crate::machine::{CACHE_LINE, append_part, prefetch};
+use crate::machine::append_part;
 
 const PART: usize = 4;
 const OFFSET_BITS: u32 = 40;
 const MOST_VIEWS: usize = 64;
-/// The processor fetches the rest of a longer record by itself.
-const LONGEST_PREFETCH: usize = 1024;
 
 /// An encoded reference, with its parts.
 #[derive(Clone, Copy, Debug)]
@@ -151,14 +149,11 @@ impl Views {
         self.text(from.place().0).get(from.place().1.start..to.place().1.start).unwrap_or_default()
     }
 
-    /// Starts to fetch a record that will soon be copied.
+    /// The record as its input has it now. It is not checked, so it must not be written.
     #[inline(always)]
-    pub fn prefetch(&self, reference: Reference<'_>) {
+    pub fn unchecked(&self, reference: Reference<'_>) -> &[u8] {
         let (view, range) = reference.place();
-        let (text, last) = (self.text(view), range.start + range.len().min(LONGEST_PREFETCH) - 1);
-        // Most rows take two or three lines, and a loop would often guess wrong.
-        [range.start, last.min(range.start + CACHE_LINE), last].into_iter().for_each(|at| prefetch(text, at));
-        (2..(last - range.start).div_ceil(CACHE_LINE)).for_each(|line| prefetch(text, range.start + line * CACHE_LINE));
+        self.text(view).get(range).unwrap_or_default()
     }
 
     /// Appends a record to `out`, and fails if that is not what was scanned.

@@ -59,6 +59,13 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// An open one.
+    #[inline(always)]
+    fn new(role: Role, Start { lead, at, is_lone }: Start, slots: usize) -> Self {
+        let (lead, start, slots, verdict) = (lead as u32, at as u32, slots as u32, Verdict::Sort);
+        Self { role, lead, start, end: start, after: 0, slots, is_closed: false, is_lone, verdict }
+    }
+
     /// The start of the separator before it.
     #[inline(always)]
     pub fn lead(&self) -> usize {
@@ -80,6 +87,12 @@ impl Node {
     pub fn after(&self) -> usize {
         self.after as usize
     }
+}
+
+/// Roughly the memory that it takes to sort a node.
+#[inline(always)]
+fn node_weight(field_count: usize) -> usize {
+    80 + 8 * field_count
 }
 
 /// What was found where a field's path leads.
@@ -256,18 +269,54 @@ impl Batch {
     /// Opens a node.
     #[inline(always)]
     pub(in crate::read) fn push(&mut self, role: Role, start: Start, field_count: usize) {
-        let (is_lone, verdict) = (start.is_lone, Verdict::Sort);
-        let (lead, start, slots) = (start.lead as u32, start.at as u32, self.slots.len() as u32);
+        let slots = self.slots.len();
         self.open.push(self.nodes.len());
-        self.nodes.push(Node { role, lead, start, end: start, after: 0, slots, is_closed: false, is_lone, verdict });
+        self.nodes.push(Node::new(role, start, slots));
         if field_count <= FEW_FIELDS {
             // A copy of a fixed length needs no loop.
             self.slots.extend_from_slice(&[NO_VALUE; FEW_FIELDS]);
-            self.slots.truncate(slots as usize + field_count);
+            self.slots.truncate(slots + field_count);
         } else {
-            self.slots.resize(slots as usize + field_count, NO_VALUE);
+            self.slots.resize(slots + field_count, NO_VALUE);
         }
-        self.weight += 80 + 8 * field_count;
+        self.weight += node_weight(field_count);
+    }
+
+    /// Adds whole records that have no children, each with its start and end. Returns the first of all their slots.
+    #[inline(always)]
+    pub fn add_leaves(
+        &mut self,
+        transaction: usize,
+        field_count: usize,
+        records: impl ExactSizeIterator<Item = (Start, usize)>,
+    ) -> usize {
+        let (role, count, first_node, first_slot) =
+            (Role(transaction as u32), records.len(), self.nodes.len(), self.slots.len());
+        self.nodes.extend(records.enumerate().map(|(index, (start, end))| Node {
+            end: end as u32,
+            after: (first_node + index + 1) as u32,
+            is_closed: true,
+            ..Node::new(role, start, first_slot + index * field_count)
+        }));
+        self.slots.resize(first_slot + count * field_count, NO_VALUE);
+        self.weight += count * node_weight(field_count);
+        first_slot
+    }
+
+    /// Gives every `step`th slot from the `first` on its only value: where that is, and its text as it stands.
+    #[inline(always)]
+    pub fn add_texts(&mut self, first: usize, step: usize, texts: impl Iterator<Item = (usize, Range<usize>)>) {
+        let (first_value, mut length) = (self.values.len(), 0);
+        self.values.extend(texts.map(|(at, text)| {
+            length += text.end - text.start;
+            let (at, start, end) = (at as u32, text.start as u32, text.end as u32);
+            FieldValue { found: Found::Text, is_decoded: false, is_carried: false, at, start, end, previous: NO_VALUE }
+        }));
+        let slots = &mut self.slots[first..];
+        for (index, value) in (first_value..self.values.len()).enumerate() {
+            slots[index * step] = value as u32;
+        }
+        self.weight += size_of::<FieldValue>() * (self.values.len() - first_value) + length;
     }
 
     /// Closes the innermost open node.

@@ -7,6 +7,7 @@ mod advice;
 mod columns;
 mod footer;
 mod nesting;
+mod regular;
 mod row_format;
 mod row_types;
 mod scanner;

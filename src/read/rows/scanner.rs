@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::advice;
 use super::footer::Footer;
 use super::nesting::{MESSAGE, OpenRow, Placement, Placer};
+use super::regular::RegularReader;
 use super::row_types::ROOT;
 use super::table::{RowSyntax, Table};
 use super::values::{FieldReader, Pending};
@@ -162,6 +163,9 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
         let is_unmatched =
             |own: &Transaction| own.steps.clone().next_back().is_some_and(|last| !steps[last].has_chosen);
         let notes_types = plain.is_none() && self.program.transactions.iter().any(is_unmatched);
+        let mut regular = plain.filter(|_| !R::HAS_MESSAGES).and_then(|own| {
+            RegularReader::new(table, own, self.program.transactions[own].fields.len(), until.min(footer))
+        });
         while let Some(row) = self.rows.next()?.filter(|row| row.lead < footer) {
             let must_pause = *at >= until || self.batch.is_full();
             if self.rows.is_blank(row) {
@@ -188,6 +192,12 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
                 self.reader().read_record(transaction, row, 1);
                 self.check_width(true);
                 self.batch.close(row.end);
+                if let Some(regular) = &mut regular
+                    && let Some(end) = regular.read(self.rows, self.batch)
+                {
+                    *at = end;
+                    continue;
+                }
             } else if !self.nest(row, *at, (must_pause, notes_types), &mut name)? {
                 return Ok(Stop::Paused);
             }

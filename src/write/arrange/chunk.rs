@@ -12,7 +12,6 @@ use std::borrow::Cow;
 
 use super::Arrangement;
 use crate::error::Reason;
-use crate::machine::prefetch;
 use crate::order::store::{KeptBytes, Reference, Referrer, Slabs, Views};
 use crate::order::{Body, BodyKind};
 use crate::read::{Keyed, Position};
@@ -139,27 +138,11 @@ impl<'a> ChunkText<'a> {
         }
     }
 
+    /// The bytes that say where a record is.
     #[inline(always)]
-    pub fn warm_bounds(self, index: usize) {
-        if self.kind == BodyKind::Reference {
-            let (start, end) = self.bounds(index);
-            [start, end - 1].into_iter().for_each(|at| prefetch(self.bytes, at));
-        } else {
-            prefetch(self.bytes, SPAN * index);
-        }
-    }
-
-    /// As [`Self::body`], and asks for it to be brought into the cache.
-    #[inline(always)]
-    pub fn warmed_body(self, index: usize, views: &Views) -> Body<'a> {
-        let body = self.body(index);
-        match body {
-            Body::Reference(reference) => views.prefetch(reference),
-            Body::Bytes(bytes) | Body::Pages(bytes) => {
-                [0, bytes.len().wrapping_sub(1)].into_iter().for_each(|at| prefetch(bytes, at))
-            }
-        }
-        body
+    pub fn entry(self, index: usize) -> &'a [u8] {
+        let length = if self.kind == BodyKind::Reference { Reference::PLAIN_LENGTH } else { SPAN };
+        &self.bytes[length * index..][..length]
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! What is around such nodes becomes [`OutputOps`] for the assembler.
 
 mod arrangement;
+mod block;
 mod chunk;
 mod cut;
 mod ops;

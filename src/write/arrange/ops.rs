@@ -3,22 +3,19 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::arrangement::{kept_in_order, lists};
+use super::arrangement::lists;
+use super::block::BlockMaker;
 use super::{Arrangement, Cut, RecordChunk};
 use crate::format::same_bytes;
-use crate::machine::prefetch;
-use crate::order::store::{Reference, Referrer, Slabs, Store, Views};
-use crate::order::{Block, BlockBuilder, KeySorter};
+use crate::order::Block;
+use crate::order::store::{Referrer, Slabs, Store, Views};
 use crate::read::Keyed;
 use crate::read::Position;
-use crate::read::batch::Verdict;
+use crate::read::batch::{Node, Verdict};
 use crate::read::program::Program;
 
 /// Text up to this length is copied next to its neighbours, to save an operation.
 const LONGEST_COPIED: usize = 1024;
-
-/// So many records of a block show whether it is worth referring to them.
-const SAMPLED_RECORDS: usize = 32;
 
 /// Places that follow each other.
 #[derive(Clone, Copy, Debug)]
@@ -70,10 +67,7 @@ pub(crate) struct OutputOps {
     pub made: Vec<u8>,
     /// The settled records of the innermost list parent that are in no block yet.
     waiting: Vec<u32>,
-    order: KeySorter,
-    /// The node and the ordinal of each record of the next block.
-    kept: Vec<(u32, u32)>,
-    block: BlockBuilder,
+    blocks: BlockMaker,
     slabs: Slabs,
 }
 
@@ -148,8 +142,8 @@ impl OutputOpsBuilder<'_> {
                 unsettled.push(next);
                 next += 1;
             } else if node.end() <= sound {
-                self.settled(next);
-                next = node.after();
+                next =
+                    self.settled(next, (unsettled.last().map_or(nodes.len(), |&parent| nodes[parent].after()), sound));
             } else {
                 return self.make_blocks();
             }
@@ -162,20 +156,37 @@ impl OutputOpsBuilder<'_> {
         self.keyed.batch.nodes[node].role.transaction().filter(|&index| self.program.transactions[index].moves)
     }
 
+    /// Takes a settled node, and any like it among the siblings that follow before `after`. Returns the next node.
     #[inline(always)]
-    fn settled(&mut self, index: usize) {
-        let Keyed { bytes, batch, .. } = self.keyed;
+    fn settled(&mut self, index: usize, (after, sound): (usize, usize)) -> usize {
+        let (Keyed { bytes, batch, .. }, arrangement) = (self.keyed, self.arrangement);
         let node = &batch.nodes[index];
-        if let Some(transaction) = self.moving(index) {
-            self.place(index, transaction);
-            self.output_ops.waiting.push(index as u32);
-            self.at = node.end();
-        } else if node.after() > index + 1 {
-            self.text_up_to(node.start());
-            let arrangement = self.arrangement;
-            self.make(|made| arrangement.write(bytes, batch, index, made));
-            self.at = node.end();
+        let Some(transaction) = self.moving(index) else {
+            if node.after() > index + 1 {
+                self.text_up_to(node.start());
+                self.make(|made| arrangement.write(bytes, batch, index, made));
+                self.at = node.end();
+            }
+            return node.after();
+        };
+        let (separator, siblings) = (&bytes[node.lead()..node.start()], &batch.nodes[..after]);
+        let (waiting, mut last) = (&mut self.output_ops.waiting, node);
+        let before = waiting.len();
+        waiting.push(index as u32);
+        while let Some(next) = siblings.get(last.after())
+            && next.role == node.role
+            && next.lead() == last.end()
+            && next.end() <= sound
+            && arrangement.is_settled(last.after())
+            && same_bytes(&bytes[next.lead()..next.start()], separator)
+        {
+            waiting.push(last.after() as u32);
+            last = next;
         }
+        let count = (waiting.len() - before) as u64;
+        self.places(node, Places { transaction, count, is_lone: node.is_lone });
+        self.at = last.end();
+        last.after()
     }
 
     fn open(&mut self, index: usize) {
@@ -207,22 +218,19 @@ impl OutputOpsBuilder<'_> {
         self.output_ops.ops.push(op);
     }
 
+    /// Adds places that each have the separator of the `first` record.
     #[inline(always)]
-    fn place(&mut self, index: usize, own: usize) {
-        let (bytes, node) = (self.keyed.bytes, &self.keyed.batch.nodes[index]);
-        self.text_up_to(node.lead());
-        let before = node.lead()..node.start();
-        self.at = node.start();
+    fn places(&mut self, first: &Node, places: Places) {
+        let (bytes, own) = (self.keyed.bytes, first.lead()..first.start());
+        self.text_up_to(first.lead());
         match self.output_ops.ops.last_mut() {
-            Some(OutputOp::Places(Places { transaction, count, .. }, separator))
-                if *transaction == own && same_bytes(&bytes[separator.clone()], &bytes[before.clone()]) =>
+            Some(OutputOp::Places(earlier, separator))
+                if earlier.transaction == places.transaction
+                    && same_bytes(&bytes[separator.clone()], &bytes[own.clone()]) =>
             {
-                *count += 1;
+                earlier.count += places.count;
             }
-            _ => self
-                .output_ops
-                .ops
-                .push(OutputOp::Places(Places { transaction: own, count: 1, is_lone: node.is_lone }, before)),
+            _ => self.output_ops.ops.push(OutputOp::Places(places, own)),
         }
     }
 
@@ -251,7 +259,7 @@ impl OutputOpsBuilder<'_> {
 
     fn make_blocks(&mut self) {
         let (Keyed { bytes, batch, keys }, arrangement) = (self.keyed, self.arrangement);
-        let OutputOps { ops, waiting, order, kept, block, slabs, .. } = &mut *self.output_ops;
+        let OutputOps { ops, waiting, blocks, slabs, .. } = &mut *self.output_ops;
         let (program, is_bad) = (self.program, |record: u32| batch.nodes[record as usize].verdict == Verdict::SetAside);
         let in_input_order = program.mode.handed_over();
         if batch.sets_aside && in_input_order.is_none() {
@@ -283,41 +291,8 @@ impl OutputOpsBuilder<'_> {
             // What one batch would drop is dropped from the whole list too, so it need not be kept until then.
             let cut =
                 if program.keeps_dropped { Cut::none() } else { Cut::new(&program.transactions[transaction].plan) };
-            kept.clear();
-            kept.extend(kept_in_order(order, cut, keys, list).map(|ordinal| (list[ordinal], ordinal as u32)));
-            let suits = |index: usize| {
-                let node = &batch.nodes[index];
-                Reference::suits(node.end() - node.start(), 2 * (node.after() - index - 1))
-            };
-            // A list that ends soon is in memory only briefly, while a view stays there.
-            let is_long = batch.nodes[list[list.len() - 1] as usize].end() - batch.nodes[list[0] as usize].lead()
-                > batch.length / 2;
-            let sample = kept.iter().take(SAMPLED_RECORDS);
-            let gains =
-                is_long && 2 * sample.clone().filter(|&&(index, _)| suits(index as usize)).count() > sample.len();
-            let referrer = gains.then(self.referrer).flatten();
-            for (place, &(index, ordinal)) in kept.iter().enumerate() {
-                let ahead = |distance: usize| kept.get(place + distance).map_or(0, |&(index, _)| index as usize);
-                prefetch(&batch.nodes, ahead(16));
-                let soon = &batch.nodes[ahead(8)];
-                [soon.start(), soon.end()].into_iter().for_each(|at| prefetch(bytes, at));
-                let (index, key) = (index as usize, (&keys.arena[..], keys.range(index as usize)));
-                let Some(referrer) = referrer.filter(|_| suits(index)) else {
-                    block.push_reference(key, ordinal.into(), 0, |out| arrangement.write(bytes, batch, index, out));
-                    continue;
-                };
-                let node = &batch.nodes[index];
-                let (start, end) = (node.start(), node.end());
-                block.push_reference(key, ordinal.into(), end - start, |out| {
-                    out.extend_from_slice(&referrer.refer(bytes, start..end));
-                    if node.after() > index + 1 {
-                        let add =
-                            &mut |part: Range<usize>| Reference::add_part(part.start - start..part.end - start, out);
-                        arrangement.write_parts(bytes, batch, index, add);
-                    }
-                });
-            }
-            ops.push(OutputOp::Records { transaction, block: block.finish_in(slabs), count: list.len() as u64 });
+            let block = blocks.make((self.keyed, arrangement), list, cut, self.referrer).finish_in(slabs);
+            ops.push(OutputOp::Records { transaction, block, count: list.len() as u64 });
         }
         waiting.clear();
     }

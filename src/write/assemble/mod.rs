@@ -20,7 +20,7 @@ pub(crate) use assembler::Assembler;
 pub(crate) use extracted::{Arrival, Collector, OneList};
 pub(crate) use list::List;
 pub(crate) use outlet::Outlet;
-pub(crate) use output::{Output, write_all_out, write_by_rank, write_out};
+pub(crate) use output::{Output, write_all_out, write_out, write_records};
 pub(crate) use queue::RecordQueue;
 pub(crate) use splitter::{Share, Splitter};
 pub(crate) use surroundings::{ListSyntax, Surroundings};

@@ -1,11 +1,11 @@
 //! The buffer before the caller's writer.
 
 use std::io::Write;
-use std::ops::Range;
 
 use super::Outlet;
 use crate::error::{Error, Result};
 use crate::io::TextEncoding;
+use crate::machine::BURST;
 use crate::monitor::{Monitor, Phase};
 use crate::order::store::{Destination, Store};
 use crate::order::{Body, in_order};
@@ -91,52 +91,54 @@ fn cannot_write(cause: std::io::Error) -> Error {
     Error::from_io("cannot write the output", cause)
 }
 
-/// Writes the records of the given `ranks`, each after `separator`, and collects their bytes on all threads.
+/// Writes `records`, each after `separator`, and collects their bytes on all threads.
 ///
-/// `bodies` gives the records of any part of `ranks`, in order. `usual_length` is roughly their mean length.
-pub(crate) fn write_by_rank<'b, I: Iterator<Item = Body<'b>>>(
+/// `find` replaces the content of a list by the bodies of up to [`BURST`] records. `usual_length` is roughly their mean.
+pub(crate) fn write_records<'b>(
     destination: &mut impl Destination,
     store: &Store,
-    (ranks, separator): (Range<u64>, &[u8]),
+    (records, separator): (&[u32], &[u8]),
     usual_length: usize,
-    bodies: impl Fn(Range<u64>) -> I + Sync,
+    find: impl Fn(&[u32], &mut Vec<Body<'b>>) + Sync,
 ) -> Result<()> {
-    let mut write = |text: &[u8], rest: Range<u64>| {
+    let mut bodies = Vec::new();
+    let mut write = |text: &[u8], rest: &[u32]| {
         destination.put(text)?;
-        bodies(rest).try_for_each(|body| destination.put(separator).and_then(|()| body.write_to(destination, store)))
+        rest.chunks(BURST).try_for_each(|records| {
+            find(records, &mut bodies);
+            bodies
+                .iter()
+                .try_for_each(|body| destination.put(separator).and_then(|()| body.write_to(destination, store)))
+        })
     };
     let size = store.allowance.task_size().min(2 * BUFFER);
     let step = size / (separator.len() + usual_length + 1) + 1;
-    if ranks.end - ranks.start <= step as u64 {
-        return write(b"", ranks);
+    if records.len() <= step {
+        return write(b"", records);
     }
-    let tasks = ranks.clone().step_by(step).map(|start| Ok(start..ranks.end.min(start + step as u64)));
     // A task leaves to the writing thread all from a body that is in pages, or that would make its text too long.
-    let collect = |task: Range<u64>, _: &mut (), (text, rest): &mut (Vec<u8>, Range<u64>)| {
+    let collect = |task, bodies: &mut Vec<Body<'b>>, (text, rest): &mut (Vec<u8>, _)| {
         text.clear();
-        *rest = task.clone();
-        for body in bodies(task) {
-            let length = match body {
-                Body::Bytes(bytes) => bytes.len(),
-                Body::Reference(reference) => reference.original_length(),
-                Body::Pages(_) => break,
-            };
-            if text.len() + separator.len() + length > 2 * size {
-                break;
+        *rest = task;
+        for records in <[u32]>::chunks(task, BURST) {
+            find(records, bodies);
+            Body::prefetch(bodies.iter().copied(), Some(&store.views));
+            for &body in &*bodies {
+                let length = match body {
+                    Body::Bytes(bytes) => bytes.len(),
+                    Body::Reference(reference) => reference.original_length(),
+                    Body::Pages(_) => return Ok(()),
+                };
+                if text.len() + separator.len() + length > 2 * size {
+                    return Ok(());
+                }
+                body.append_after(separator, &store.views, text)?;
+                rest.split_off_first();
             }
-            match separator {
-                &[byte] => text.push(byte),
-                _ => text.extend_from_slice(separator),
-            }
-            match body {
-                Body::Reference(reference) => store.views.copy(reference, text)?,
-                _ => text.extend_from_slice(body.stored().0),
-            }
-            rest.start += 1;
         }
         Ok(())
     };
-    in_order(store.allowance.threads, tasks, collect, |(text, rest)| write(text, rest.clone()))
+    in_order(store.allowance.threads, records.chunks(step).map(Ok), collect, |(text, rest)| write(text, rest))
 }
 
 #[cfg(test)]
@@ -145,7 +147,7 @@ mod tests {
     use crate::order::store::{Allowance, Rope};
 
     #[test]
-    fn records_by_rank_come_in_order_whatever_their_size() {
+    fn records_come_in_order_whatever_their_size() {
         let store = Store::new(Allowance { threads: 3, ..Allowance::small() });
         let record = |rank: u64| rank.to_string().repeat(if rank % 1000 == 7 { 300_000 } else { 40 }).into_bytes();
         let records: Vec<_> = (0..9000).map(record).collect();
@@ -153,8 +155,11 @@ mod tests {
         rope.put(&records[2007]).unwrap();
         let mut written = Vec::new();
         Body::of_rope(rope, |paged| {
-            let body = |rank: u64| if rank == 2007 { paged } else { Body::Bytes(&records[rank as usize]) };
-            write_by_rank(&mut written, &store, (1..9000, b",\n"), 160, |ranks| ranks.map(body))
+            let body = |&record: &u32| if record == 2007 { paged } else { Body::Bytes(&records[record as usize]) };
+            let order: Vec<_> = (1..9000).collect();
+            write_records(&mut written, &store, (&order, b",\n"), 160, |records, found| {
+                *found = records.iter().map(body).collect()
+            })
         })
         .unwrap();
         assert!(written == records.join(&b",\n"[..])[records[0].len()..]);

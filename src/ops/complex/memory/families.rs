@@ -9,7 +9,6 @@ use super::siblings::MOST_ON_ONE_THREAD;
 use super::{Linker, ROOT, SHARE, accumulate};
 use crate::error::Result;
 use crate::machine::prefetch;
-use crate::ops::complex::huge_pages;
 use crate::order::KeySorter;
 
 /// There are at most about this many buckets, and as many tasks that fill them.
@@ -22,8 +21,25 @@ pub(super) struct Families {
     starts: Vec<u32>,
 }
 
-/// A family, a record's [`prefix`], and the record.
-type Child = [u32; 3];
+/// A record's [`prefix`], its family and itself. Of those numbers it has only the part within their span of `bits`.
+type Child = [u32; 2];
+
+#[inline(always)]
+fn pack(prefix: u32, family: u32, record: usize, bits: u32) -> Child {
+    let within = (1 << bits) - 1;
+    // Only with hundreds of millions of records does the prefix lose its end.
+    let word = (u64::from(prefix) << 32) >> (2 * bits) << (2 * bits)
+        | (u64::from(family) & within) << bits
+        | record as u64 & within;
+    [word as u32, (word >> 32) as u32]
+}
+
+/// Undoes [`pack`], as far as that goes.
+#[inline(always)]
+fn unpack([low, high]: Child, bits: u32) -> (u32, usize, u32) {
+    let (word, within) = (u64::from(high) << 32 | u64::from(low), (1 << bits) - 1);
+    ((word >> (2 * bits) << (2 * bits) >> 32) as u32, (word >> bits & within) as usize, (word & within) as u32)
+}
 
 /// The first four bytes of a sibling key. Those are all of a sequence of up to six digits, so that most families are
 /// ordered without fetching a key.
@@ -40,7 +56,15 @@ pub(super) fn prefix(sibling_key: &[u8]) -> u32 {
 
 impl Families {
     /// A record that is misplaced, is rejected or lacks its parent is in no family.
-    pub fn new(linker: Linker<'_>, parents: &[u32], misplaced: &[bool], prefixes: Vec<u32>) -> Result<Self> {
+    ///
+    /// `spare` has two numbers for each record. It and `prefixes` are used again, as new memory costs more than filling it.
+    pub fn new(
+        linker: Linker<'_>,
+        parents: &[u32],
+        misplaced: &[bool],
+        prefixes: Vec<u32>,
+        mut spare: Vec<u32>,
+    ) -> Result<Self> {
         let roots = parents.len() as u32;
         let span = (parents.len() / MOST_BUCKETS).max(2 * SHARE).next_power_of_two();
         let (span_bits, buckets) = (span.ilog2(), parents.len() / span + 1);
@@ -51,7 +75,7 @@ impl Families {
         };
 
         // Each task sorts its own records by bucket, and tells where each bucket starts.
-        let mut children = huge_pages::zeroed::<Child>(parents.len());
+        let children = &mut spare.as_chunks_mut().0[..parents.len()];
         let tasks = children.chunks_mut(span).zip((0..).step_by(span));
         let bounds = linker.in_parallel(tasks, |(children, first), _: &mut ()| {
             let own = (first..first + children.len()).filter_map(|record| Some((family(record)?, record)));
@@ -60,19 +84,19 @@ impl Families {
             accumulate(&mut starts);
             for (family, record) in own {
                 let next = &mut starts[(family >> span_bits) as usize + 1];
-                children[*next as usize] = [family, prefixes[record], record as u32];
+                children[*next as usize] = pack(prefixes[record], family, record, span_bits);
                 *next += 1;
             }
             Ok(starts)
         })?;
-        drop(prefixes);
 
         let pieces = |bucket: usize| {
             let tasks = children.chunks(span).zip(&bounds);
             tasks.map(move |(children, starts)| &children[starts[bucket] as usize..starts[bucket + 1] as usize])
         };
         let total = bounds.iter().map(|starts| starts[buckets] as usize).sum();
-        let (mut members, mut starts) = (huge_pages::zeroed(total), huge_pages::zeroed(parents.len() + 2));
+        let (mut members, mut starts) = (prefixes, vec![0; parents.len() + 2]);
+        members.truncate(total);
         let (mut unfilled, mut filled) = (&mut members[..], 0);
         let tasks = starts[1..].chunks_mut(span).enumerate().map(|(index, ends)| {
             let count = pieces(index).map(<[Child]>::len).sum();
@@ -86,9 +110,9 @@ impl Families {
                 },
             )
         });
-        let large =
-            linker.in_parallel(tasks, |(index, bucket), buffers| bucket.fill(linker, pieces(index), span, buffers))?;
-        drop(children);
+        let large = linker
+            .in_parallel(tasks, |(index, bucket), buffers| bucket.fill(linker, pieces(index), span_bits, buffers))?;
+        drop(spare);
         for family in large.into_iter().flatten() {
             linker.sort_many(&mut members[family.clone()])?;
             if linker.rules.is_children_first {
@@ -96,6 +120,12 @@ impl Families {
             }
         }
         Ok(Self { members, starts })
+    }
+
+    /// An empty array with room for every record.
+    pub fn into_buffer(mut self) -> Vec<u32> {
+        self.members.clear();
+        self.members
     }
 
     pub fn roots(&self) -> &[u32] {
@@ -138,21 +168,22 @@ impl FamilyBucket<'_> {
         self,
         linker: Linker<'_>,
         pieces: impl Iterator<Item = &'c [Child]> + Clone,
-        span: usize,
+        span_bits: u32,
         buffers: &mut BucketBuffers,
     ) -> Result<Vec<Range<usize>>> {
         let (Self { members, ends, offset }, mut pace) = (self, linker.pace());
         for piece in pieces.clone() {
-            piece.iter().for_each(|&[family, ..]| ends[family as usize & (span - 1)] += 1);
+            piece.iter().for_each(|&child| ends[unpack(child, span_bits).1] += 1);
             pace.advance(piece.len())?;
         }
         // Filling a family moves its entry from its start to its end.
         let mut total = 0;
         ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
         buffers.members.resize(members.len(), 0);
-        for piece in pieces {
-            for &[family, prefix, record] in piece {
-                let next = &mut ends[family as usize & (span - 1)];
+        for (task, piece) in (0..).zip(pieces) {
+            for &child in piece {
+                let (prefix, family, record) = unpack(child, span_bits);
+                let (next, record) = (&mut ends[family], task << span_bits | record);
                 buffers.members[*next as usize] = u64::from(prefix) << 32 | u64::from(record);
                 *next += 1;
             }
@@ -214,4 +245,10 @@ impl BucketBuffers {
         self.ties.clear();
         Ok(())
     }
+}
+
+#[test]
+fn a_wide_span_takes_only_the_end_of_the_prefix() {
+    assert_eq!(unpack(pack(0xABCD_EF12, 0x7_3456, 0x9_1234, 14), 14), (0xABCD_EF12, 0x3456, 0x1234));
+    assert_eq!(unpack(pack(0xABCD_EF12, 0x17_3456, 0x29_1234, 20), 20), (0xABCD_EF00, 0x7_3456, 0x9_1234));
 }

@@ -11,7 +11,6 @@ use crate::format::same_bytes;
 use crate::machine::prefetch;
 use crate::ops::complex::column::BATCH;
 use crate::ops::complex::fate::BadId;
-use crate::ops::complex::huge_pages;
 
 const VACANT: u32 = 0;
 const SLOTS_PER_PAGE: usize = 1024;
@@ -38,7 +37,7 @@ struct Probe {
 impl<'a> Ids<'a> {
     pub fn index(linker: Linker<'a>) -> Result<Self> {
         let count = linker.keys.len();
-        let slots = huge_pages::zeroed(2 * count + 1).into_iter().map(AtomicU32::new).collect();
+        let slots = vec![0; 2 * count + 1].into_iter().map(AtomicU32::new).collect();
         let record_mask = ((count + 1).next_power_of_two() - 1) as u32;
         let mut ids =
             Self { linker, refused: None, repeats: Vec::new(), hasher: RandomState::default(), slots, record_mask };
@@ -53,6 +52,11 @@ impl<'a> Ids<'a> {
             ids.refused = ids.refused.or(refused);
         }
         Ok(ids)
+    }
+
+    /// The memory of the table, with room for two numbers for each record.
+    pub fn into_buffer(mut self) -> Vec<u32> {
+        std::mem::take(&mut self.slots).into_iter().map(AtomicU32::into_inner).collect()
     }
 
     /// The earliest record whose id stops the run.
@@ -89,10 +93,8 @@ impl<'a> Ids<'a> {
             count += usize::from(parent == MISSING);
         }
         let (searches, mut candidates) = (&mut searches[..count], [0; BATCH]);
-        for (index, probe) in searches.iter_mut() {
-            *probe = self.probe(named(*index));
-            prefetch(&self.slots, probe.slot);
-        }
+        searches.iter_mut().for_each(|(index, probe)| *probe = self.probe(named(*index)));
+        searches.iter().for_each(|(_, probe)| prefetch(&self.slots, probe.slot));
         for ((_, probe), candidate) in searches.iter_mut().zip(&mut candidates) {
             *candidate = self.candidate(probe).unwrap_or(0);
         }

@@ -5,16 +5,14 @@ use super::ids::Ids;
 use super::{Forest, Linker, MISSING, REJECTED, ROOT, SHARE, shares, unreached, walk};
 use crate::error::{Reason, Result};
 use crate::ops::complex::column::BATCH;
-use crate::ops::complex::huge_pages;
 
 /// The order is that of the visits, even with children first.
 pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
     let Linker { keys, rules, .. } = linker;
     let (mut parents, prefixes) = find_parents(linker, &ids)?;
     ids.each_repeat(|record, first| (parents[record as usize], parents[first as usize]) = (REJECTED, REJECTED))?;
-    drop(ids);
     let misplaced = find_misplaced(linker, &parents)?;
-    let order = walk::walk(linker, Families::new(linker, &parents, &misplaced, prefixes)?)?;
+    let order = walk::walk(linker, Families::new(linker, &parents, &misplaced, prefixes, ids.into_buffer())?)?;
     let unmatched = unreached::explain(linker, &order, &parents, |record| match parents[record] {
         REJECTED => rules.rejection(rules.link(keys.get(record as u32))).or(Some(Reason::DuplicateId)),
         MISSING => Some(Reason::MissingParent),
@@ -26,7 +24,7 @@ pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
 /// Each record's parent, and the [`prefix`] of its sibling key.
 fn find_parents(linker: Linker<'_>, ids: &Ids<'_>) -> Result<(Vec<u32>, Vec<u32>)> {
     let Linker { keys, rules, .. } = linker;
-    let [mut parents, mut prefixes] = [(); 2].map(|()| huge_pages::zeroed(keys.len()));
+    let [mut parents, mut prefixes] = [(); 2].map(|()| vec![0; keys.len()]);
     let tasks = shares(&mut parents).zip(prefixes.chunks_mut(SHARE));
     linker.in_parallel(tasks, |((parents, mut record), prefixes), _: &mut ()| {
         let mut named = [&[][..]; BATCH];

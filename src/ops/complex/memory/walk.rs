@@ -11,7 +11,6 @@ use super::{Linker, SHARE};
 use crate::error::Result;
 use crate::machine::prefetch;
 use crate::ops::complex::column::BATCH;
-use crate::ops::complex::huge_pages;
 use crate::ops::complex::pace::Pace;
 
 const JOINT_SPACING: u32 = 256;
@@ -36,10 +35,9 @@ pub(super) fn walk(linker: Linker<'_>, families: Families) -> Result<Vec<u32>> {
         }
         Ok((order, bounds))
     })?;
-    drop(families);
     let below =
         pieces.iter().flat_map(|(order, bounds)| bounds.array_windows().map(|&[start, end]| &order[start..end]));
-    splice(linker, &tops, &below.collect::<Vec<_>>())
+    splice(linker, &tops, &below.collect::<Vec<_>>(), families.into_buffer())
 }
 
 fn is_joint(record: u32) -> bool {
@@ -47,8 +45,8 @@ fn is_joint(record: u32) -> bool {
 }
 
 /// Inserts the piece `below` each joint after it. Pieces that no root reaches, as on a cycle, are never met.
-fn splice(linker: Linker<'_>, tops: &[Vec<u32>], below: &[&[u32]]) -> Result<Vec<u32>> {
-    let (mut order, mut pace) = (huge_pages::with_capacity(linker.keys.len()), linker.pace());
+fn splice(linker: Linker<'_>, tops: &[Vec<u32>], below: &[&[u32]], mut order: Vec<u32>) -> Result<Vec<u32>> {
+    let mut pace = linker.pace();
     let mut waiting: Vec<_> = tops.iter().rev().map(Vec::as_slice).collect();
     while let Some(piece) = waiting.pop() {
         let Some(joint) = piece.iter().position(|&record| is_joint(record)) else {
@@ -88,9 +86,8 @@ impl<'a> Levels<'a> {
             self.families.iter().for_each(|family| prefetch(family, 0));
             pace.advance(self.families.len())?;
             for family in self.families.drain(..) {
-                if !family.is_empty() {
-                    self.records.extend_from_slice(family);
-                }
+                // Most families are too small to be worth a call that copies them.
+                family.iter().for_each(|&child| self.records.push(child));
                 self.child_starts.push(self.records.len() as u32);
             }
         }

@@ -5,7 +5,6 @@ use foldhash::{HashMap, HashSet};
 use crate::error::{Reason, Result};
 use crate::machine::prefetch;
 use crate::ops::complex::column::{BATCH, Column};
-use crate::ops::complex::huge_pages;
 use crate::ops::complex::memory::ids::Ids;
 use crate::ops::complex::memory::{Linker, MISSING, REJECTED, ROOT, SHARE, accumulate, shares};
 
@@ -44,13 +43,13 @@ impl Lists {
     fn transposed(&self, linker: Linker<'_>) -> Result<Self> {
         let (count, mut pace) = (self.starts.len() as u32 - 1, linker.pace());
         // Filling a list moves its entry from its start to its end, which is the start of the next.
-        let mut starts = huge_pages::zeroed(count as usize + 2);
+        let mut starts = vec![0; count as usize + 2];
         for members in self.members.chunks(SHARE) {
             members.iter().filter(|&&id| id < count).for_each(|&id| starts[id as usize + 2] += 1);
             pace.advance(members.len())?;
         }
         accumulate(&mut starts);
-        let mut members = huge_pages::zeroed(starts[count as usize + 1] as usize);
+        let mut members = vec![0; starts[count as usize + 1] as usize];
         for owner in 0..count {
             for &id in self.of(owner).iter().filter(|&&id| id < count) {
                 members[starts[id as usize + 1] as usize] = owner;
@@ -65,7 +64,7 @@ impl Lists {
 
 impl Edges {
     pub fn new(linker: Linker<'_>, table: Ids<'_>) -> Result<Self> {
-        let mut ids = huge_pages::with_capacity(linker.keys.len());
+        let mut ids = Vec::with_capacity(linker.keys.len());
         ids.extend(0..linker.keys.len() as u32);
         table.each_repeat(|record, first| ids[record as usize] = first)?;
         let (parents, faults) = find_parents(linker, &table)?;
@@ -115,7 +114,7 @@ impl Edges {
 
 fn find_parents(linker: Linker<'_>, table: &Ids<'_>) -> Result<(Lists, Vec<Option<Reason>>)> {
     let Linker { keys, rules, .. } = linker;
-    let (mut faults, mut starts) = (vec![None; keys.len()], huge_pages::zeroed(keys.len() + 1));
+    let (mut faults, mut starts) = (vec![None; keys.len()], vec![0; keys.len() + 1]);
     let tasks = shares(&mut faults).zip(starts[1..].chunks_mut(SHARE));
     let members = linker.in_parallel(tasks, |((faults, start), lengths), named: &mut Column| {
         let mut members = Vec::new();

@@ -12,7 +12,6 @@ use super::siblings::MOST_ON_ONE_THREAD;
 use super::{Forest, Linker, ROOT};
 use crate::error::Result;
 use crate::machine::prefetch;
-use crate::ops::complex::huge_pages;
 use crate::ops::complex::pace::Pace;
 use crate::order::KeySorter;
 use edges::Edges;
@@ -25,7 +24,7 @@ pub(in crate::ops::complex) const BYTES_PER_LINK: usize = 12;
 /// The order is that of the visits, even with children first.
 pub(super) fn link(linker: Linker<'_>, ids: Ids<'_>) -> Result<Forest> {
     let edges = Edges::new(linker, ids)?;
-    let (mut walk, mut order) = (Walk::new(linker, &edges)?, huge_pages::with_capacity(linker.keys.len()));
+    let (mut walk, mut order) = (Walk::new(linker, &edges)?, Vec::with_capacity(linker.keys.len()));
     while let Some(record) = walk.ready.pop() {
         order.push(record);
         walk.release_children(record)?;
@@ -54,7 +53,7 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(linker: Linker<'a>, edges: &'a Edges) -> Result<Self> {
         let (count, mut pace, mut ready) = (edges.ids.len(), linker.pace(), Vec::new());
-        let (mut unwritten, mut awaited) = (huge_pages::zeroed(count), huge_pages::with_capacity(count));
+        let (mut unwritten, mut awaited) = (vec![0; count], Vec::with_capacity(count));
         for ((&id, fault), record) in edges.ids.iter().zip(&edges.faults).zip(0..) {
             unwritten[id as usize] += 1;
             // A record that is at fault awaits one thing more, which never comes.
@@ -63,7 +62,7 @@ impl<'a> Walk<'a> {
             ready.extend((own == 0).then_some(record));
             pace.advance(1)?;
         }
-        let (mut parents, sorter) = (huge_pages::zeroed(count), KeySorter::default());
+        let (mut parents, sorter) = (vec![0; count], KeySorter::default());
         ready.iter().for_each(|&root| parents[root as usize] = ROOT);
         let mut walk = Self { linker, edges, unwritten, awaited, parents, ready, sorter, pace };
         walk.order_siblings(0).map(|()| walk)
