@@ -17,7 +17,7 @@ use super::chain::{Chain, Stretch};
 use super::feed::{Chunk, Feed};
 use super::record_pattern::RecordPattern;
 use super::turns::Turns;
-use super::worker::{AfterBatch, Consumer, WorkerBuffers};
+use super::worker::{AfterBatch, Consumer, IdleBuffers, WorkerBuffers};
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window, too_long};
 use crate::machine::{lock, on_threads};
@@ -36,7 +36,7 @@ struct Absorber<'a, 'p> {
 }
 
 pub(super) struct Pipeline<'a, 'd, 'p> {
-    program: &'a Program,
+    program: &'p Program,
     store: &'a Store,
     characters: CharacterSet,
     /// `None` if the consumer does not sort.
@@ -67,7 +67,7 @@ impl<F: Fn()> Drop for OnPanic<F> {
 impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     pub fn new(
         run: &'a Run<'_>,
-        program: &'a Program,
+        program: &'p Program,
         document: &'a mut Document<'d>,
         scanner: Scanner,
         (validator, consumer): (&'a mut Validator<'p>, &'a mut dyn Consumer),
@@ -101,12 +101,20 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     }
 
     /// Returns the scanner at the end of the input, and adds the length of the input to `offset`.
-    pub fn run(mut self, offset: &mut u64) -> Result<Scanner> {
+    pub fn run(mut self, offset: &mut u64, idle: &IdleBuffers<'p>) -> Result<Scanner> {
         self.chain.get_mut().offset = *offset;
         self.view = self.view.map(|view| ViewOfInput { start: *offset, ..view });
         on_threads(self.threads, || {
-            self.work();
+            let new = || (Vec::new(), WorkerBuffers::new(self.program, self.batch_size, self.store));
+            let (mut buffer, mut worker) = lock(idle).pop().unwrap_or_else(new);
+            self.work(&mut buffer, &mut worker);
+            // After the last input, merging needs their memory.
+            if !self.is_last_input {
+                worker.end_input(self.batch_size);
+                lock(idle).push((buffer, worker));
+            }
         });
+        lock(idle).retain(|_| !self.is_last_input);
         let chain = self.chain.into_inner();
         *offset = chain.offset;
         self.absorber.into_inner().error.map_or(Ok(chain.scanner), Err)
@@ -118,13 +126,12 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
     }
 
     /// This and the steps below return `None` when there is nothing more to do.
-    fn work(&self) -> Option<()> {
+    fn work(&self, buffer: &mut Vec<u8>, worker: &mut WorkerBuffers<'_>) -> Option<()> {
         let _guard = OnPanic(|| self.call_off());
-        let (mut worker, mut buffer) = (WorkerBuffers::new(self.program, self.batch_size, self.store), Vec::new());
         loop {
             let (size, pattern) = (self.chunk_size.load(Relaxed), lock(&self.pattern).clone());
-            let chunk = lock(&self.feed).next(&mut buffer, size, pattern, self.program, &mut worker.spare)?;
-            self.process(chunk, &buffer, &mut worker)?;
+            let chunk = lock(&self.feed).next(buffer, size, pattern, self.program, &mut worker.spare)?;
+            self.process(chunk, buffer, worker)?;
         }
     }
 

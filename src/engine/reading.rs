@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::pipeline::Pipeline;
-use super::worker::Consumer;
+use super::worker::{Consumer, IdleBuffers};
 use crate::error::Result;
 use crate::order::store::Rope;
 use crate::read::program::Program;
@@ -21,6 +21,7 @@ pub(crate) struct Reading<'p, 's> {
     pub reasons: Option<Rope<'s>>,
     /// The bytes of the inputs that have been read.
     offset: u64,
+    idle: IdleBuffers<'p>,
 }
 
 /// What is left of an input whose extracted list has been collected.
@@ -39,7 +40,15 @@ impl Remains<'_> {
 impl<'p, 's> Reading<'p, 's> {
     pub fn new(run: &'s Run<'s>, program: &'p Program) -> Self {
         let changes = vec![Changes::default(); program.transactions.len()];
-        Self { run, program, validator: Validator::new(program), changes, reasons: None, offset: 0 }
+        Self {
+            run,
+            program,
+            validator: Validator::new(program),
+            changes,
+            reasons: None,
+            offset: 0,
+            idle: IdleBuffers::default(),
+        }
     }
 
     /// Takes an input through `consumer`, and returns the scanner at its end. `is_last` says that no other follows.
@@ -48,7 +57,7 @@ impl<'p, 's> Reading<'p, 's> {
         self.validator.begin_input(&document.name);
         self.validator.note_delimiter(scanner.delimiter());
         Pipeline::new(self.run, self.program, document, scanner, (&mut self.validator, consumer), is_last)
-            .run(&mut self.offset)
+            .run(&mut self.offset, &self.idle)
     }
 
     /// Sorts an input into `outlet`. A program that extracts a list needs a `collector` for it.

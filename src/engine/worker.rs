@@ -1,5 +1,7 @@
 //! One worker's buffers, and what it does with a batch once that is scanned.
 
+use std::sync::Mutex;
+
 use crate::error::{Error, Result};
 use crate::format::{Stop, Window};
 use crate::order::store::Store;
@@ -11,6 +13,9 @@ use crate::write::assemble::{Assembler, Outlet};
 
 /// How much a batch may weigh for each byte of the batch size.
 const WEIGHT_PER_BYTE: usize = 4;
+
+/// An input is scanned without the cache up to this part of a batch.
+const UNCACHED_PART: usize = 16;
 
 /// What a worker has made of a batch.
 pub(crate) struct Prepared<'a> {
@@ -49,6 +54,10 @@ pub(crate) enum AfterBatch {
     Failure(Error),
 }
 
+/// Buffers for a chunk and for the work on it, which the last input's workers have left. A run over many small inputs
+/// would otherwise spend half its time on new memory.
+pub(super) type IdleBuffers<'p> = Mutex<Vec<(Vec<u8>, WorkerBuffers<'p>)>>;
+
 pub(crate) struct WorkerBuffers<'p> {
     program: &'p Program,
     pub batch: Batch,
@@ -71,7 +80,7 @@ impl<'p> WorkerBuffers<'p> {
             batch: batch(),
             spare: batch(),
             cache,
-            uncached: batch_size / 16,
+            uncached: batch_size / UNCACHED_PART,
             keys,
             arrangement,
             output_ops,
@@ -87,6 +96,12 @@ impl<'p> WorkerBuffers<'p> {
     /// Forgets what a scan from a wrong guess has shown.
     pub fn forget_scans(&mut self) {
         (self.batch.stats, self.cache) = (MatchStats::new(self.program), TokenCache::default());
+    }
+
+    /// Makes the buffers fit for another input.
+    pub fn end_input(&mut self, batch_size: usize) {
+        self.forget_scans();
+        self.uncached = batch_size / UNCACHED_PART;
     }
 
     /// Makes the keys, and with `small` also sorts what is that small and writes the output operations.

@@ -9,7 +9,7 @@ use super::csv::{CsvRows, CsvSyntax};
 use super::json::{Dialect, JsonScanner};
 use super::rows::{Rows, Symbol, before_ctrl_z};
 use super::xml::XmlScanner;
-use super::{Format, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Text, Verbatim, Window, is_blank};
+use super::{Format, Halt, Interest, Name, Scanned, Shape, Sink, Start, Stop, Verbatim, Window, is_blank};
 
 /// The least that is gathered before it is scanned.
 const SCAN_SIZE: usize = 64 << 10;
@@ -192,8 +192,6 @@ impl Sink for Hashing<'_> {
         if name.shape == Shape::Attribute { Interest::Nothing } else { Interest::Everything }
     }
 
-    fn value(&mut self, _: u32, _: Shape, _: Text<'_>, _: usize) {}
-
     fn open(&mut self, name: Name<'_>, start: Start) -> bool {
         let is_empty_list = name.shape == Shape::Null && start.is_lone;
         self.scalar = matches!(name.shape, Shape::Text | Shape::Number | Shape::Null).then_some(is_empty_list);
@@ -224,26 +222,6 @@ impl Sink for Hashing<'_> {
             Some(false) => self.digest.add(&self.bytes[last_token..end]),
             None => self.digest.add("close"),
         }
-    }
-
-    fn is_in_record(&self) -> bool {
-        false
-    }
-
-    fn wants_attributes(&self) -> bool {
-        true
-    }
-
-    fn wants_text(&self) -> bool {
-        false
-    }
-
-    fn text(&mut self, _: Text<'_>) {}
-
-    fn nil(&mut self) {}
-
-    fn is_full(&self) -> bool {
-        false
     }
 }
 

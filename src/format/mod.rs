@@ -176,13 +176,13 @@ pub(crate) enum Verbatim {
     Markup,
 }
 
-/// Receives the nodes of an XML or JSON document.
+/// Receives the nodes of an XML or JSON document. By default it wants attributes and no text.
 pub(crate) trait Sink {
     /// Asked of each element, attribute and member whose parent is open.
     fn interest(&mut self, name: Name<'_>) -> Interest;
 
     /// Takes the whole value of a child, which begins at `at`.
-    fn value(&mut self, handle: u32, shape: Shape, text: Text<'_>, at: usize);
+    fn value(&mut self, _handle: u32, _shape: Shape, _text: Text<'_>, _at: usize) {}
 
     /// Takes a whole member, which ends at `end`.
     #[inline(always)]
@@ -212,11 +212,17 @@ pub(crate) trait Sink {
     fn open(&mut self, name: Name<'_>, start: Start) -> bool;
 
     /// Whether the open node is a record, which takes its comments along.
-    fn is_in_record(&self) -> bool;
+    fn is_in_record(&self) -> bool {
+        false
+    }
 
-    fn wants_attributes(&self) -> bool;
+    fn wants_attributes(&self) -> bool {
+        true
+    }
 
-    fn wants_text(&self) -> bool;
+    fn wants_text(&self) -> bool {
+        false
+    }
 
     /// Whether the number of blanks in the open node's text matters.
     fn wants_blanks(&self) -> bool {
@@ -224,20 +230,22 @@ pub(crate) trait Sink {
     }
 
     /// Takes the next part of the open node's text.
-    fn text(&mut self, text: Text<'_>);
+    fn text(&mut self, _text: Text<'_>) {}
 
     /// Takes a piece of the open element, or of what is outside the root, whole and undecoded.
     #[inline(always)]
     fn verbatim(&mut self, _part: Verbatim, _bytes: &[u8]) {}
 
     /// Tells that the open element is `xsi:nil`.
-    fn nil(&mut self);
+    fn nil(&mut self) {}
 
     /// Closes the open node, whose last token begins at `last_token` and ends at `end`.
     fn close(&mut self, last_token: usize, end: usize);
 
     /// Whether the scanner should pause.
-    fn is_full(&self) -> bool;
+    fn is_full(&self) -> bool {
+        false
+    }
 }
 
 /// The length of the line end that `bytes` begin with, or 0.

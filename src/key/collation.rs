@@ -17,6 +17,7 @@ use super::latin::{LEVEL_END, LatinTable};
 use super::locale;
 use super::settings::SettingProblem;
 use super::spec::{FieldSpec, KeyType};
+use super::text::characters;
 use super::value_error::ValueError;
 
 /// ICU takes time quadratic in a run of combining marks. Unicode's own limit for safe text is 30.
@@ -63,9 +64,10 @@ impl Collation {
 
     // Inlined, its large stack frame would be set up for texts with no locale too.
     #[inline(never)]
-    pub(super) fn write(&self, text: &str, out: &mut Vec<u8>) -> Result<(), ValueError> {
+    pub(super) fn write(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         let start = out.len();
         if !self.latin.as_ref().is_some_and(|table| table.write(&self.collator, text, out)) {
+            let text = characters(text)?;
             if text.len() > 2 * MOST_MARKS && has_too_many_marks(text) {
                 return Err(ValueError::TooManyMarks);
             }
@@ -73,7 +75,7 @@ impl Collation {
         }
         if self.ignores_accents {
             out.truncate(memchr::memchr(LEVEL_END, &out[start..]).map_or(out.len(), |end| start + end + 1));
-            let cased = text.chars().filter(|letter| letter.is_lowercase() || letter.is_uppercase());
+            let cased = characters(text)?.chars().filter(|letter| letter.is_lowercase() || letter.is_uppercase());
             out.extend(cased.map(|letter| 1 + u8::from(letter.is_uppercase() != self.is_upper_first)));
         }
         out.push(END);

@@ -9,17 +9,24 @@
 //! occurs, so a text in which two letters count as one, as `ch` does in Czech, is left to ICU.
 
 use std::fmt;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use icu_collator::CollatorBorrowed;
+
+use super::bytes::split_digits;
 
 pub(super) const LEVEL_END: u8 = 0x01;
 
 /// The table has the characters below this: ASCII, Latin-1 and Latin Extended-A.
 const CHARACTERS: usize = 0x180;
 
-/// The most bytes in a text, so that its levels fit the stack.
+/// The most bytes in a text, so that its levels fit the stack. Most are short, and need less of that cleared.
 const LONGEST: usize = 120;
+const SHORT: usize = 32;
+
+/// The entries of numbers with up to so many digits are kept.
+const KEPT_DIGITS: usize = 4;
 
 const UNCHECKED: u8 = 0;
 const INDEPENDENT: u8 = 1;
@@ -88,15 +95,15 @@ impl Entry {
 }
 
 /// The secondary or tertiary level of a key so far.
-struct CollationLevel {
+struct CollationLevel<const LENGTH: usize> {
     /// A character adds at most a weight and a run before it; very long runs are far fewer.
-    bytes: [u8; 3 * LONGEST],
+    bytes: [[u8; 3]; LENGTH],
     length: usize,
     run: usize,
 }
 
-impl CollationLevel {
-    const EMPTY: Self = Self { bytes: [0; 3 * LONGEST], length: 0, run: 0 };
+impl<const LENGTH: usize> CollationLevel<LENGTH> {
+    const EMPTY: Self = Self { bytes: [[0; 3]; LENGTH], length: 0, run: 0 };
 
     #[inline(always)]
     fn add(&mut self, weights: Weights, codes: &RunCodes) {
@@ -120,7 +127,7 @@ impl CollationLevel {
 
     #[inline(always)]
     fn push(&mut self, byte: u8) {
-        self.bytes[self.length] = byte;
+        self.bytes.as_flattened_mut()[self.length] = byte;
         self.length += 1;
     }
 }
@@ -129,8 +136,8 @@ pub(super) struct LatinTable {
     entries: Box<[Option<Entry>]>,
     /// For each two characters, whether their key is made of the keys of each.
     pairs: Box<[AtomicU8]>,
-    /// A run of digits is one number.
-    is_numeric: bool,
+    /// If a run of digits is one number: the entries of the small ones that have occurred.
+    numbers: Option<Box<[OnceLock<Option<Entry>>]>>,
 }
 
 impl fmt::Debug for LatinTable {
@@ -146,21 +153,27 @@ impl LatinTable {
         let entry = |character: char| Entry::of(collator, character.encode_utf8(&mut [0; 4]), &mut scratch);
         let entries = ('\0'..).take(CHARACTERS).map(entry).collect();
         let pairs = std::iter::repeat_with(AtomicU8::default).take(CHARACTERS * CHARACTERS).collect();
-        let table = Self { entries, pairs, is_numeric };
+        let numbers = is_numeric.then(|| vec![OnceLock::new(); 10_usize.pow(KEPT_DIGITS as u32)].into());
+        let table = Self { entries, pairs, numbers };
         let long = "b".repeat(LONGEST - 10);
         let samples = [long.clone(), format!("{long}B b"), format!("B{long}")];
         samples.iter().all(|sample| table.agrees(collator, sample)).then_some(table)
     }
 
     /// Appends the key that `collator` would. False, with nothing appended, if the text must be left to it.
+    ///
+    /// That is so for one that is not UTF-8, too.
     #[inline]
-    pub(super) fn write(&self, collator: &CollatorBorrowed<'_>, text: &str, out: &mut Vec<u8>) -> bool {
+    pub(super) fn write(&self, collator: &CollatorBorrowed<'_>, text: &[u8], out: &mut Vec<u8>) -> bool {
         let start = out.len();
         let is_independent = |left: usize, right: usize| match self.pairs[left * CHARACTERS + right].load(Relaxed) {
             UNCHECKED => self.check_pair(collator, left, right),
             known => known == INDEPENDENT,
         };
-        let is_written = text.len() <= LONGEST && self.assemble(collator, text, out, is_independent).is_some();
+        let is_written = match text.len() {
+            ..=SHORT => self.assemble::<SHORT>(collator, text, out, is_independent).is_some(),
+            length => length <= LONGEST && self.assemble::<LONGEST>(collator, text, out, is_independent).is_some(),
+        };
         if !is_written {
             out.truncate(start);
         }
@@ -178,31 +191,53 @@ impl LatinTable {
     fn agrees(&self, collator: &CollatorBorrowed<'_>, text: &str) -> bool {
         let (mut own, mut icu) = (Vec::new(), Vec::new());
         let Ok(()) = collator.write_sort_key_to(text, &mut icu);
-        self.assemble(collator, text, &mut own, |_, _| true).is_some() && own == icu
+        self.assemble::<LONGEST>(collator, text.as_bytes(), &mut own, |_, _| true).is_some() && own == icu
     }
 
+    /// The entry of a run of digits.
+    fn number(&self, collator: &CollatorBorrowed<'_>, digits: &[u8], scratch: &mut Vec<u8>) -> Option<Entry> {
+        let mut make = || Entry::of(collator, str::from_utf8(digits).ok()?, scratch);
+        if digits.len() > KEPT_DIGITS {
+            return make();
+        }
+        // Leading zeros change nothing in a key.
+        *self.numbers.as_ref()?[digits.iter().fold(0, |sum, digit| 10 * sum + usize::from(digit - b'0'))]
+            .get_or_init(make)
+    }
+
+    /// The text has at most `LENGTH` bytes.
     #[inline(always)]
-    fn assemble(
+    fn assemble<const LENGTH: usize>(
         &self,
         collator: &CollatorBorrowed<'_>,
-        text: &str,
+        mut text: &[u8],
         out: &mut Vec<u8>,
         is_independent: impl Fn(usize, usize) -> bool,
     ) -> Option<()> {
-        let (mut secondary, mut tertiary) = (CollationLevel::EMPTY, CollationLevel::EMPTY);
+        let (mut secondary, mut tertiary) = (CollationLevel::<LENGTH>::EMPTY, CollationLevel::EMPTY);
         // Each entry is copied whole, and the next one overwrites what it did not need.
-        let (mut primary, mut length) = ([0; 8 * LONGEST], 0);
-        let (mut characters, mut previous) = (text.chars(), None);
+        let (mut primary, mut length, mut previous) = ([[0; 8]; LENGTH], 0, None);
+        let primary = primary.as_flattened_mut();
         loop {
-            let rest = characters.as_str();
-            let Some(character) = characters.next() else { break };
-            let mut entry = (*self.entries.get(character as usize)?)?;
-            if previous.replace(character as usize).is_some_and(|left| !is_independent(left, character as usize)) {
+            // The table's characters take one or two bytes.
+            let (character, rest) = match *text {
+                [] => break,
+                [byte @ ..0x80, ref rest @ ..] => (usize::from(byte), rest),
+                [first @ 0xC2..0xE0, second @ 0x80..0xC0, ref rest @ ..] => {
+                    (usize::from(first & 0x1F) << 6 | usize::from(second & 0x3F), rest)
+                }
+                _ => return None,
+            };
+            let (mut number, mut entry) = (None, self.entries.get(character)?.as_ref()?);
+            if previous.replace(character).is_some_and(|left| !is_independent(left, character)) {
                 return None;
             }
-            if self.is_numeric && character.is_ascii_digit() {
-                let (number, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-                (entry, characters) = (Entry::of(collator, number, out)?, after.chars());
+            if self.numbers.is_some() && text[0].is_ascii_digit() {
+                let digits;
+                (digits, text) = split_digits(text);
+                entry = number.insert(self.number(collator, digits, out)?);
+            } else {
+                text = rest;
             }
             primary[length..length + 8].copy_from_slice(&entry.primary);
             length += usize::from(entry.primary_length);
@@ -213,7 +248,7 @@ impl LatinTable {
         for (level, codes) in [&mut secondary, &mut tertiary].into_iter().zip(&RUN_CODES) {
             level.end_run(codes, |rest| LOW + rest);
             out.push(LEVEL_END);
-            out.extend_from_slice(&level.bytes[..level.length]);
+            out.extend_from_slice(&level.bytes.as_flattened()[..level.length]);
         }
         Some(())
     }
@@ -231,7 +266,7 @@ mod tests {
 
     #[test]
     fn the_table_writes_the_keys_of_icu() {
-        let texts = "[a-zA-Z0-9 ]{0,110}|[acdghlnsyzACDS'· ]{1,8}|[ -ſ]{1,6}|[a-eéèÉäÄßøåł0-9 .-]{1,50}";
+        let texts = "[a-zA-Z0-9 ]{0,110}|[acdghlnsyzACDS'· ]{1,8}|[ -ſ]{1,6}|[a0-2]{1,9}|[a-eéèÉäÄßøåł0-9 .-]{1,50}";
         let mut runner = TestRunner::deterministic();
         for name in
             "und de de-u-co-phonebk fr-CA sv da cs hu hr es-u-co-trad cy lt tr vi uz ha ru en-US-posix".split(' ')
@@ -246,7 +281,7 @@ mod tests {
                 for _ in 0..150 {
                     let (text, mut own, mut icu) = (texts.new_tree(&mut runner).unwrap().current(), vec![], vec![]);
                     let Ok(()) = collator.write_sort_key_to(&text, &mut icu);
-                    let is_taken = table.write(&collator, &text, &mut own);
+                    let is_taken = table.write(&collator, text.as_bytes(), &mut own);
                     assert_eq!(own, if is_taken { icu } else { Vec::new() }, "{name}: {text:?}");
                     taken += u32::from(is_taken);
                 }

@@ -124,13 +124,22 @@ impl TextOrder {
     }
 
     fn write_folded(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
+        let has_dotless_i = self.collation.as_ref().is_some_and(Collation::has_dotless_i);
+        let mut short = [0; 64];
+        if let Some(lower) =
+            short.get_mut(..text.len()).filter(|_| self.ignore_case && !has_dotless_i && text.is_ascii())
+        {
+            lower.copy_from_slice(text);
+            lower.make_ascii_lowercase();
+            return self.write_as_is(lower, out);
+        }
         let text = characters(text)?;
         FOLDED.with_borrow_mut(|folded| {
             folded.clear();
             // Writing to a string cannot fail.
             if !self.ignore_case {
                 folded.push_str(text);
-            } else if self.collation.as_ref().is_some_and(Collation::has_dotless_i) {
+            } else if has_dotless_i {
                 let _ = CaseMapper::new().fold_turkic(text).write_to(folded);
             } else if text.is_ascii() {
                 folded.push_str(text);
@@ -149,7 +158,7 @@ impl TextOrder {
                 start = end;
             }
             match &self.collation {
-                Some(collation) => collation.write(folded, out),
+                Some(collation) => collation.write(folded.as_bytes(), out),
                 None => self.write_as_is(&folded.as_bytes()[start..], out),
             }
         })
@@ -158,7 +167,7 @@ impl TextOrder {
     #[inline]
     fn write_as_is(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), ValueError> {
         match &self.collation {
-            Some(collation) => collation.write(characters(text)?, out)?,
+            Some(collation) => collation.write(text, out)?,
             None if self.natural => natural::write(text, out),
             None => write_code_points(text, out),
         }

@@ -92,7 +92,7 @@ impl<'a> Files<'a> {
     }
 
     /// Lets the run map large inputs into memory on Linux, so that it need not copy their records. That is about a
-    /// third faster. It is done only if every output is a regular file, and while the inputs fit the memory budget.
+    /// fifth faster. It is done only if every output is a regular file, and while the inputs fit the memory budget.
     ///
     /// A record that has changed by the time it is written is an error, and so is a file that has shrunk. To survive
     /// that, the first mapping installs a handler for `SIGBUS`, which passes on every signal that is not its own.

@@ -187,14 +187,6 @@ impl Sink for SurveySink<'_> {
         true
     }
 
-    fn is_in_record(&self) -> bool {
-        false
-    }
-
-    fn wants_attributes(&self) -> bool {
-        true
-    }
-
     fn wants_text(&self) -> bool {
         true
     }
@@ -236,9 +228,5 @@ impl Sink for SurveySink<'_> {
         if let Some(outer) = self.state.outer.pop() {
             self.state.level = outer;
         }
-    }
-
-    fn is_full(&self) -> bool {
-        false
     }
 }

@@ -4,6 +4,7 @@
 //! [`TableScanner`] finds each row's place among the open rows and reads its fields.
 
 mod advice;
+mod cells;
 mod columns;
 mod footer;
 mod nesting;

@@ -1,9 +1,9 @@
 //! Finds the open row that the next row belongs to.
 
 use super::advice;
+use super::cells::Cells;
 use super::row_types::{Candidate, has_name};
 use super::table::Table;
-use super::values::Cells;
 use crate::error::Fault;
 use crate::format::Halt;
 use crate::format::rows::{Row, Rows, Standing};
@@ -61,7 +61,7 @@ pub(super) struct Placer<'p, R> {
     pub program: &'p Program,
     pub open: &'p [OpenRow],
     pub rows: &'p R,
-    pub row: Row,
+    pub row: &'p Row,
     pub name: &'p [u8],
     /// Blank rows are directly above it.
     pub is_after_blank: bool,
@@ -85,7 +85,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
         }
         match self.open.get(placement.parent + 1).map(|above| &self.table.types[above.row_type]) {
             Some(above) if has_name(&above.captured, self.name) => {
-                Err(advice::may_change_parent(self.row, self.name, &above.name).into())
+                Err(advice::may_change_parent(*self.row, self.name, &above.name).into())
             }
             _ => Ok(placement),
         }
@@ -112,9 +112,9 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
     #[inline(always)]
     fn of_type(&self, parent: usize, row_type: usize, decoded: &mut Vec<u8>) -> Placement {
         let own = &self.table.types[row_type];
-        let cells = Cells { table: self.table, rows: self.rows, row: self.row };
+        let cells = || Cells { table: self.table, rows: self.rows, row: *self.row };
         let passed =
-            own.tests.iter().rev().fold(0, |passed, &test| passed << 1 | u64::from(cells.row_passes(test, decoded)));
+            own.tests.iter().rev().fold(0, |passed, &test| passed << 1 | u64::from(cells().row_passes(test, decoded)));
         let candidate = self.candidates(row_type, passed).next();
         let transaction = candidate.map(|candidate| candidate.transaction);
         let late_test = candidate.and_then(|candidate| candidate.late_test);
@@ -144,7 +144,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
     fn expect_one_transaction(&self, row_type: usize, passed: u64) -> Result<(), Fault> {
         let mut changed = self.candidates(row_type, passed).filter(|own| own.is_changed(self.program));
         match changed.next().zip(changed.next()) {
-            Some((first, second)) => Err(advice::shared_record(self.program, self.row, [first, second])),
+            Some((first, second)) => Err(advice::shared_record(self.program, *self.row, [first, second])),
             None => Ok(()),
         }
     }
@@ -183,7 +183,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
             })
         };
         let parent = depths().find(is_leader).or_else(|| depths().find(has_leaders));
-        parent.map(Placement::under).ok_or_else(|| advice::unplaced_row(self.table, self.row, self.name))
+        parent.map(Placement::under).ok_or_else(|| advice::unplaced_row(self.table, *self.row, self.name))
     }
 
     /// A segment that the job does not name belongs to the innermost loop, which must not move.
@@ -194,7 +194,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
         let loops = &self.open[MESSAGE + 1..];
         let loops = &loops[..loops.iter().rposition(|open| !takes_none(open)).map_or(0, |last| last + 1)];
         if loops.iter().any(|open| self.named_transaction(open).is_some_and(|own| own.moves)) {
-            return Err(advice::unnamed_segment(self.table, self.rows, self.row, loops[loops.len() - 1].row_type));
+            return Err(advice::unnamed_segment(self.table, self.rows, *self.row, loops[loops.len() - 1].row_type));
         }
         Ok(Placement { is_unnamed: true, ..Placement::under(MESSAGE + loops.len()) })
     }

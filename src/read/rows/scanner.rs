@@ -255,7 +255,7 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
             None => &[],
         };
         let (open, is_after_blank) = (&self.state.open[..], row.lead > end);
-        let placed = Placer { table, program, open, rows, row, name, is_after_blank }.place(&mut self.decoded);
+        let placed = Placer { table, program, open, rows, row: &row, name, is_after_blank }.place(&mut self.decoded);
         if self.state.part == Part::LongGap && !matches!(placed, Ok(Placement { transaction: Some(_), .. })) {
             return Err(advice::after_long_gap(row).into());
         }

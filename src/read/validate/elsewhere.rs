@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::format::json::{Dialect, JsonScanner};
 use crate::format::xml::XmlScanner;
-use crate::format::{Family, Format, Interest, Name, Shape, Sink, Start, Text, Window};
+use crate::format::{Family, Format, Interest, Name, Shape, Sink, Start, Window};
 use crate::job::path::Select;
 use crate::read::program::own_name;
 
@@ -40,8 +40,6 @@ impl Sink for Finder<'_> {
         Interest::Everything
     }
 
-    fn value(&mut self, _: u32, _: Shape, _: Text<'_>, _: usize) {}
-
     fn open(&mut self, name: Name<'_>, _: Start) -> bool {
         let select = if name.shape == Shape::Attribute { Select::Attribute } else { Select::Name };
         let select = own_name(name).map(|name| select(String::from_utf8_lossy(name).into_owned()));
@@ -52,22 +50,6 @@ impl Sink for Finder<'_> {
         }
         true
     }
-
-    fn is_in_record(&self) -> bool {
-        false
-    }
-
-    fn wants_attributes(&self) -> bool {
-        true
-    }
-
-    fn wants_text(&self) -> bool {
-        false
-    }
-
-    fn text(&mut self, _: Text<'_>) {}
-
-    fn nil(&mut self) {}
 
     fn close(&mut self, _: usize, _: usize) {
         self.open.pop();
