@@ -90,8 +90,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Calls `work` on up to `threads` threads. If the system refuses one, the others must do its share.
 ///
-/// Of several, this thread is none. The allocator would put its buffers next to what it has made for all to read, such
-/// as the program, and each write to one would take the cache line from the others.
+/// With more than one, the caller only waits. The allocator would put its buffers next to what it has made for all to
+/// read, such as the program, and each write to one would take the cache line from the others.
 pub(crate) fn on_threads(threads: usize, work: impl Fn() + Sync) {
     thread::scope(|scope| {
         let wanted = if threads > 1 { threads } else { 0 };

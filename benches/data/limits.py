@@ -56,3 +56,9 @@ def many_bindings(_scale: Scale) -> Sample:
 
 def long_keys(_scale: Scale) -> Sample:
     return tower(f'k="{"long" * 15_000}"')
+
+
+def waiting_values(_scale: Scale) -> Sample:
+    """Nearly as many values as may wait for a test, which comes several batches later."""
+    text = [b"<r><o><l>", b"<v>1</v>" * 128_000, b"<p/>" * 300_000, b"<t>x</t></l></o></r>"]
+    return Sample([text], text)

@@ -132,6 +132,7 @@ TRIALS += [
     Trial(replace(CSV, name="gzip-outputs", command=GZIP_OUTPUTS, after="gzip -dc 500.csv.gz > $OUT"), 2 * MIB, MIB),
     refused(tight("blank.csv", limits.blank_rows, BY_SECOND, 60_000_000, "blank-rows-footer"), 3, "limit"),
     tight("blank.csv", limits.blank_rows, "--type-column 1 --at H --by '#2' --at T", 60_000_000, "blank-rows-types"),
+    tight("waiting-values.xml", limits.waiting_values, "--at r/o --by 'l[t=x]/v(sum)'", BUDGET),
     refused(tight("many-bindings.xml", limits.many_bindings, "--at //item --by @k", BUDGET), 3, "limit"),
     refused(tight("long-keys.xml", limits.long_keys, "--at //item --by @k", BUDGET), 4, "--memory"),
 ]

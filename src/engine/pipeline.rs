@@ -181,7 +181,7 @@ impl<'a, 'd, 'p> Pipeline<'a, 'd, 'p> {
 
     /// Scans from the true state, and if it `learns`, renews the pattern for the chunks to come.
     fn scan(&self, scanner: &mut Scanner, window: Window<'_>, learns: bool, worker: &mut WorkerBuffers<'_>) -> Stop {
-        let before = learns.then(|| scanner.clone());
+        let before = (learns && scanner.is_small()).then(|| scanner.clone());
         let stop = worker.scan(scanner, window);
         if stop == Stop::Starved && window.bytes.len() - worker.batch.length >= LONGEST_BATCH {
             worker.batch.refuse(too_long(worker.batch.length));

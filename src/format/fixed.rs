@@ -151,5 +151,7 @@ fn skip_characters(bytes: &[u8], within: Range<usize>, count: usize) -> Option<u
         };
         at += step;
     }
-    Some(at + bytes[at..within.end].iter().take_while(|&&byte| !starts_character(byte)).count())
+    // A stray byte after ASCII belongs to what follows.
+    let may_continue = at > within.start && !bytes[at - 1].is_ascii();
+    Some(at + bytes[at..within.end].iter().take_while(|&&byte| may_continue && !starts_character(byte)).count())
 }

@@ -7,7 +7,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
-use std::mem::zeroed;
+use std::mem::{transmute, zeroed};
 use std::ops::{Deref, Range};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
@@ -34,8 +34,8 @@ impl Mapping {
     /// None if the system cannot map the file, or if its shrinking could not be survived.
     pub fn new(file: &File) -> Option<Self> {
         handles_bus_errors().then_some(())?;
-        // SAFETY: the file may change under the mapping. Its bytes are only copied or counted, and no offset is taken
-        // from them. Pages that it loses are replaced by the handler.
+        // SAFETY: the file may change under the mapping. Its bytes are only copied, hashed or counted into line numbers,
+        // and no offset is taken from them. Pages that it loses are replaced by the handler.
         let memory = unsafe { Mmap::map(file) }.ok()?;
         let (first, units) = ((memory.as_ptr().addr() / UNIT) as u64, memory.len().div_ceil(UNIT) as u64);
         let packed = first.checked_mul(1 << LENGTH_BITS).filter(|_| units >> LENGTH_BITS == 0)? | units;
@@ -81,9 +81,10 @@ fn handles_bus_errors() -> bool {
     }
 }
 
-extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, _context: *mut c_void) {
+extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes a valid `info`. Only atomic loads and system calls follow, which a handler may make.
-    // What is replaced is a mapping of this module that is being read, so it is not freed meanwhile.
+    // What is replaced is a mapping of this module that is being read, so it is not freed meanwhile. The earlier
+    // action's flags say which of the two signatures its handler has.
     unsafe {
         let (is_fault, address) = ((*info).si_code > 0, (*info).si_addr());
         let unpack =
@@ -96,10 +97,18 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut siginfo_t, _context: *mut c
         {
             return;
         }
-        // The signal is another's. A fault comes again by itself, to the action that was there before.
-        sigaction(signal, EARLIER_ACTION.get().unwrap_or(&zeroed()), null_mut());
-        if !is_fault {
-            libc::raise(signal);
+        // The signal is another's, and goes where it would have gone.
+        let earlier = EARLIER_ACTION.get().copied().unwrap_or_else(|| zeroed());
+        match earlier.sa_sigaction {
+            libc::SIG_IGN if !is_fault => {}
+            libc::SIG_IGN | libc::SIG_DFL => {
+                sigaction(signal, &zeroed(), null_mut());
+                libc::raise(signal);
+            }
+            handler if earlier.sa_flags & libc::SA_SIGINFO != 0 => {
+                transmute::<usize, extern "C" fn(c_int, *mut siginfo_t, *mut c_void)>(handler)(signal, info, context)
+            }
+            handler => transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
         }
     }
 }

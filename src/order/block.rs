@@ -1,7 +1,7 @@
 //! Items side by side in one buffer, which is the same in memory and on disk.
 //!
 //! ```text
-//! header    count: u32 | the lengths of the next three parts after the entries: u32 each
+//! header    count: u32 | the lengths of high, referred and keys: u32 each
 //! entries   end of the key: u32 | end of the body: u32 | low half of the tag: u32      for each item
 //! high      high half of the tag: u32                                                  for each item, unless all are 0
 //! referred  the length of the records that are referred to, up to this item: u32       for each item, unless all are 0
@@ -194,14 +194,14 @@ impl BlockBuilder {
     /// Appends an item whose bytes `write_body` appends.
     #[inline(always)]
     pub fn push(&mut self, key: &[u8], ordinal: u64, write_body: impl FnOnce(&mut Vec<u8>)) {
-        self.push_reference((key, 0..key.len()), ordinal, 0, write_body);
+        self.push_with((key, 0..key.len()), ordinal, 0, write_body);
     }
 
-    /// As [`Self::push`], for a reference to a record of `length` bytes. With 0 it is none.
+    /// As [`Self::push`], for a body that refers to `length` bytes of an input, which only a reference does.
     ///
     /// The key is a range of more bytes, with which a short one is copied quicker.
     #[inline(always)]
-    pub fn push_reference(
+    pub fn push_with(
         &mut self,
         (keys, key): (&[u8], Range<usize>),
         ordinal: u64,
@@ -234,7 +234,7 @@ impl BlockBuilder {
             Body::Pages(_) => ((BodyKind::Pages as u64) << KIND_SHIFT, 0),
             Body::Reference(reference) => (0, reference.original_length()),
         };
-        self.push_reference((item.key, 0..item.key.len()), item.ordinal | high_bits, length, |out| {
+        self.push_with((item.key, 0..item.key.len()), item.ordinal | high_bits, length, |out| {
             out.extend_from_slice(item.body.stored().0)
         });
     }

@@ -26,6 +26,7 @@ enum Syntax {
 pub(crate) struct Scanner {
     syntax: Syntax,
     open: Vec<Role>,
+    held_values: usize,
 }
 
 impl Scanner {
@@ -44,7 +45,7 @@ impl Scanner {
             ),
             Family::Rows => Syntax::Rows(TableScanner::new(Table::new(document, program, settings)?)),
         };
-        Ok(Self { syntax, open: Vec::new() })
+        Ok(Self { syntax, open: Vec::new(), held_values: 0 })
     }
 
     /// A scanner that has not scanned yet, for another program over the same input. CSV keeps its layout.
@@ -54,7 +55,7 @@ impl Scanner {
             Syntax::Json(scanner, _) => Syntax::Json(scanner.clone(), Matcher::new(program)),
             Syntax::Rows(scanner) => Syntax::Rows(TableScanner::new(scanner.table.for_program(program, settings)?)),
         };
-        Ok(Self { syntax, open: Vec::new() })
+        Ok(Self { syntax, open: Vec::new(), held_values: 0 })
     }
 
     /// Replaces the content of `batch` with what comes next. After a fault there, the scanner is of no further use.
@@ -91,9 +92,15 @@ impl Scanner {
             batch.close(length);
         }
         batch.end(length);
+        self.held_values = batch.held.len();
         self.open.clear();
         self.open.extend(batch.open.iter().map(|&index| batch.nodes[index].role));
         stop
+    }
+
+    /// Whether a copy takes little memory.
+    pub fn is_small(&self) -> bool {
+        self.held_values <= 4096
     }
 
     /// Where the extracted list stands, once its first record has been scanned.

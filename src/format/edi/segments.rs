@@ -109,7 +109,8 @@ impl<'a> Segments<'a> {
     fn end_of_tag(&self, start: usize) -> Result<usize, Halt> {
         let (bytes, element) = (self.bytes, self.state.separators.element);
         if let Some(&[first, second, third]) = bytes[start..].first_chunk()
-            && is_in_tag(first) & is_in_tag(second)
+            && is_in_tag(first)
+            && is_in_tag(second)
         {
             let end = start + 2 + usize::from(is_in_tag(third) && third != element.first());
             if element.is_at(bytes, end) {
@@ -226,7 +227,9 @@ impl<'a> Segments<'a> {
 
 #[inline(always)]
 fn is_in_tag(byte: u8) -> bool {
-    byte.is_ascii_uppercase() | byte.is_ascii_digit()
+    const LETTERS_AND_DIGITS: u128 = ((1 << 26) - 1) << b'A' | ((1 << 10) - 1) << b'0';
+    let index = byte.wrapping_sub(b'0');
+    index < 64 && (LETTERS_AND_DIGITS >> b'0') as u64 >> index & 1 != 0
 }
 
 #[cold]

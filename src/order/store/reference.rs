@@ -8,7 +8,8 @@
 //! parts       start: u16 | end: u16, within the record      for each piece of the result, if lists inside it are sorted
 //! ```
 //!
-//! A file can change at any time. The checksum is taken from the bytes that were scanned, and is checked at each copy.
+//! A file can change at any time. The checksum is taken from the bytes that were scanned, and the record must still
+//! have it right after each copy.
 
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;

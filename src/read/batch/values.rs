@@ -26,8 +26,8 @@ pub(crate) enum Found {
 pub(crate) struct FieldValue {
     pub found: Found,
     pub(super) is_decoded: bool,
-    /// An earlier batch had it, so `at` is an index into [`Batch::earlier`].
-    is_carried: bool,
+    /// With `at`, its [`Origin`].
+    is_earlier: bool,
     at: u32,
     pub(super) start: u32,
     pub(super) end: u32,
@@ -39,17 +39,12 @@ impl FieldValue {
     /// Where messages say that it is, unless an earlier batch had it.
     #[inline(always)]
     pub fn at(&self) -> usize {
-        if self.is_carried { 0 } else { self.at as usize }
+        if self.is_earlier { 0 } else { self.at as usize }
     }
 
-    /// Where in [`Batch::earlier`] its position is, if an earlier batch had it.
     #[inline(always)]
-    pub fn earlier(&self) -> Option<u32> {
-        self.is_carried.then_some(self.at)
-    }
-
     pub fn origin(&self) -> Origin {
-        if self.is_carried { Origin::Earlier(self.at as usize) } else { Origin::Here(self.at as usize) }
+        Origin::new(self.is_earlier, self.at)
     }
 
     #[inline(always)]
@@ -62,16 +57,36 @@ impl FieldValue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     /// At this offset of the batch.
-    Here(usize),
+    Here(u32),
     /// In an earlier batch. This is an index into [`Batch::earlier`].
-    Earlier(usize),
+    Earlier(u32),
+}
+
+impl Origin {
+    #[inline(always)]
+    pub fn here(at: usize) -> Self {
+        Self::Here(at as u32)
+    }
+
+    /// From its [parts](Self::parts), which pack better among other fields.
+    #[inline(always)]
+    pub fn new(is_earlier: bool, at: u32) -> Self {
+        if is_earlier { Self::Earlier(at) } else { Self::Here(at) }
+    }
+
+    /// Whether it is in an earlier batch, and its offset or index.
+    #[inline(always)]
+    pub fn parts(self) -> (bool, u32) {
+        let (Self::Here(at) | Self::Earlier(at)) = self;
+        (matches!(self, Self::Earlier(_)), at)
+    }
 }
 
 impl Batch {
     /// Adds a value to a field of the record that is number `owner` among the open nodes.
     #[inline(always)]
     pub fn add_value(&mut self, owner: usize, slot: usize, found: Found, text: Text<'_>, at: usize) {
-        self.add_value_from(owner, slot, found, text, Origin::Here(at));
+        self.add_value_from(owner, slot, found, text, Origin::here(at));
     }
 
     /// As [`Self::add_value`], for a value that may have been held since an earlier batch.
@@ -86,17 +101,19 @@ impl Batch {
         self.nodes[self.open[owner]].slots as usize
     }
 
-    /// Notes a value that the scanner holds at the end of the batch, and makes its `origin` fit for the next.
-    pub fn hold_over(&mut self, origin: &mut Origin) {
-        self.held.push(std::mem::replace(origin, Origin::Earlier(self.held.len())));
+    /// Notes a value that the scanner holds at the end of the batch. Returns its origin for the next.
+    pub fn hold_over(&mut self, origin: Origin) -> Origin {
+        self.held.push(origin);
+        Origin::Earlier(self.held.len() as u32 - 1)
     }
 
     /// Gives the positions of origins, in a batch that begins at `start`. It is quickest in input order.
     pub fn locator<'a>(&'a self, bytes: &'a [u8], start: Position) -> impl FnMut(Origin) -> Position {
         let mut located = (0, start);
         move |origin| match origin {
-            Origin::Earlier(index) => self.earlier[index],
+            Origin::Earlier(index) => self.earlier[index as usize],
             Origin::Here(at) => {
+                let at = at as usize;
                 let (from, position) = if located.0 <= at { located } else { (0, start) };
                 located = (at, position.after(&bytes[from..at]));
                 located.1
@@ -114,7 +131,7 @@ impl Batch {
         let place = self.nodes[node].slots as usize + slot;
         let last = std::mem::replace(&mut self.slots[place], NO_VALUE);
         for (found, text, position) in values {
-            self.add_to_slot(place, found, text, Origin::Earlier(self.earlier.len()));
+            self.add_to_slot(place, found, text, Origin::Earlier(self.earlier.len() as u32));
             self.earlier.push(position);
         }
         let later = std::iter::successors(Some(last), |&value| Some(self.values.get(value as usize)?.previous));
@@ -133,9 +150,8 @@ impl Batch {
         };
         let last = &mut self.slots[slot];
         let previous = std::mem::replace(last, self.values.len() as u32);
-        let (Origin::Here(at) | Origin::Earlier(at), is_carried) = (origin, matches!(origin, Origin::Earlier(_)));
-        let (at, start, end) = (at as u32, range.start as u32, range.end as u32);
-        self.values.push(FieldValue { found, is_decoded, is_carried, at, start, end, previous });
+        let ((is_earlier, at), start, end) = (origin.parts(), range.start as u32, range.end as u32);
+        self.values.push(FieldValue { found, is_decoded, is_earlier, at, start, end, previous });
         // Nested records can all have one value as their key.
         self.weight += size_of::<FieldValue>() + range.len().min(LONGEST_VALUE);
     }
@@ -154,7 +170,7 @@ impl Batch {
         self.values.extend(texts.map(|(at, text)| {
             length += text.end - text.start;
             let (at, start, end) = (at as u32, text.start as u32, text.end as u32);
-            FieldValue { found: Found::Text, is_decoded: false, is_carried: false, at, start, end, previous: NO_VALUE }
+            FieldValue { found: Found::Text, is_decoded: false, is_earlier: false, at, start, end, previous: NO_VALUE }
         }));
         let slots = &mut self.slots[first..];
         for (index, value) in (first_value..self.values.len()).enumerate() {

@@ -1,6 +1,6 @@
 //! The values of one field of one record, on their way into its key.
 
-use super::{Findings, Site};
+use super::{Findings, Point, Site};
 use crate::error::text::{EXCERPT_BYTES, quoted};
 use crate::error::{Error, ErrorCode};
 use crate::format::{Family, Format};
@@ -42,7 +42,7 @@ impl ValueReader<'_> {
     /// Appends the key of a field's only value. After a fault, which is noted, that is the key of a null.
     #[inline]
     pub fn encode(&mut self, node: usize, field: usize, encoder: &Encoder, value: &FieldValue, out: &mut Vec<u8>) {
-        if !self.read(Site::of(value, node, field), encoder, value, |value| encoder.encode(value, out)) {
+        if !self.read(Site::of(self.batch, value, node, field), encoder, value, |value| encoder.encode(value, out)) {
             encoder.encode_null(out);
         }
     }
@@ -52,7 +52,9 @@ impl ValueReader<'_> {
         let (field, encoder, values) = (part.field, &*part.encoder, self.batch.values(&self.batch.nodes[node], slot));
         if encoder.takes_several() {
             let mut add = |value| {
-                self.read(Site::of(value, node, field), encoder, value, |value| encoder.add(&mut draft.tally, value));
+                self.read(Site::of(self.batch, value, node, field), encoder, value, |value| {
+                    encoder.add(&mut draft.tally, value)
+                });
             };
             if encoder.spec().aggregate == Some(Aggregate::Sum) {
                 // A batch gives the latest value first. Which term a sum refuses depends on those before it.
@@ -72,7 +74,7 @@ impl ValueReader<'_> {
                 draft.text = text[..text.len().min(EXCERPT_BYTES)].to_vec();
                 continue;
             }
-            self.findings.refuse(Site::of(value, node, field), ErrorCode::SeveralValues, text, || {
+            self.findings.refuse(Site::of(self.batch, value, node, field), ErrorCode::SeveralValues, text, || {
                 let message = format!("it has several values, {} and {}", quoted(&draft.text), quoted(text));
                 let error = Error::new(ErrorCode::SeveralValues, message).with_value(text);
                 error.with_hint(self.program.fields[field].if_several)
@@ -132,7 +134,7 @@ impl ValueReader<'_> {
         if of_default != Traits::NONE {
             // Only at its end is a record known to lack the field. That is its last byte, which this batch has.
             let at = self.batch.nodes[node].end().saturating_sub(1);
-            self.findings.observe(Site { at, earlier: None, node, field }, of_default, None, b"");
+            self.findings.observe(Site { at: Point::Here(at), node, field }, of_default, None, b"");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the values of one batch showed: the fault that stops the run, the bad records, and what must agree.
 
-use super::Site;
 use super::summaries::BatchSummaries;
+use super::{Point, Site};
 use crate::error::{Error, ErrorCode, Reason};
 use crate::key::Traits;
 use crate::read::batch::{Batch, FieldValue, Spanning};
@@ -11,10 +11,8 @@ use crate::read::program::Program;
 #[derive(Clone, Debug)]
 pub(crate) struct BadRecord {
     pub node: usize,
-    /// The offset of the fault.
-    pub at: usize,
-    /// As in [`Site::earlier`].
-    pub earlier: Option<u32>,
+    /// Where the fault is.
+    pub at: Point,
     pub reason: Reason,
     pub field: Option<usize>,
     pub value: Box<[u8]>,
@@ -77,14 +75,7 @@ impl Findings {
     #[cold]
     pub fn refuse(&mut self, site: Site, code: ErrorCode, value: &[u8], error: impl FnOnce() -> Error) {
         if let Some((node, reason)) = self.outermost.zip(Reason::of_value(code)) {
-            self.add_bad(BadRecord {
-                node,
-                at: site.at,
-                earlier: site.earlier,
-                reason,
-                field: Some(site.field),
-                value: value.into(),
-            });
+            self.add_bad(BadRecord { node, at: site.at, reason, field: Some(site.field), value: value.into() });
         } else if self.fault.as_ref().is_none_or(|(known, _)| site < *known) {
             self.fault = Some((site, error()));
         }
@@ -101,7 +92,7 @@ impl Findings {
 
 impl BadRecord {
     /// Of two faults in one record, the lower is its reason. A row that has slipped is the cause of its bad values.
-    pub fn rank(&self) -> (bool, usize) {
+    pub fn rank(&self) -> (bool, Point) {
         (self.reason != Reason::Malformed, self.at)
     }
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::error::{Fault, Reason};
 use crate::machine::{prefetch, with_avx2};
 use crate::read::Position;
-use crate::read::batch::{Batch, FieldValue, Spanning, Verdict};
+use crate::read::batch::{Batch, FieldValue, Origin, Spanning, Verdict};
 use crate::read::program::{KeyPart, Program};
 pub(super) use draft::{PartValues, ValueReader};
 pub(crate) use findings::BadRecord;
@@ -21,20 +21,42 @@ pub(super) use summaries::BatchSummaries;
 use trailer::Trailer;
 pub(crate) use trailer::{group_of, may_be_duplicate};
 
-/// Where a value is.
+/// Where in the input a value or fault is, in input order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Point {
+    /// In an earlier batch.
+    Earlier(Position),
+    /// At this offset of the batch.
+    Here(usize),
+}
+
+impl Point {
+    /// The first offset of the batch that is not before it.
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        match self {
+            Self::Earlier(_) => 0,
+            Self::Here(at) => at,
+        }
+    }
+}
+
+/// Where a value is, and whose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
-    pub at: usize,
-    /// For a value of an earlier batch, where in [`Batch::earlier`] its position is.
-    pub earlier: Option<u32>,
+    pub at: Point,
     pub node: usize,
     pub field: usize,
 }
 
 impl Site {
     #[inline(always)]
-    fn of(value: &FieldValue, node: usize, field: usize) -> Self {
-        Self { at: value.at(), earlier: value.earlier(), node, field }
+    fn of(batch: &Batch, value: &FieldValue, node: usize, field: usize) -> Self {
+        let at = match value.origin() {
+            Origin::Here(at) => Point::Here(at as usize),
+            Origin::Earlier(index) => Point::Earlier(batch.earlier[index as usize]),
+        };
+        Self { at, node, field }
     }
 }
 
@@ -99,8 +121,7 @@ impl Keys {
                     let reason = Reason::Malformed;
                     self.findings.add_bad(BadRecord {
                         node: record,
-                        at,
-                        earlier: None,
+                        at: Point::Here(at),
                         reason,
                         field: None,
                         value: Box::default(),
@@ -188,7 +209,7 @@ impl Keys {
 
     /// The offset of the earliest value that is no key.
     pub fn fault_offset(&self) -> Option<usize> {
-        self.findings.fault.as_ref().map(|(site, _)| site.at)
+        self.findings.fault.as_ref().map(|(site, _)| site.at.offset())
     }
 }
 

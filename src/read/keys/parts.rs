@@ -1,6 +1,6 @@
 //! Key parts that are more than one field's value: alternatives, signs and `#position`.
 
-use super::{PartValues, Site, ValueReader};
+use super::{PartValues, Point, Site, ValueReader};
 use crate::error::{Error, ErrorCode};
 use crate::format::Text;
 use crate::key::{Encoder, LONGEST_VALUE, Traits, Value, ValueKind};
@@ -100,7 +100,7 @@ impl ValueReader<'_> {
         let kind = if value.found == Found::Number { ValueKind::JsonNumber } else { ValueKind::Text };
         let Some(traits) = part.encoder.encode_short(padded, kind, out) else { return false };
         if !self.findings.is_settled(part.field, traits, value.at()) {
-            self.observe(Site::of(value, node, part.field), traits, value);
+            self.observe(Site::of(self.batch, value, node, part.field), traits, value);
         }
         true
     }
@@ -149,10 +149,8 @@ impl ValueReader<'_> {
                 && values(field).map(|value| weight(batch.text(value, bytes))).sum::<usize>() > MOST_HELD
         };
         if part.alternatives().any(is_too_heavy) {
-            let (site, code) = (
-                Site { at: batch.nodes[node].end(), earlier: None, node, field: part.field },
-                ErrorCode::LimitExceeded,
-            );
+            let (site, code) =
+                (Site { at: Point::Here(batch.nodes[node].end()), node, field: part.field }, ErrorCode::LimitExceeded);
             let message = "it has more than the limit of 8 MiB of values for a key with alternatives or a sign";
             self.findings.refuse(site, code, b"", || Error::new(code, message));
             part.encoder.encode_null(out);
@@ -168,7 +166,7 @@ impl ValueReader<'_> {
         }
         if let Some(mark) = sign.and_then(|sign| values(sign).next()) {
             if mark.found == Found::Undecided {
-                self.refuse(Site::of(mark, node, part.field), mark);
+                self.refuse(Site::of(self.batch, mark, node, part.field), mark);
             }
             part.encoder.negate(&mut out[start..]);
         }

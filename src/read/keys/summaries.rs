@@ -34,7 +34,7 @@ impl BatchSummaries {
             && summary.observe(encoder, text, traits, site)
         {
             let (settled, last) = summary.settled();
-            self.settled[site.field] = (settled, last.map_or(0, |last| last.at + 1));
+            self.settled[site.field] = (settled, last.map_or(0, |last| last.at.offset() + 1));
         }
     }
 

@@ -1,14 +1,11 @@
 //! Holds values back until it is known whether they count: until a test is decided, or the last child has been seen.
 
-use std::collections::VecDeque;
-use std::ops::Range;
-
+use super::held::HeldValues;
 use super::{Matcher, NO_GUARD, Owner, Pass};
 use crate::error::text::excerpt;
 use crate::error::{ErrorCode, Fault};
 use crate::format::{Name, Text};
-use crate::key::LONGEST_VALUE;
-use crate::read::batch::{Batch, Found, HELD_OVERHEAD, MOST_HELD, Origin};
+use crate::read::batch::{Batch, Found, Origin};
 use crate::read::program::{Evidence, Take, Target};
 
 /// Why a value is unknown after too many were held.
@@ -29,56 +26,6 @@ enum GuardKind {
     FromEnd { step: u32, position: u64, counted: u64 },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct HeldValue {
-    target: Target,
-    found: Found,
-    text: HeldText,
-    origin: Origin,
-    /// Which child it came from, for a position from the end.
-    child: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum HeldText {
-    /// Bytes of the batch, which need a copy only if that ends first.
-    Plain(Range<usize>),
-    Copied(Box<[u8]>),
-}
-
-impl HeldText {
-    /// Takes enough to show that a value is too long.
-    fn copy_of(bytes: &[u8]) -> Self {
-        Self::Copied(bytes[..bytes.len().min(LONGEST_VALUE + 1)].into())
-    }
-
-    #[inline]
-    fn as_text(&self) -> Text<'_> {
-        match self {
-            Self::Plain(range) => Text::Plain(range.clone()),
-            Self::Copied(bytes) => Text::Decoded(bytes),
-        }
-    }
-
-    #[inline]
-    fn weight(&self) -> usize {
-        HELD_OVERHEAD
-            + match self {
-                Self::Plain(range) => range.len().min(LONGEST_VALUE + 1),
-                Self::Copied(bytes) => bytes.len(),
-            }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct HeldValues {
-    values: VecDeque<HeldValue>,
-    /// Their memory, with that of all that was held further out when the guard began.
-    weight: usize,
-    /// What lost values to the limit.
-    lost: Vec<Target>,
-}
-
 /// Buffers that guards use again. They are no part of the matcher's state.
 #[derive(Debug, Default)]
 pub(super) struct SpareBuffers(Vec<HeldValues>);
@@ -95,43 +42,14 @@ impl PartialEq for SpareBuffers {
     }
 }
 
-impl HeldValues {
-    #[inline]
-    fn push(&mut self, value: HeldValue) {
-        if self.lost.is_empty() && self.weight + value.text.weight() <= MOST_HELD {
-            self.weight += value.text.weight();
-            self.values.push_back(value);
-        } else if !self.lost.contains(&value.target) {
-            self.lost.push(value.target);
-        }
-    }
-
-    /// Takes the first value, if it is of a child up to this one.
-    #[inline]
-    fn take_first(&mut self, child: u64) -> Option<HeldValue> {
-        self.values.pop_front_if(|value| value.child <= child).inspect(|value| self.weight -= value.text.weight())
-    }
-
-    /// Drops the values of the children up to this one.
-    #[inline]
-    fn forget(&mut self, child: u64) {
-        while self.take_first(child).is_some() {}
-    }
-}
-
 impl Guard {
     pub fn holds_values(&self) -> bool {
-        !(self.held.values.is_empty() && self.held.lost.is_empty())
+        !self.held.is_empty()
     }
 
     /// Makes the values that it holds fit for the next batch. `bytes` are those of the one that ends.
     pub fn end_batch(&mut self, bytes: &[u8], batch: &mut Batch) {
-        for value in &mut self.held.values {
-            batch.hold_over(&mut value.origin);
-            if let HeldText::Plain(range) = &value.text {
-                value.text = HeldText::copy_of(&bytes[range.clone()]);
-            }
-        }
+        self.held.end_batch(bytes, batch);
     }
 }
 
@@ -140,8 +58,7 @@ impl Matcher {
     #[inline]
     fn add_guard(&mut self, kind: GuardKind, owner: Owner) -> Owner {
         let mut held = self.spare.0.pop().unwrap_or_default();
-        held.weight =
-            self.guards.last().filter(|outer| outer.held.lost.is_empty()).map_or(0, |outer| outer.held.weight);
+        held.begin_within(self.guards.last().map(|outer| &outer.held));
         self.guards.push(Guard { kind, owner, held });
         Owner { guard: self.guards.len() as u32 - 1, ..owner }
     }
@@ -194,8 +111,7 @@ impl Pass<'_> {
                 }
                 GuardKind::FromEnd { .. } => {}
             }
-            held.values.clear();
-            held.lost.clear();
+            held.clear();
             self.state.spare.0.push(held);
         }
         is_no_record
@@ -211,12 +127,8 @@ impl Pass<'_> {
 
     /// Hands on the values of one child, and empties what it can of `held`.
     fn release(&mut self, held: &mut HeldValues, child: u64, owner: Owner, at: usize) {
-        while let Some(value) = held.take_first(child) {
-            if !held.lost.contains(&value.target) {
-                self.deliver_from(value.target, owner, value.found, value.text.as_text(), (value.origin, at));
-            }
-        }
-        for target in held.lost.drain(..) {
+        held.take(child, |target, found, text, origin| self.deliver_from(target, owner, found, text, (origin, at)));
+        for target in held.take_lost() {
             self.deliver(target, owner, Found::Undecided, Text::Decoded(TOO_MANY), at);
         }
     }
@@ -253,11 +165,7 @@ impl Pass<'_> {
                 (GuardKind::Test { .. }, _) => 0,
                 (GuardKind::FromEnd { counted, .. }, _) => counted,
             };
-            let text = match text {
-                Text::Plain(range) => HeldText::Plain(range),
-                other => HeldText::copy_of(other.bytes(self.bytes)),
-            };
-            return guard.held.push(HeldValue { target, found, text, origin, child });
+            return guard.held.push(target, found, (text, self.bytes), origin, child);
         }
         self.deliver_from(target, owner, found, text, (origin, at));
     }

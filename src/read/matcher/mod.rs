@@ -1,11 +1,13 @@
 //! Follows every path and field through the nodes of XML or JSON, and fills a [`Batch`] with what they choose.
 //!
 //! Each open node has *threads*: the steps that are waiting for its children. All that is remembered between tokens is
-//! in [`Matcher`]. Between batches that holds no offset, so that two scans can be compared to see that they are at the same point.
+//! in [`Matcher`]. Between batches that holds no offset, so that two scans can be compared to see that they are at the
+//! same point.
 
 mod cache;
 mod enter;
 mod guards;
+mod held;
 mod layout;
 mod repeatable;
 mod scan;

@@ -204,7 +204,7 @@ impl Pass<'_> {
 
     #[inline(always)]
     pub(super) fn deliver(&mut self, target: Target, owner: Owner, found: Found, text: Text<'_>, at: usize) {
-        self.deliver_from(target, owner, found, text, (Origin::Here(at), at));
+        self.deliver_from(target, owner, found, text, (Origin::here(at), at));
     }
 
     /// Delivers a value that stands at `origin`, while scanning is at `at`.

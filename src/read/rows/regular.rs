@@ -27,6 +27,7 @@ impl RegularReader {
     /// For the rows that begin before `until`, which are all records of one transaction. None unless each field is a cell.
     pub fn new(table: &Table, transaction: usize, field_count: usize, until: usize) -> Option<Self> {
         let sources = table.read_fields[transaction].iter();
+        // Only CSV has regular rows, and its cells have no components.
         let columns = sources.map(|source| match source.picks?.cell {
             Pick::Nth(column) => Some([source.field, source.slot, column]),
             Pick::Each | Pick::Characters(..) => None,

@@ -64,10 +64,10 @@ impl Pending {
         self.watches.is_empty() && self.holds.is_empty()
     }
 
-    /// Hands the places of the values that are held on to the next batch.
+    /// Hands the origins of the values that are held on to the next batch.
     pub fn end_batch(&mut self, batch: &mut Batch) {
         let values = self.holds.iter_mut().flat_map(|hold| &mut hold.rows).flatten();
-        values.for_each(|(_, origin)| batch.hold_over(origin));
+        values.for_each(|(_, origin)| *origin = batch.hold_over(*origin));
     }
 }
 
@@ -250,13 +250,18 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
         self.pending.watches.push(Watch { depth, selector, step, seen: 0, receiver });
     }
 
+    #[inline(always)]
     fn read_target(&mut self, target: &RowPart, receiver: Receiver, row: Row) {
-        let (table, rows) = (self.table, self.rows);
         if let (Receiver::Field { field, owner }, Some(picks)) = (receiver, target.plain_picks()) {
-            return self.read_cells(picks, row, &table.sources[field], self.batch.first_slot(owner));
+            return self.read_cells(picks, row, &self.table.sources[field], self.batch.first_slot(owner));
         }
-        let mut decoded = std::mem::take(self.decoded);
-        let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, Origin::Here(at));
+        self.read_any_target(target, receiver, row);
+    }
+
+    #[inline(never)]
+    fn read_any_target(&mut self, target: &RowPart, receiver: Receiver, row: Row) {
+        let (table, rows, mut decoded) = (self.table, self.rows, std::mem::take(self.decoded));
+        let deliver = &mut |text: Text<'_>, at| self.deliver(receiver, text, Origin::here(at));
         Cells { table, rows, row }.values(target, 0, row.start..row.end, &mut decoded, deliver);
         *self.decoded = decoded;
     }
@@ -308,7 +313,7 @@ fn add_part<'a>(
     part: Range<usize>,
     decoded: &mut Vec<u8>,
 ) {
-    let origin = Origin::Here(part.start);
+    let origin = Origin::here(part.start);
     add(batch, rows, field, rows.text(part, decoded), origin);
 }
 

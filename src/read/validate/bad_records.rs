@@ -5,7 +5,7 @@ use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, ErrorCode, Place, Reason, Result};
 use crate::read::Position;
 use crate::read::batch::{Batch, Verdict};
-use crate::read::keys::{BadRecord, Findings};
+use crate::read::keys::{BadRecord, Findings, Point};
 use crate::read::program::Program;
 
 /// A bad record that has been read to its end.
@@ -60,10 +60,16 @@ impl BadRecords {
         for node in batch.outermost_records(program) {
             self.begun += u64::from(node >= batch.continued);
             if let Some(record) = found.next_if(|bad| bad.node == node) {
-                located = (record.at, located.1.after(&bytes[located.0..record.at]));
-                let is_cause = |earlier: &SetAside| earlier.record.rank().0 && !record.rank().0;
-                if self.open.as_ref().is_none_or(is_cause) {
-                    let position = record.earlier.map_or(located.1, |index| batch.earlier[index as usize]);
+                let position = match record.at {
+                    Point::Earlier(position) => position,
+                    Point::Here(at) => {
+                        located = (at, located.1.after(&bytes[located.0..at]));
+                        located.1
+                    }
+                };
+                let ranks_before =
+                    |known: &SetAside| (record.rank().0, position) < (known.record.rank().0, known.position);
+                if self.open.as_ref().is_none_or(ranks_before) {
                     self.open = Some(SetAside { record, position, number: self.begun });
                 }
             }

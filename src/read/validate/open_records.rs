@@ -56,8 +56,9 @@ impl OpenRecords {
         batch: &mut Batch,
         keys: &mut Keys,
     ) {
-        std::mem::swap(&mut batch.earlier, &mut self.held);
-        self.held.extend(batch.held.iter().copied().map(batch.locator(bytes, location.position)));
+        // These lists can be long, so no worker keeps one.
+        batch.earlier = std::mem::take(&mut self.held);
+        self.held = std::mem::take(&mut batch.held).into_iter().map(batch.locator(bytes, location.position)).collect();
         self.opened.resize_with(keys.opened.len(), OpenNode::default);
         let opened_nodes = &batch.open[batch.open.len() - keys.opened.len()..];
         for ((open, &node), &(number, position)) in self.opened.iter_mut().zip(opened_nodes).zip(&keys.opened) {
@@ -105,7 +106,8 @@ impl OpenRecords {
         drafts.chain(carried()).sum::<usize>() - carried().max().unwrap_or(0)
     }
 
-    pub(super) fn leave(&mut self, batch: &Batch) {
+    pub(super) fn leave(&mut self, batch: &mut Batch) {
+        batch.earlier = Vec::new();
         self.continued.truncate(batch.open.iter().take_while(|&&node| node < batch.continued).count());
         self.continued.append(&mut self.opened);
     }

@@ -11,7 +11,7 @@ use super::part_summary::{PartSummary, Shown};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Fault, Place, Reason, Result};
 use crate::read::batch::{Batch, MatchStats, Spanning, UnlikeChildren, Verdict};
-use crate::read::keys::{Keyed, Keys, Site};
+use crate::read::keys::{Keyed, Keys, Point, Site};
 use crate::read::program::Program;
 use crate::read::{Position, Repertoire};
 
@@ -111,7 +111,7 @@ impl<'p> Validator<'p> {
         self.unlike_children.is_some()
     }
 
-    pub fn leave(&mut self, batch: &Batch, keys: &Keys) {
+    pub fn leave(&mut self, batch: &mut Batch, keys: &Keys) {
         self.open.leave(batch);
         self.location.pass(keys);
     }
@@ -276,13 +276,13 @@ impl<'p> Validator<'p> {
             .in_record(number)
             .in_field(field)
             .at(self.place_of(keyed, site))
-            .at_offset(site.at)
+            .at_offset(site.at.offset())
     }
 
     fn place_of(&self, keyed: Keyed<'_>, site: Site) -> Place {
-        match site.earlier {
-            Some(index) => keyed.batch.earlier[index as usize].in_file(&self.location.file),
-            None => self.location.place(keyed.bytes, site.at),
+        match site.at {
+            Point::Earlier(position) => position.in_file(&self.location.file),
+            Point::Here(at) => self.location.place(keyed.bytes, at),
         }
     }
 

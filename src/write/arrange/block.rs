@@ -47,7 +47,7 @@ impl BlockMaker {
             let index = list[ordinal as usize] as usize;
             let key = (&keys.arena[..], keys.range(index));
             if let Some(Some(reference)) = references.get(ordinal as usize) {
-                builder.push_reference(key, ordinal.into(), Reference(reference).original_length(), |out| {
+                builder.push_with(key, ordinal.into(), Reference(reference).original_length(), |out| {
                     out.extend_from_slice(reference);
                     if has_inner_lists && batch.nodes[index].after() > index + 1 {
                         let start = batch.nodes[index].start();
@@ -62,7 +62,7 @@ impl BlockMaker {
             prefetch(&batch.nodes, ahead(16));
             let soon = &batch.nodes[ahead(8)];
             [soon.start(), soon.end()].into_iter().for_each(|at| prefetch(bytes, at));
-            builder.push_reference(key, ordinal.into(), 0, |out| arrangement.write(bytes, batch, index, out));
+            builder.push_with(key, ordinal.into(), 0, |out| arrangement.write(bytes, batch, index, out));
         }
         builder
     }

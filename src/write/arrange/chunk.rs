@@ -90,6 +90,7 @@ impl RecordChunk {
     /// The chunk of one record that was put together from several batches.
     pub fn of_one(key: &[u8], body: Body<'_>, defect: Option<Reason>, origin: Position) -> Self {
         let (text, kind) = body.stored();
+        debug_assert!(!matches!(body, Body::Reference(_)), "only a record of one batch is referred to");
         Self {
             keys: key.to_vec(),
             key_ends: vec![key.len() as u32],

@@ -23,6 +23,7 @@ fn records_of_a_stated_length() {
     assert_sorts("txt", "--record-length 3 --by #2", "a2\nb1\n", "b1\na2\n");
     assert_refuses("txt", "--record-length 3 --by #2", "a20b1\n", &["1.txt:1:4", "2 of its 3"]);
     assert_refuses("txt", "--record-length 2 --by #2", "a2\nb1\nc0\n", &["--record-length"]);
+    assert_refuses("txt", "--record-length 4 --by #4", b"BBB2\xa3AA1CCC0", &["1.txt:1:5", "UTF-8"]);
 }
 
 #[test]

@@ -211,3 +211,16 @@ fn a_value_that_waits_for_later_input_is_named_on_its_own_line() {
         }
     }
 }
+
+#[test]
+fn of_two_values_that_waited_the_reason_is_the_first() {
+    let input = "<r><o>\n<a><v>early</v></a>\n<b><v>late</v></b>\n<c>last</c><p/><p/>\n</o></r>";
+    for key in ["b[-1]/v(number);a[-1]/v(number)", "c(number);a[-1]/v(number)"] {
+        for batch_size in 1..=input.len() {
+            let flags = format!("--at r/o --by {key}");
+            let [.., reasons] =
+                run(&Setup::batches(batch_size, 2), &flags, &files("xml", &[input]), true, false).unwrap();
+            assert!(reasons.contains(",2,1,a[-1]/v,early,"), "{key} in batches of {batch_size}: {reasons}");
+        }
+    }
+}

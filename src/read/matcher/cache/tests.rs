@@ -49,8 +49,8 @@ fn scanned(job: &Job, name: &str, bytes: &[u8], step: usize, mut cache: Option<&
         // Batches may end in other places, so each event is told with its offset in the document.
         let mut events: Vec<_> = batch.record_faults.iter().map(|&at| (at, "bad line".to_owned())).collect();
         let offset = |origin| match origin {
-            Origin::Here(at) => start + at,
-            Origin::Earlier(index) => held[index],
+            Origin::Here(at) => start + at as usize,
+            Origin::Earlier(index) => held[index as usize],
         };
         for (index, node) in batch.nodes.iter().enumerate() {
             if index >= batch.continued {
