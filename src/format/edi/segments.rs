@@ -202,7 +202,10 @@ impl<'a> Segments<'a> {
     #[inline(always)]
     pub fn each_element(&self, pick: Pick, mut found: impl FnMut(usize, usize, Range<usize>)) {
         let separators @ Separators { element, repetition, .. } = &self.state.separators;
-        let first = separators.find(*element, self.bytes, self.tag_end..self.content_end) + element.length();
+        let after_tag = self.tag_end..self.content_end;
+        let is_next = element.is_at(self.bytes, after_tag.start) && !after_tag.is_empty();
+        let first =
+            if is_next { after_tag.start } else { separators.find(*element, self.bytes, after_tag) } + element.length();
         self.split(
             first..self.content_end,
             *element,

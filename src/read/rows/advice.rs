@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::row_types::{Candidate, ROOT, has_name};
+use super::row_types::{Candidate, ROOT};
 use super::table::Table;
+use super::type_name::TypeName;
 use crate::error::text::{excerpt, quoted};
 use crate::error::{Error, ErrorCode, Fault};
 use crate::format::Halt;
@@ -86,7 +87,7 @@ pub(super) fn unplaced_row(table: &Table, row: Row, name: &[u8]) -> Fault {
     let (types, shown) = (&table.types, quoted(name));
     let fault = |problem: String| Fault::new(ErrorCode::AmbiguousList, row.start, problem);
     let is_below_root = |own: &usize| types[*own].parent != ROOT;
-    let is_same = |own: &usize| types[*own].name == name || has_name(&types[*own].followers, name);
+    let is_same = |own: &usize| *types[*own].name == *name || TypeName::new(name).is_among(&types[*own].followers);
     let parent = (1..types.0.len()).filter(is_below_root).find(is_same).map(|own| &types[types[own].parent].name);
     table.advised(match parent {
         Some(parent) => fault(format!(
@@ -121,7 +122,7 @@ pub(super) fn unnamed_segment<'a>(table: &Table, rows: &impl Rows<'a>, row: Row,
             Err(Halt::Starved) => return Halt::Starved,
             _ => break,
         };
-        if next == types[above].name {
+        if *next == *types[above].name {
             (inner, is_following) = (names.len(), true);
         } else if types.is_in_a_path(next) {
             is_following = false;
@@ -135,7 +136,7 @@ pub(super) fn unnamed_segment<'a>(table: &Table, rows: &impl Rows<'a>, row: Row,
     };
     let (record, outer) = (excerpt(&types[above].name), types.path(types[above].parent));
     let ending = names.get(inner).map(|last| format!("⟦at {outer}/{}⟧", excerpt(last)));
-    let openers = LOOP_OPENERS.iter().take_while(|&&opener| opener != types[above].name);
+    let openers = LOOP_OPENERS.iter().take_while(|&&opener| *opener != *types[above].name);
     let opener =
         openers.filter(|_| !OUTER_OPENERS.contains(&&types[above].name[..])).find(|own| names[..inner].contains(own));
     let mend = match ending {

@@ -14,6 +14,7 @@ mod row_types;
 mod scanner;
 mod selector;
 mod table;
+mod type_name;
 mod values;
 
 pub(super) use scanner::TableScanner;

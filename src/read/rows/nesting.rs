@@ -2,8 +2,9 @@
 
 use super::advice;
 use super::cells::Cells;
-use super::row_types::{Candidate, has_name};
+use super::row_types::Candidate;
 use super::table::Table;
+use super::type_name::RowName;
 use crate::error::Fault;
 use crate::format::Halt;
 use crate::format::rows::{Row, Rows, Standing};
@@ -62,7 +63,7 @@ pub(super) struct Placer<'p, R> {
     pub open: &'p [OpenRow],
     pub rows: &'p R,
     pub row: &'p Row,
-    pub name: &'p [u8],
+    pub name: RowName<'p>,
     /// Blank rows are directly above it.
     pub is_after_blank: bool,
 }
@@ -84,8 +85,8 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
             self.expect_one_transaction(row_type, placement.passed)?;
         }
         match self.open.get(placement.parent + 1).map(|above| &self.table.types[above.row_type]) {
-            Some(above) if has_name(&above.captured, self.name) => {
-                Err(advice::may_change_parent(*self.row, self.name, &above.name).into())
+            Some(above) if self.name.is_among(&above.captured) => {
+                Err(advice::may_change_parent(*self.row, &self.name, &above.name).into())
             }
             _ => Ok(placement),
         }
@@ -100,7 +101,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
                 return Some(self.of_type(depth, row_type, decoded));
             }
             let own = &types[open.row_type];
-            if has_name(&own.followers, self.name)
+            if self.name.is_among(&own.followers)
                 && (own.tests.is_empty() && !self.is_after_blank || self.may_follow(open))
             {
                 return Some(Placement::under(depth));
@@ -160,7 +161,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
         self.named_transaction(open).is_none_or(|Transaction { plan, .. }| match &plan.with {
             _ if plan.sections && self.is_after_blank => false,
             Some(Followers::Any) => true,
-            Some(Followers::Named(names)) => names.iter().any(|own| own.trim().as_bytes() == self.name),
+            Some(Followers::Named(names)) => names.iter().any(|own| own.trim().as_bytes() == &*self.name),
             Some(Followers::None) | None => false,
         })
     }
@@ -171,7 +172,7 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
         if self.table.type_pick.is_none() {
             return Ok(Placement::under(0));
         }
-        let is_free = !types.is_in_a_path(self.name);
+        let is_free = !types.is_in_a_path(&self.name);
         let takes_any =
             |transaction: usize| is_free && self.program.transactions[transaction].plan.with == Some(Followers::Any);
         let is_leader =
@@ -179,11 +180,11 @@ impl<'a, R: Rows<'a>> Placer<'_, R> {
         // A follower with no record directly above it stays in place among the records.
         let has_leaders = |&depth: &usize| {
             types[self.open[depth].row_type].children.iter().map(|&child| &types[child]).any(|child| {
-                has_name(&child.followers, self.name) || child.candidates.iter().any(|own| takes_any(own.transaction))
+                self.name.is_among(&child.followers) || child.candidates.iter().any(|own| takes_any(own.transaction))
             })
         };
         let parent = depths().find(is_leader).or_else(|| depths().find(has_leaders));
-        parent.map(Placement::under).ok_or_else(|| advice::unplaced_row(self.table, *self.row, self.name))
+        parent.map(Placement::under).ok_or_else(|| advice::unplaced_row(self.table, *self.row, &self.name))
     }
 
     /// A segment that the job does not name belongs to the innermost loop, which must not move.

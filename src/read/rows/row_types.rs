@@ -1,9 +1,9 @@
 //! The tree of row types that a job names. Rows without types are one type with an empty name.
 
 use super::selector::{Keep, Selectors};
+use super::type_name::{RowName, TypeName};
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
-use crate::format::same_bytes;
 use crate::job::path::{Filter, Followers, Select, Test};
 use crate::read::program::Program;
 
@@ -32,7 +32,7 @@ impl Candidate {
 
 #[derive(Debug, Default)]
 pub(super) struct RowType {
-    pub name: Vec<u8>,
+    pub name: TypeName,
     pub parent: usize,
     pub children: Vec<usize>,
     /// Those that the job sorts or cuts come first, and then the others that it names.
@@ -44,13 +44,13 @@ pub(super) struct RowType {
     /// The index of each of those among the program's tests.
     pub program_tests: Vec<usize>,
     /// The types that move with its records, apart from those that a test may make records.
-    pub followers: Vec<Vec<u8>>,
+    pub followers: Vec<TypeName>,
     /// Later rows may belong to a row of this type.
     pub stays_open: bool,
     /// Blank rows part the lists of its children.
     pub has_sections: bool,
     /// If it or a type below it is sorted: the types that a row of it takes only while one of its details is open.
-    pub captured: Vec<Vec<u8>>,
+    pub captured: Vec<TypeName>,
 }
 
 #[derive(Debug)]
@@ -65,26 +65,20 @@ impl std::ops::Index<usize> for RowTypes {
     }
 }
 
-/// Whether `names` has `name`.
-#[inline(always)]
-pub(super) fn has_name(names: &[Vec<u8>], name: &[u8]) -> bool {
-    names.iter().any(|own| same_bytes(own, name))
-}
-
 impl RowTypes {
     pub fn new() -> Self {
         Self(vec![RowType::default()])
     }
 
     #[inline(always)]
-    pub fn child(&self, parent: usize, name: &[u8]) -> Option<usize> {
-        self[parent].children.iter().copied().find(|&child| same_bytes(&self[child].name, name))
+    pub fn child(&self, parent: usize, name: RowName<'_>) -> Option<usize> {
+        self[parent].children.iter().copied().find(|&child| self[child].name.is(name))
     }
 
     pub fn ensure(&mut self, parent: usize, name: &[u8]) -> usize {
-        self.child(parent, name).unwrap_or_else(|| {
+        self.child(parent, TypeName::new(name)).unwrap_or_else(|| {
             let index = self.0.len();
-            self.0.push(RowType { name: name.to_vec(), parent, ..RowType::default() });
+            self.0.push(RowType { name: TypeName::new(name.to_vec()), parent, ..RowType::default() });
             self.0[parent].children.push(index);
             self.0[parent].stays_open = true;
             index
@@ -93,12 +87,12 @@ impl RowTypes {
 
     /// Whether a path has this type, at any level.
     pub fn is_in_a_path(&self, name: &[u8]) -> bool {
-        self.0[1..].iter().any(|own| same_bytes(&own.name, name))
+        self.0[1..].iter().any(|own| *own.name == *name)
     }
 
     /// Whether a path has this type, or it is a follower.
     pub fn is_named(&self, name: &[u8]) -> bool {
-        self.is_in_a_path(name) || self.0.iter().any(|own| has_name(&own.followers, name))
+        self.is_in_a_path(name) || self.0.iter().any(|own| TypeName::new(name).is_among(&own.followers))
     }
 
     /// The path of a type, as a job would write it.
@@ -160,8 +154,11 @@ impl RowTypes {
         self.0[own].stays_open |= matches!(plan.with, Some(Followers::Any | Followers::Named(_)));
         if let Some(Followers::Named(names)) = &plan.with {
             for name in names.iter().map(|name| name.trim().as_bytes()) {
-                if self.child(parent, name).is_none_or(|sibling| sibling != own && self[sibling].tests.is_empty()) {
-                    self.0[own].followers.push(name.to_vec());
+                if self
+                    .child(parent, TypeName::new(name))
+                    .is_none_or(|sibling| sibling != own && self[sibling].tests.is_empty())
+                {
+                    self.0[own].followers.push(TypeName::new(name.to_vec()));
                 }
             }
         }
@@ -187,7 +184,9 @@ impl RowTypes {
         selector.start_test.into_iter().for_each(|test| reach(self, own, test));
         for step in &selector.rows {
             match step.name.as_ref().filter(|_| !step.any_depth) {
-                Some(name) if self.child(own, name).is_some() || !self.is_named(name) => own = self.ensure(own, name),
+                Some(name) if self.child(own, TypeName::new(name)).is_some() || !self.is_named(name) => {
+                    own = self.ensure(own, name)
+                }
                 _ => return,
             }
             if let Keep::Passing(test) = step.keep {

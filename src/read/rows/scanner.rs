@@ -8,6 +8,7 @@ use super::nesting::{MESSAGE, OpenRow, Placement, Placer};
 use super::regular::RegularReader;
 use super::row_types::ROOT;
 use super::table::{RowSyntax, Table};
+use super::type_name::TypeName;
 use super::values::{FieldReader, Pending};
 use crate::error::{ErrorCode, Fault};
 use crate::format::csv::CsvRows;
@@ -249,11 +250,11 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
     ) -> Result<bool, Halt> {
         let (table, program, rows) = (self.table, self.program, &*self.rows);
         self.check(row)?;
-        let name = match table.type_pick {
+        let name = TypeName::new(match table.type_pick {
             Some(pick) if R::HAS_MESSAGES => &rows.bytes()[rows.type_part(row, pick)],
             Some(pick) => rows.value(rows.type_part(row, pick), name).trim_ascii(),
             None => &[],
-        };
+        });
         let (open, is_after_blank) = (&self.state.open[..], row.lead > end);
         let placed = Placer { table, program, open, rows, row: &row, name, is_after_blank }.place(&mut self.decoded);
         if self.state.part == Part::LongGap && !matches!(placed, Ok(Placement { transaction: Some(_), .. })) {
@@ -272,10 +273,10 @@ impl<'a, R: Rows<'a>> RowPass<'_, R> {
         }
         self.state.part = Part::Data;
         if R::HAS_MESSAGES && parent >= MESSAGE {
-            self.check_contiguous(row, name, placement, sibling)?;
+            self.check_contiguous(row, &name, placement, sibling)?;
         }
         if notes_types && standing != Standing::Envelope {
-            self.note_type(above.row_type, row_type, name);
+            self.note_type(above.row_type, row_type, &name);
         }
         for (bit, &test) in row_type.map_or(&[][..], |own| &table.types[own].program_tests).iter().enumerate() {
             self.batch.stats.tests[test].note_row(passed >> bit & 1 == 1);

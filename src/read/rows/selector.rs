@@ -1,6 +1,7 @@
 //! Fields and tests as they apply to rows: steps down to detail rows, and then steps into one row.
 
 use super::row_format::RowFormat;
+use super::type_name::TypeName;
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, Result};
 use crate::format::Format;
@@ -22,7 +23,7 @@ pub(super) struct Selector {
 #[derive(Debug)]
 pub(super) struct RowStep {
     /// `None` for any type.
-    pub name: Option<Vec<u8>>,
+    pub name: Option<TypeName>,
     pub any_depth: bool,
     pub keep: Keep,
 }
@@ -137,7 +138,8 @@ impl Selectors {
         let (row_steps, cell_steps) = path.steps.split_at(if self.has_types && depth == 0 { count } else { 0 });
         let mut rows = Vec::new();
         for step in row_steps {
-            let name = if let Select::Name(name) = &step.select { Some(name.trim().into()) } else { None };
+            let name =
+                if let Select::Name(name) = &step.select { Some(TypeName::new(name.trim().into())) } else { None };
             rows.push(RowStep { name, any_depth: step.any_depth, keep: self.keep(0, step, if_absent)? });
         }
         let target = match cell_steps {

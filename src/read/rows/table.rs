@@ -4,6 +4,7 @@ use super::columns;
 use super::row_format::RowFormat;
 use super::row_types::{ROOT, RowTypes};
 use super::selector::{PlainPicks, Selectors};
+use super::type_name::RowName;
 use crate::error::text::excerpt;
 use crate::error::{Error, ErrorCode, ErrorKind, Fault, Result};
 use crate::format::csv::Layout;
@@ -168,7 +169,7 @@ impl Table {
             (RowSyntax::Fixed { .. }, column) => column
                 .map(|first| Pick::Characters(first - 1, (first - 1).saturating_add(settings.type_width.unwrap_or(1)))),
         };
-        let only_type = types.child(ROOT, b"").map(|own| &types[own]).filter(|_| type_pick.is_none());
+        let only_type = types.child(ROOT, RowName::default()).map(|own| &types[own]).filter(|_| type_pick.is_none());
         let is_sorted = program.mode.handed_over().is_none();
         let mut table = Self {
             width: layout.and_then(Layout::width).unwrap_or(usize::MAX),

@@ -9,8 +9,9 @@ use std::ops::Range;
 use super::cells::{Cells, TestedValues};
 use super::selector::{Keep, PlainPicks, RowPart};
 use super::table::{FieldSource, Table};
+use super::type_name::{RowName, TypeName};
+use crate::format::Text;
 use crate::format::rows::{Row, Rows};
-use crate::format::{Text, same_bytes};
 use crate::key::LONGEST_VALUE;
 use crate::read::batch::{Batch, Found, Origin};
 use crate::read::program::Program;
@@ -34,6 +35,8 @@ struct Watch {
     depth: usize,
     selector: usize,
     step: usize,
+    /// Of the type that the step names, so that most rows are passed over without a look at the step.
+    name_code: Option<u32>,
     /// How many rows it has found, up to one past the position that it wants.
     seen: usize,
     receiver: Receiver,
@@ -125,18 +128,23 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     /// Shows a row of type `name`, which opens at `depth`, to the watches above it. A row that the job does not place
     /// could belong to any open row, so all of them see it.
     #[inline(always)]
-    pub fn show(&mut self, row: Row, name: &[u8], depth: usize, is_placed: bool) {
+    pub fn show(&mut self, row: Row, name: RowName<'_>, depth: usize, is_placed: bool) {
         for index in 0..self.pending.watches.len() {
             let (table, watch) = (self.table, &self.pending.watches[index]);
+            let news = match watch.receiver {
+                Receiver::Field { field, .. } if !self.batch.stats.fields[field] => Some(field),
+                _ => None,
+            };
+            if news.is_none() && watch.name_code.is_some_and(|code| code != name.code()) {
+                continue;
+            }
             let step = &table.selectors.all[watch.selector].rows[watch.step];
             if watch.depth + 1 != depth && is_placed && !step.any_depth {
                 continue;
             }
-            let is_match = step.name.as_ref().is_none_or(|own| same_bytes(own, name));
-            if let Receiver::Field { field, .. } = watch.receiver
-                && !self.batch.stats.fields[field]
-            {
-                self.note_step(field, watch.step, name, is_match);
+            let is_match = step.name.as_ref().is_none_or(|own| own.is(name));
+            if let Some(field) = news {
+                self.note_step(field, watch.step, &name, is_match);
             }
             if is_match && let Some(receiver) = self.keep(index, step.keep, row, depth) {
                 let Watch { selector, step, .. } = self.pending.watches[index];
@@ -239,15 +247,16 @@ impl<'a, R: Rows<'a>> FieldReader<'_, R> {
     fn follow(&mut self, selector: usize, step: usize, receiver: Receiver, row: Row, depth: usize) {
         let table = self.table;
         let own = &table.selectors.all[selector];
-        let receiver = match own.rows.get(step).map(|step| step.keep) {
-            None => return self.read_target(&own.target, receiver, row),
-            Some(keep @ Keep::FromEnd(_)) => {
+        let Some(next) = own.rows.get(step) else { return self.read_target(&own.target, receiver, row) };
+        let receiver = match next.keep {
+            keep @ Keep::FromEnd(_) => {
                 self.pending.holds.push(Hold { depth, keep, rows: VecDeque::new(), evidence: Vec::new(), receiver });
                 Receiver::Held(self.pending.holds.len() - 1)
             }
-            Some(_) => receiver,
+            _ => receiver,
         };
-        self.pending.watches.push(Watch { depth, selector, step, seen: 0, receiver });
+        let name_code = next.name.as_ref().map(TypeName::code);
+        self.pending.watches.push(Watch { depth, selector, step, name_code, seen: 0, receiver });
     }
 
     #[inline(always)]
