@@ -77,9 +77,8 @@ impl SpilledRun {
         if self.index_tail.len() > LONGEST_KEPT_INDEX {
             self.write_index_tail(file)?;
         }
-        self.index_tail.shrink_to_fit();
-        self.index_pages.shrink_to_fit();
-        Ok(self)
+        // Shrunk in place, these would stay among the large buffers of the merge and split their memory.
+        Ok(Self { index_pages: self.index_pages.clone(), index_tail: self.index_tail.clone(), ..self })
     }
 
     fn write_index_tail(&mut self, file: &TempFile) -> Result<()> {

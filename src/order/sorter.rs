@@ -20,8 +20,9 @@ const SMALLEST_RUN: usize = 16 << 10;
 /// What a run takes in memory, and in a merge, beyond its items.
 const RUN_OVERHEAD: usize = 512;
 
-/// Runs on disk are left for the end until all sorters together have so many. Each takes a little memory.
-const MOST_LISTED_RUNS: usize = 4096;
+/// Runs on disk are left for the end until all sorters together have so many. Each takes a little memory, which keeps
+/// the allocator from reusing a far larger stretch around it.
+const MOST_LISTED_RUNS: usize = 512;
 /// From then on, a sorter merges its runs of one level once it has so many.
 const FEWEST_MERGED_EARLY: usize = 8;
 
