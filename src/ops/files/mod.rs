@@ -91,8 +91,8 @@ impl<'a> Files<'a> {
         Self { is_in_place: true, ..self }
     }
 
-    /// Lets the run map large inputs into memory on Linux, so that it need not copy their records. That is about a
-    /// fifth faster. It is done only if every output is a regular file, and while the inputs fit the memory budget.
+    /// Lets the run map large inputs into memory on Linux, so that it need not copy their records. That saves up to
+    /// a sixth of the time. It is done only if every output is a regular file, and while the inputs fit the budget.
     ///
     /// A record that has changed by the time it is written is an error, and so is a file that has shrunk. To survive
     /// that, the first mapping installs a handler for `SIGBUS`, which passes on every signal that is not its own.
